@@ -1,0 +1,5 @@
+"""AST to model: names, types, units, flow and table coverage. The only maker of a model."""
+
+from rulewright.check.checker import Checked, check
+
+__all__ = ["Checked", "check"]

@@ -1,0 +1,7 @@
+"""The checked rule set: frozen, typed, with every name bound. Only the checker makes one, so back ends never validate."""
+
+from rulewright.model.expressions import *  # noqa: F403
+from rulewright.model.items import *  # noqa: F403
+from rulewright.model.keys import *  # noqa: F403
+from rulewright.model.ruleset import *  # noqa: F403
+from rulewright.model.types import *  # noqa: F403

@@ -1,0 +1,295 @@
+"""The declarations of a checked rule set, and their lines. `RuleSet.layer_of(x.span)` tells who wrote any of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rulewright.model.expressions import Expression, Member, Node, Text
+from rulewright.model.keys import KeySet
+from rulewright.model.types import Type
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.units import Unit
+
+
+@dataclass(frozen=True)
+class Slot(Node):
+    """A parameter, a result, a record's field or a table's column."""
+
+    name: str
+    title: str
+    type: Type
+    default: Expression | None = None
+    is_fact: bool = False
+    page: str = ""
+    note: Text | None = None
+
+
+# The lines of modifiers and conditions
+
+
+@dataclass(frozen=True)
+class Line(Node):
+    """In a modifier, a value that may be a list, which adds its items, or nothing, which is skipped."""
+
+    label: str
+    operation: Literal["add", "at most", "at least", "becomes"]
+    when: Expression | None
+    value: Expression
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Group(Node):
+    label: str
+    fold: Literal["sum", "lowest", "highest"]
+    when: Expression | None
+    lines: tuple[Line | Group | Require, ...]
+    type: Type  # Of its total at the end.
+    widest: Type  # What can hold its total all along.
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Require(Node):
+    test: Expression
+    label: str
+    reason: Expression | None  # None where the test is a call of a condition, which brings its own labels.
+    page: str = ""
+    note: Text | None = None
+
+
+# Statements
+
+
+@dataclass(frozen=True)
+class Assign(Node):
+    name: str
+    value: Expression
+    is_fact: bool = False
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Stop(Node):
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Branch(Node):
+    test: Expression | None  # None for `else`.
+    body: tuple[Statement, ...]
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class If(Node):
+    branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
+class Loop(Node):
+    kind: Literal["repeat", "for each", "while"]
+    variable: Expression | None  # The Local or FactValue that `for each` sets.
+    value: Expression  # The count, the list or Range, or the test.
+    body: tuple[Statement, ...]
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True)
+class Step(Node):
+    label: str
+    body: tuple[Statement, ...]
+    page: str = ""
+    note: Text | None = None
+
+
+Statement = Assign | Stop | Require | If | Loop | Step
+
+
+# The parts of tables
+
+
+@dataclass(frozen=True)
+class KeyColumn(Node):
+    parameter: Slot
+    heading: str  # As typed, without marks.
+    step: Literal["", "up to", "from"] = ""
+    texts: tuple[str, ...] = ()  # For a key of type text, each one that a row names.
+
+
+@dataclass(frozen=True)
+class Key(Node):
+    text: str  # As typed, or as worded anew where a variant has split the row. In a step table, the threshold.
+    keys: KeySet
+
+
+@dataclass(frozen=True)
+class Cell(Node):
+    text: str  # As typed.
+    value: Expression
+
+
+@dataclass(frozen=True)
+class Row(Node):
+    keys: tuple[Key, ...]
+    cells: tuple[Cell, ...]
+    kind: Literal["keyed", "otherwise", "never"] = "keyed"  # `never` is keyed by a dash, and only printed.
+
+
+# Declarations
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration(Node):
+    name: str  # Folded. For a choice or a record it is the key, and `spelling` has the capitals.
+    title: str
+    page: str = ""
+    note: Text | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section(Declaration):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note(Declaration):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitDeclaration(Declaration):
+    unit: Unit
+    size: Expression | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Declaration):
+    spelling: str
+    members: tuple[Member, ...]
+    heading: str = ""  # Over the members, where it was written as a table.
+    columns: tuple[Slot, ...] = ()
+    rows: tuple[Row, ...] = ()  # One for each member, in order, where there are columns.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Declaration):
+    """A declared record, or the type of a procedure's results or of a table's rows."""
+
+    spelling: str
+    fields: tuple[Slot, ...]
+    origin: Literal["record", "results", "row"] = "record"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact(Declaration):
+    type: Type
+    default: Expression | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Callable(Declaration):
+    """A rule, table, modifier or condition."""
+
+    key: str  # The name; or for one that a variant has replaced but still uses as `original`, "name@1".
+    parameters: tuple[Slot, ...]
+    type: Type
+
+    @property
+    def is_original(self) -> bool:
+        return self.key != self.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Callable):
+    """Rows are tried in order. A roll table's last parameter is `total`. A grid has a row for each of its cells."""
+
+    keys: tuple[KeyColumn, ...]  # In the order written. A grid's last key is the one that runs across.
+    columns: tuple[Slot, ...]
+    rows: tuple[Row, ...]
+    dice: Dice | None = None
+    first_match: bool = False
+    is_grid: bool = False
+    shows_chances: bool = False  # The option `with chances`: print each row's chance.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Modifier(Callable):
+    lines: tuple[Line | Group | Require, ...]
+    widest: Type  # What can hold its total all along.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition(Callable):
+    lines: tuple[Line, ...]  # `condition x = test` has one line, labelled with the title.
+    is_formula: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula(Callable):
+    value: Expression
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure(Callable):
+    results: tuple[Slot, ...]
+    body: tuple[Statement, ...]
+    locals: dict[str, Type] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class SheetPart:
+    kind: Literal["item", "flowchart", "cards"]
+    subject: Declaration  # A Procedure for a flowchart, and a Choice for cards.
+
+
+@dataclass(frozen=True)
+class SheetSection:
+    title: str  # Empty for parts that stand under no heading.
+    parts: tuple[SheetPart, ...]
+    note: Text | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet(Declaration):
+    sections: tuple[SheetSection, ...]
+    paper: Literal["a4", "letter"] | None = None
+    landscape: bool = False
+    columns: int | None = None
+    pages: int | None = None
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A `chance(x)` or an `average(x)`. The result `sample` holds x, and the answer goes in as `parameter`."""
+
+    kind: Literal["chance", "average"]
+    sample: str
+    parameter: str
+
+
+@dataclass(frozen=True)
+class Expectation(Node):
+    """An `expect` line. The result `holds` says whether it was met, and `shown` are the results that tell why not."""
+
+    holds: str
+    shown: tuple[tuple[str, str], ...] = ()  # The text of a side of the comparison, and the result that holds it.
+    statistics: tuple[Statistic, ...] = ()
+    is_approximate: bool = False
+
+
+@dataclass(frozen=True)
+class Example(Node):
+    """An example is a procedure with a result for each thing that it expects, so generated code can run it."""
+
+    title: str
+    procedure: Procedure
+    rolls: tuple[int, ...] | None
+    expectations: tuple[Expectation, ...]

@@ -1,0 +1,66 @@
+"""The types of values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal
+
+from rulewright.runtime.units import Unit
+
+Number = int | Fraction
+Kind = Literal[
+    "whole", "number", "quantity", "yes/no", "text", "dice", "choice", "record", "list", "nothing", "unknown"
+]
+
+
+@dataclass(frozen=True)
+class Type:
+    """`unknown` is the type of what never gives a value: a refusal, or the items of `()`. It fits anywhere."""
+
+    kind: Kind
+    name: str = ""  # The key of a choice or a record, in `RuleSet.choices` or `RuleSet.records`.
+    unit: Unit | None = None
+    item: Type | None = None
+    low: Number | None = None  # Bounds are inclusive, and in the type's unit.
+    high: Number | None = None
+    optional: bool = False  # The value may be `nothing`.
+    origin: str = field(default="", compare=False)  # Where that `nothing` would come from, in words.
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("whole", "number", "quantity")
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.low is not None or self.high is not None
+
+    @property
+    def items(self) -> Type:
+        return self.item or UNKNOWN
+
+    @property
+    def required(self) -> Type:
+        return replace(self, optional=False, origin="") if self.optional else self
+
+    @property
+    def unbounded(self) -> Type:
+        if self.item:
+            return replace(self, item=self.item.unbounded)
+        return replace(self, low=None, high=None) if self.is_bounded else self
+
+    def or_nothing(self, origin: str) -> Type:
+        return replace(self, optional=True, origin=origin)
+
+
+WHOLE = Type("whole")
+NUMBER = Type("number")
+YES_NO = Type("yes/no")
+TEXT = Type("text")
+DICE = Type("dice")
+NOTHING = Type("nothing", optional=True, origin="`nothing`")
+UNKNOWN = Type("unknown")
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", item=item)

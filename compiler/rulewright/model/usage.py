@@ -1,0 +1,114 @@
+"""What each part of a rule set reads and does, with all that it calls taken into account."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rulewright.model.expressions import Call, FactValue, Field, Forbid, Node, Roll, walk
+from rulewright.model.items import Callable, Choice, Fact, Loop, Procedure, Require, Table
+from rulewright.runtime.graphs import components
+
+
+class Part(NamedTuple):
+    """Something that is worked out by itself: an item, one column of a table or a choice, or a fact's default."""
+
+    kind: Literal["item", "choice", "fact"]
+    name: str
+    column: str = ""
+
+
+@dataclass
+class Effects:
+    facts: set[str] = field(default_factory=set)  # Those it may read from its caller, through defaults too.
+    rolls: bool = False
+    refuses: bool = False
+    loops: bool = False  # It has a `while`, so it might never end.
+    uses: list[tuple[Part, frozenset[str]]] = field(default_factory=list)  # Each with the facts changed for that use.
+    cycle: int | None = None  # The same number for all parts that call one another, or for one that calls itself.
+
+
+class Usage(dict[Part, Effects]):
+    """The effects of every part. A part comes after those that it uses, except within a cycle."""
+
+    def of_item(self, key: str) -> Effects:
+        return self[Part("item", key)]
+
+    def of(self, *nodes: Node | None) -> Effects:
+        """The effects of some expressions or statements."""
+        effects = _direct(*nodes)
+        self._absorb(effects)
+        return effects
+
+    def _absorb(self, effects: Effects) -> bool:
+        before = len(effects.facts), effects.rolls, effects.refuses, effects.loops
+        for part, changed in effects.uses:
+            if used := self.get(part):
+                effects.facts |= used.facts - changed
+                effects.rolls |= used.rolls
+                effects.refuses |= used.refuses
+                effects.loops |= used.loops
+        return before != (len(effects.facts), effects.rolls, effects.refuses, effects.loops)
+
+
+def usage_of(facts: Mapping[str, Fact], items: Mapping[str, Callable], choices: Mapping[str, Choice]) -> Usage:
+    direct = dict(_parts(facts, items, choices))
+    usage = Usage()
+    for number, group in enumerate(components(direct, lambda part: [p for p, _ in direct[part].uses if p in direct])):
+        usage.update((part, direct[part]) for part in group)
+        cyclic = len(group) > 1 or any(part == group[0] for part, _ in direct[group[0]].uses)
+        while sum(usage._absorb(direct[part]) for part in reversed(group)) and cyclic:
+            pass
+        for part in group if cyclic else ():
+            direct[part].cycle = number
+    return usage
+
+
+def part_used_by(node: Node) -> Part | None:
+    if type(node) is Call:
+        return Part("item", node.item, node.column)
+    if type(node) is FactValue:
+        return Part("fact", node.name)
+    if type(node) is Field and node.value.type.kind == "choice":
+        return Part("choice", node.value.type.name, node.name)
+    return None
+
+
+def _parts(
+    facts: Mapping[str, Fact], items: Mapping[str, Callable], choices: Mapping[str, Choice]
+) -> Iterator[tuple[Part, Effects]]:
+    for name, fact in facts.items():
+        yield Part("fact", name), _direct(fact.default)
+    for name, choice in choices.items():
+        for index, column in enumerate(choice.columns):
+            yield Part("choice", name, column.name), _direct(*(row.cells[index].value for row in choice.rows))
+    for key, item in items.items():
+        if isinstance(item, Table):
+            keys = [FactValue(k.span, k.parameter.type, k.parameter.name) for k in item.keys if k.parameter.is_fact]
+            heading = (*item.parameters, *keys)
+            yield Part("item", key), _direct(*heading, *(cell.value for row in item.rows for cell in row.cells))
+            for index, column in enumerate(item.columns if len(item.columns) > 1 else ()):
+                yield Part("item", key, column.name), _direct(*heading, *(row.cells[index].value for row in item.rows))
+        else:
+            results = item.results if isinstance(item, Procedure) else ()
+            yield Part("item", key), _direct(item, *(FactValue(r.span, r.type, r.name) for r in results if r.is_fact))
+
+
+def _direct(*nodes: Node | None) -> Effects:
+    effects = Effects()
+    uses: dict[tuple[Part, frozenset[str]], None] = {}
+    for node in walk(*nodes):
+        if part := part_used_by(node):
+            arguments = node.arguments if type(node) is Call else ()
+            uses[part, frozenset(argument.name for argument in arguments if argument.is_fact)] = None
+            if part.kind == "fact":
+                effects.facts.add(part.name)
+        elif type(node) is Roll:
+            effects.rolls = True
+        elif type(node) is Require or type(node) is Forbid:
+            effects.refuses = True
+        elif type(node) is Loop and node.kind == "while":
+            effects.loops = True
+    effects.uses = list(uses)
+    return effects

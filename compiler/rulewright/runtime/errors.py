@@ -1,0 +1,61 @@
+"""What can go wrong while a rule is resolved, and the limits that keep any resolution short."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+MOST_STEPS = 1_000_000
+MOST_CALL_DEPTH = 100
+MOST_DICE = 10_000
+MOST_SIDES = 1_000_000
+MOST_ITEMS = 10_000
+MOST_TEXT = 1_000_000
+MOST_DIGITS = 1_000
+MOST_WRITTEN_DIGITS = 100
+
+
+class RuleError(Exception):
+    """A rule could not be resolved."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Subclasses take other arguments than their message, so pickle must not call their constructors.
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
+
+class FactError(RuleError, ValueError):
+    """A fact, an argument or a thrown number is not one that the rules allow."""
+
+
+class MissingFact(FactError):
+    """The rule needs the fact `name`. Call again with it, and with `rolls`, the dice thrown so far."""
+
+    def __init__(self, name: str, title: str, allowed: str, rolls: Iterable[int] = ()) -> None:
+        shown = name if title.casefold() == name.replace("_", " ").casefold() else f"{name} ({title})"
+        super().__init__(f"{shown} is needed: give {allowed}.")
+        self.name = name
+        self.title = title
+        self.allowed = allowed
+        self.rolls = list(rolls)
+
+
+class MissingRoll(RuleError):
+    """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far."""
+
+    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = ()) -> None:
+        super().__init__(f"Another roll is needed: {dice} for {purpose}.")
+        self.dice = dice
+        self.purpose = purpose
+        self.rolls = list(rolls)
+
+
+class Forbidden(RuleError):
+    """The rules refuse this situation. `reasons` holds the label of each requirement that failed."""
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(f"Not allowed: {'; '.join(reasons)}")
+        self.reasons = reasons
+
+
+class LimitError(RuleError):
+    """The work or a value is larger than one of the documented limits."""

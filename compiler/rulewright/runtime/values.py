@@ -1,0 +1,134 @@
+"""The values that rules work with, and how they read as text and as JSON."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from enum import StrEnum
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self
+
+from .errors import MOST_DIGITS, MOST_WRITTEN_DIGITS, LimitError
+
+if TYPE_CHECKING:
+    from .units import Unit
+
+Number = int | Fraction
+
+# Stands for an argument or a field that was not given.
+ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "ABSENT"})()
+
+TOO_LARGE = 10**MOST_DIGITS
+
+_MIXED = re.compile(r"(?:([0-9]+) )?([0-9]+) ?/ ?([0-9]+)|([0-9]*) ?([¼-¾⅐-⅞])")
+_DECIMAL = re.compile(r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]*)(?:\.[0-9]*)?")
+
+
+class Choice(StrEnum):
+    """A member equals its name, and compares in the order declared."""
+
+    spelling: str
+    position: int
+
+    def __new__(cls, name: str, spelling: str = "") -> Self:
+        member = str.__new__(cls, name)
+        member._value_ = name
+        member.spelling = spelling or name.replace("_", " ")
+        member.position = len(cls.__members__)
+        return member
+
+    def _position_of(self, other: str) -> int:
+        return (other if type(other) is type(self) else type(self)(other)).position  # type: ignore[attr-defined,no-any-return]
+
+    def __lt__(self, other: str) -> bool:
+        return self.position < self._position_of(other)
+
+    def __le__(self, other: str) -> bool:
+        return self.position <= self._position_of(other)
+
+    def __gt__(self, other: str) -> bool:
+        return self.position > self._position_of(other)
+
+    def __ge__(self, other: str) -> bool:
+        return self.position >= self._position_of(other)
+
+
+def show(value: object) -> str:
+    """A value as it prints: `3/2`, `yes`, `2d6+1`, `5 yd`, a member's spelling."""
+    if isinstance(value, Choice):
+        return value.spelling
+    if value is None or isinstance(value, bool):
+        return {None: "nothing", True: "yes", False: "no"}[value]
+    if isinstance(value, int | Fraction):
+        return number_text(value)
+    if fields := fields_of(value):
+        return f"({', '.join(f'{name}: {show(part)}'.replace('_', ' ', name.count('_')) for name, part in fields)})"
+    if isinstance(value, tuple):
+        return ", ".join(map(show, value)) or "none"
+    return str(value)
+
+
+def as_json(value: object) -> Any:
+    """A value as JSON holds it: integers, booleans, lists and records as themselves, and all else as text."""
+    if fields := fields_of(value):
+        return {name: as_json(part) for name, part in fields}
+    if isinstance(value, tuple):
+        return [as_json(item) for item in value]
+    if isinstance(value, Fraction) and value.denominator == 1:
+        return value.numerator
+    return value if value is None or isinstance(value, int) else str(value)
+
+
+def fields_of(value: Any) -> list[tuple[str, Any]]:
+    """The fields of a record, by their names in the rules; empty for any other value."""
+    return list(zip(value._names(), value, strict=True)) if hasattr(value, "_names") else []
+
+
+def number_text(number: Number) -> str:
+    if abs(number.numerator) >= TOO_LARGE or number.denominator >= TOO_LARGE:
+        raise LimitError(f"A number has grown past {MOST_DIGITS:,} digits, the most allowed.")
+    return str(number)
+
+
+def bounds_text(low: Number | None, high: Number | None, unit: Unit | None = None) -> str:
+    """`0 to 10`, `1 or more`, `50 yd or less`."""
+    ends = [f"{end} {unit.name_for(end)}" if unit else str(end) for end in (low, high) if end is not None]
+    return " to ".join(ends) if len(ends) == 2 else f"{ends[0]} or {'more' if high is None else 'less'}"
+
+
+def number_from(text: str) -> Number:
+    """Reads `12`, `−2`, `1,000`, `.34`, `2/3`, `1½` or `25%` exactly. Raises ValueError for anything else."""
+    plain = " ".join(text.split())
+    if sum(map(str.isdigit, plain)) > MOST_WRITTEN_DIGITS:
+        raise LimitError(f"A number has at most {MOST_WRITTEN_DIGITS} digits.")
+    scale: Number = 1
+    if plain.startswith(tuple("+-−–—‒‑")):
+        scale, plain = 1 if plain[0] == "+" else -1, plain[1:].lstrip()
+    if plain.endswith("%"):
+        scale, plain = Fraction(scale, 100), plain[:-1].rstrip()
+    if _DECIMAL.fullmatch(plain):
+        return tidy(scale * Fraction(plain.replace(",", "")))
+    mixed = _MIXED.fullmatch(plain)
+    if not mixed or not int(mixed[3] or 1):
+        raise ValueError(f"{text!r} is not a number")
+    if mixed[5]:
+        return scale * (int(mixed[4] or 0) + Fraction(unicodedata.numeric(mixed[5])).limit_denominator(10))
+    return tidy(scale * (int(mixed[1] or 0) + Fraction(int(mixed[2]), int(mixed[3]))))
+
+
+def tidy(number: Number) -> Number:
+    """An int wherever the number is whole, since arithmetic on those is many times faster."""
+    return number if type(number) is int or number.denominator != 1 else number.numerator
+
+
+def folded(word: str) -> str:
+    """The form in which names, labels and keywords are compared."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold())
+
+
+def name_from(spelling: str) -> str:
+    """The name of a member or column that prints as `spelling`: "All-Out Attack" is `all_out_attack`."""
+    kept = "".join(c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in folded(spelling))
+    return "_".join(kept.split())

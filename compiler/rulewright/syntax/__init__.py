@@ -1,0 +1,5 @@
+"""Text to AST. Lark stays in here, and a mistake is a diagnostic, never an exception."""
+
+from rulewright.syntax.parser import parse
+
+__all__ = ["parse"]

@@ -1,0 +1,147 @@
+"""Reads table cells as people type them. What a cell means hangs on its column's type, so the checker calls these."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from lark import Token, Transformer, v_args
+from lark.exceptions import UnexpectedToken
+
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.errors import MOST_WRITTEN_DIGITS, LimitError, RuleError
+from rulewright.runtime.values import folded
+from rulewright.syntax.grammar import Grammar
+from rulewright.syntax.numbers import read_number
+
+_PLAIN = str.maketrans({**dict.fromkeys("−–—‒‑‐―－~～〜", "-"), "≤": "<=", "≥": ">=", "⁄": "/", "，": ",", "、": ","})
+_PLAIN |= {ord("０") + digit: str(digit) for digit in range(10)}
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*`]+?)(?<=\S)\1(?![\w*])")
+_LONG_NUMBER = re.compile(f"[0-9][0-9,.]{{{MOST_WRITTEN_DIGITS * 4 // 3}}}|[0-9]{{{MOST_WRITTEN_DIGITS + 1}}}")
+
+
+class Amount(NamedTuple):
+    value: int | Fraction
+    unit: str = ""  # Folded, and not yet known to be a unit.
+    written: str = ""  # The digits as typed, which tell `00` from `0`.
+
+
+class Bound(NamedTuple):
+    amount: Amount
+    closed: bool = True
+
+
+class KeyRange(NamedTuple):
+    """The keys from `low` to `high`, in the order typed. None is an open end."""
+
+    low: Bound | None
+    high: Bound | None
+
+
+def unmarked(text: str) -> str:
+    """A key or a heading without its bold, italic or code marks."""
+    return _EMPHASIS.sub(r"\2", text).strip() if "*" in text or "_" in text or "`" in text else text.strip()
+
+
+def is_dash(text: str) -> bool:
+    return unmarked(text).translate(_PLAIN) in ("-", "--", "---")
+
+
+def read_keys(text: str) -> tuple[KeyRange, ...] | None:
+    """The numbers that a key cell covers, or None if it is not numeric. Raises LimitError for a huge number."""
+    keys: tuple[KeyRange, ...] | None = _read("start", text)
+    return keys
+
+
+def read_value(text: str) -> Amount | Dice | bool | None:
+    """The value in a result cell or the dice in a heading, or None if it is text. Raises LimitError if it is huge."""
+    word = unmarked(text).lower()
+    value: Amount | Dice | bool | None = word == "yes" if word in ("yes", "no") else _read("value", text)
+    return value
+
+
+@lru_cache(maxsize=4096)
+def _read(rule: str, text: str) -> Any:
+    plain = " ".join(unmarked(text).lower().translate(_PLAIN).split())
+    if plain.isascii() and plain.isdigit() and len(plain) <= MOST_WRITTEN_DIGITS:
+        amount = Amount(int(plain), "", plain)
+        return amount if rule == "value" else (KeyRange(Bound(amount), Bound(amount)),)
+    if rule == "start":
+        # After a negative number, two dashes are a range and a minus: -4--1. Elsewhere they are one long dash.
+        plain = re.sub(r"((?<![0-9])-[0-9.]+)--", r"\1- -", plain)
+    grammar, scanner = _grammar()
+    state = grammar.start(rule)
+    try:
+        for found in scanner.finditer(plain):
+            kind, word = found.lastgroup or "", found[0]
+            if kind in ("NUMBER", "DICE") and _LONG_NUMBER.search(word):
+                raise LimitError(f"A number has at most {MOST_WRITTEN_DIGITS} digits.")
+            state.feed_token(Token(grammar.spelled.get(word, kind), word))
+        return state.feed_token(Token("$END", ""), True)
+    except LimitError:
+        raise
+    except (UnexpectedToken, ValueError, RuleError, ZeroDivisionError):
+        return None
+
+
+@cache
+def _grammar() -> tuple[Grammar, re.Pattern[str]]:
+    grammar = Grammar("cells", ["start", "value"], _Builder())
+    return grammar, re.compile(rf"{grammar.pattern}|(?P<STRAY>\S)")
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    def start(self, value: Any) -> Any:
+        return value
+
+    value = start
+
+    def keys(self, *keys: KeyRange) -> tuple[KeyRange, ...]:
+        return keys
+
+    def exactly(self, amount: Amount) -> KeyRange:
+        return KeyRange(Bound(amount), Bound(amount))
+
+    def between(self, low: Amount | Bound, high: Bound) -> KeyRange:
+        return KeyRange(low if isinstance(low, Bound) else Bound(low), high)
+
+    def at_least(self, amount: Amount) -> KeyRange:
+        return KeyRange(Bound(amount), None)
+
+    def at_most(self, amount: Amount) -> KeyRange:
+        return KeyRange(None, Bound(amount))
+
+    def above(self, amount: Amount) -> KeyRange:
+        return KeyRange(self.open(amount), None)
+
+    def below(self, amount: Amount) -> KeyRange:
+        return KeyRange(None, self.open(amount))
+
+    def closed(self, amount: Amount) -> Bound:
+        return Bound(amount)
+
+    def open(self, amount: Amount) -> Bound:
+        return Bound(amount, closed=False)
+
+    def sign(self, token: Token) -> int:
+        return -1 if token == "-" else 1
+
+    def amount(self, sign: int | None, number: Token, unit: Token | None) -> Amount:
+        return Amount((sign or 1) * read_number(number), folded(unit or "").rstrip("."), str(number))
+
+    def dice(self, dice: Token, scale: Token | None) -> Dice:
+        return self.scaled(Dice.parse(str(dice)), scale) if scale else Dice.parse(str(dice))
+
+    def dice_sum(self, *terms: Any) -> Dice:
+        total = Dice()
+        for sign, term in zip(terms[::2], terms[1::2], strict=True):
+            total += (term if isinstance(term, Dice) else int(term.replace(",", ""))) * (sign or 1)
+        return total
+
+    def scaled(self, dice: Amount | Dice, scale: Token) -> Dice:
+        if not isinstance(dice, Dice):
+            raise ValueError("only dice are scaled")
+        return dice * int(scale.replace(",", ""))
