@@ -1,0 +1,38 @@
+"""Rulewright compiles tabletop game rules. `load` gives a rule set's resolver package without writing any file."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from os import PathLike
+    from types import ModuleType
+
+    from rulewright.diagnostics import CompileError, Diagnostic
+
+    __version__: str
+
+__all__ = ["CompileError", "Diagnostic", "__version__", "load"]
+
+
+def load(source: str | PathLike[str], variants: Iterable[str | PathLike[str]] = ()) -> ModuleType:
+    """Compiles a file, a folder or a bundled name, with any variants stacked on it, and returns its package.
+
+    Raises CompileError, whose `diagnostics` hold every mistake, if the rules do not compile.
+    """
+    from rulewright.project import compile_rules, deep_recursion
+    from rulewright.python import load_package
+
+    with deep_recursion():
+        return load_package(compile_rules(source, variants).require())
+
+
+def __getattr__(name: str) -> Any:
+    # Importing any part of the compiler runs this file, so it imports nothing until asked.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("rulewright")
+    if name in __all__:
+        return getattr(import_module("rulewright.diagnostics"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,18 @@
+"""The `rulewright` command: arguments in, library called, results shown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Runs one command, and ends in SystemExit: 0 done, 1 the rules or the input are at fault, 2 wrong usage."""
+    from rulewright.cli.guard import guarded
+
+    # The imports are guarded too, since an impatient Ctrl-C lands in them.
+    with guarded():
+        from rulewright.cli.app import app
+        from rulewright.project import deep_recursion
+
+        with deep_recursion():
+            app(arguments, prog_name="rulewright")

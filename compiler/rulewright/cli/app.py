@@ -1,0 +1,35 @@
+"""The list of commands. Each imports anything heavy only when it runs, so that `check` starts fast."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+import rulewright
+from rulewright.cli import check
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rulewright {rulewright.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Compile tabletop game rules into a Python resolver, exact odds and printable sheets."""
+
+
+app.command()(check.check)

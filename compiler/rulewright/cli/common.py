@@ -1,0 +1,82 @@
+"""What the commands share: their usual arguments, compiling, and how mistakes are shown.
+
+A command may simply let RuleError, CompileError, Problem or OSError escape: `guard` shows it and exits with 1.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from rulewright import model
+from rulewright.diagnostics import Diagnostic
+from rulewright.project import Compilation, bundled_rules, compile_rules
+
+_COLOURS = {"error": typer.colors.RED, "warning": typer.colors.YELLOW}
+
+
+def complete_source(incomplete: str) -> list[str]:
+    """The bundled names, rules files and folders that start with what has been typed."""
+    folder, slash, _ = incomplete.rpartition("/")
+    paths = sorted(Path(folder + slash or ".").expanduser().glob("[!.]*"))
+    names = [folder + slash + path.name for path in paths if path.is_dir() or path.suffix.lower() == ".rules"]
+    return [name for name in (*names, *bundled_rules()) if name.startswith(incomplete)]
+
+
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A .rules file, a folder of them, or the name of a bundled pack or variant.",
+        autocompletion=complete_source,
+        show_default=False,
+    ),
+]
+WithOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--with", metavar="VARIANT", help="Stack a variant on it. May be repeated.", autocompletion=complete_source
+    ),
+]
+NameOption = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Give the result this name.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite files that Rulewright did not generate.")]
+
+
+def compiled(source: str, variants: Sequence[str] | None = None, name: str | None = None) -> Compilation:
+    """Compiles, and shows any diagnostics on standard error. Exits with 1 if there is an error among them."""
+    compilation = compile_rules(source, variants or (), name)
+    report(compilation.diagnostics)
+    if compilation.rules is None:
+        raise typer.Exit(1)
+    return compilation
+
+
+def checked_rules(source: str, variants: Sequence[str] | None = None, name: str | None = None) -> model.RuleSet:
+    """As `compiled`, for a command that needs only the model."""
+    return compiled(source, variants, name).require()
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        kind, colon, rest = str(diagnostic).partition(":")
+        typer.echo(f"{typer.style(kind, fg=_COLOURS[diagnostic.severity], bold=True)}{colon}{rest}\n", err=True)
+
+
+def print_json(value: object) -> None:
+    """One line of JSON, in ASCII, which survives any terminal's encoding."""
+    print(json.dumps(value))
+
+
+def fail(message: str, hint: str = "") -> NoReturn:
+    """Ends a command whose input is at fault."""
+    typer.echo(f"error: {message}" + (f"\nhint: {hint}" if hint else ""), err=True)
+    raise typer.Exit(1)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

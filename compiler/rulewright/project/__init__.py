@@ -1,0 +1,7 @@
+"""The disk: finds rule sets and their bases, reads them and compiles them. `files` writes."""
+
+from rulewright.project.compilation import Compilation, compile_rules, deep_recursion
+from rulewright.project.finding import bundled_rules
+from rulewright.project.workspace import Workspace
+
+__all__ = ["Compilation", "Workspace", "bundled_rules", "compile_rules", "deep_recursion"]

@@ -1,0 +1,171 @@
+"""From what a user typed to a checked model. A mistake in the rules or their files is a diagnostic, never raised."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from rulewright import model
+from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
+from rulewright.project.finding import find_source
+from rulewright.project.reading import Reading
+from rulewright.project.workspace import Workspace, real
+from rulewright.runtime.values import folded, name_from
+from rulewright.source import Layer, Source, Span
+from rulewright.syntax import ast
+from rulewright.variants import Book, merge
+
+PathOrName = str | os.PathLike[str]
+
+_RECURSION_LIMIT = 20_000
+_recursion_lock = threading.Lock()
+_outer_limits: list[int] = []
+
+
+def compile_rules(
+    source: PathOrName,
+    variants: Iterable[PathOrName] = (),
+    name: str | None = None,
+    workspace: Workspace | None = None,
+) -> Compilation:
+    """Compiles a file, a folder or a bundled name, with `variants` stacked on it, and called `name` if one is given."""
+    typed = [os.fspath(each) for each in ([variants] if isinstance(variants, str | os.PathLike) else variants)]
+    reading = Reading(workspace or Workspace())
+    with deep_recursion():
+        book = _read(reading, os.fspath(source), typed)
+        if name is not None and not folded(name).isidentifier():
+            message = f"`{name}` cannot be the name of a rule set."
+            hint = f"Use letters, digits and _, starting with a letter, as in `{_like(name)}`."
+            reading.problems.append(Diagnostic("bad-name", whole_file(os.fspath(source)), message, hint))
+        return _compile(reading, book, name and folded(name))
+
+
+@dataclass(frozen=True, eq=False)
+class Compilation:
+    rules: model.RuleSet | None  # None after any error.
+    draft: model.RuleSet | None  # Whatever did check, for an editor. None if the files could not be read.
+    diagnostics: tuple[Diagnostic, ...]
+    references: Sequence[tuple[Span, Span]]  # Each use of a name, with its definition.
+    merged: ast.RuleSet | None  # What the checker was given.
+    book: Book | None  # The rule set as written, which leads to all that it builds on.
+    _reading: Reading
+
+    @property
+    def paths(self) -> Mapping[Source, Path]:
+        """The resolved path of each source."""
+        return self._reading.paths
+
+    @property
+    def files(self) -> frozenset[Path]:
+        """Every file that was read or tried, resolved."""
+        return frozenset(self._reading.files)
+
+    @property
+    def folders(self) -> frozenset[Path]:
+        """The folders in which a new file could change the result, resolved."""
+        return frozenset(self._reading.folders)
+
+    def require(self) -> model.RuleSet:
+        """The rules. Raises CompileError if they have mistakes."""
+        if self.rules is None:
+            raise CompileError(self.diagnostics)
+        return self.rules
+
+    @cached_property
+    def base(self) -> Compilation | None:
+        """What a variant is a variant of, or what a stack was stacked on. None for a whole rule set."""
+        if not self.book or not self.book.parents:
+            return None
+        with deep_recursion():
+            return _compile(self._reading, self.book.parents[0], None)
+
+    def with_examples(self, examples: Iterable[ast.Example]) -> tuple[model.RuleSet | None, list[Diagnostic]]:
+        """These rules with other examples, such as the base's, and an error for each that was left out as unfit."""
+        if self.merged is None:
+            return None, []
+        kept = [declaration for declaration in self.merged.declarations if not isinstance(declaration, ast.Example)]
+        with deep_recursion():
+            merged, unfit = _without_unfit_examples(replace(self.merged, declarations=(*kept, *examples)))
+            return _check(merged).rules, unfit
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Leaves room for the deepest text that the language's limits allow. The last thread to leave restores the limit."""
+    with _recursion_lock:
+        _outer_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_RECURSION_LIMIT, _outer_limits[-1]))
+    try:
+        yield
+    finally:
+        with _recursion_lock:
+            sys.setrecursionlimit(_outer_limits.pop())
+
+
+def _read(reading: Reading, source: str, variants: list[str]) -> Book | None:
+    workspace = reading.workspace
+    base = reading.read(partial(find_source, workspace, source), whole_file(source), {})
+    if base is None:
+        reading.folders.update(real(path) for path in (Path(source), Path(source).parent) if os.path.isdir(path))
+    if base is None or not variants:
+        return base
+    beside = [Path(source).parent]
+    found = [reading.stacked(partial(find_source, workspace, v, beside), whole_file(v), base) for v in variants]
+    if None in found:
+        return None
+    stack = [book for book in dict.fromkeys(found) if book and book not in base.lineage]
+    if not stack:
+        return base
+    game = base.layer.name
+    name = "_".join([game, *(book.layer.name.removeprefix(f"{game}_") for book in stack)])
+    title = f"{base.layer.title} with {listing([book.layer.title for book in stack])}"
+    return Book(Layer(name, title, (), [book.layer for book in (base, *stack)]), None, (), (base, *stack))
+
+
+def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilation:
+    if book is None:
+        return Compilation(None, None, tuple(in_order(reading.problems)), (), None, None, reading)
+    merged, problems = merge(book)
+    sources = {source for layer in merged.layers for source in layer.sources}
+    problems += [found for found in reading.problems if found.span.source in sources or not found.span.source.text]
+    merged = replace(merged, name=name or merged.name, intact=not has_errors(problems))
+    checked = _check(merged)
+    if not book.layer.sources and merged.intact and checked.rules is None:
+        # One variant's example may use what another has removed, which is no reason to refuse the stack.
+        merged, unfit = _without_unfit_examples(merged)
+        hint = "This example does not fit the other variants, so it is left out of the stack."
+        problems += [replace(found, severity="warning", hint=hint) for found in unfit]
+        checked = _check(merged)
+    diagnostics = tuple(in_order([*problems, *checked.diagnostics]))
+    rules = None if has_errors(diagnostics) else checked.rules
+    return Compilation(rules, checked.draft, diagnostics, tuple(checked.references), merged, book, reading)
+
+
+def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, list[Diagnostic]]:
+    errors = [found for found in _check(merged).diagnostics if found.severity == "error"]
+    kept, unfit = [], []
+    for declaration in merged.declarations:
+        inside: list[Diagnostic] = []
+        if isinstance(declaration, ast.Example):
+            source, start, _ = declaration.span
+            end = max(node.span.end for node in ast.walk(declaration))
+            inside = [found for found in errors if found.span.source is source and start <= found.span.start <= end]
+        unfit += inside[:1]
+        kept += [] if inside else [declaration]
+    return replace(merged, declarations=tuple(kept)), unfit
+
+
+def _like(name: str) -> str:
+    return name_from(name) if name_from(name).isidentifier() else "house_rules"
+
+
+def _check(merged):  # type: ignore[no-untyped-def]
+    from rulewright.check import check
+
+    return check(merged)

@@ -1,0 +1,157 @@
+"""Reads a rule set or a variant, and all that it builds on, each once. A mistake is recorded, never raised."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from rulewright.diagnostics import Diagnostic, Label, Problem, whole_file
+from rulewright.project.finding import default_name, default_title, find_reference
+from rulewright.project.workspace import Workspace, real, unreadable
+from rulewright.source import Layer, Source, Span
+from rulewright.syntax import ast
+from rulewright.variants import Book
+
+MOST_BYTES = 20_000_000
+MOST_VARIANT_DEPTH = 50
+
+
+@dataclass
+class Reading:
+    workspace: Workspace
+    problems: list[Diagnostic] = field(default_factory=list)
+    paths: dict[Source, Path] = field(default_factory=dict)
+    files: set[Path] = field(default_factory=set)
+    folders: set[Path] = field(default_factory=set)
+    _books: dict[Path, Book | None] = field(default_factory=dict)
+    _open: dict[Path, str] = field(default_factory=dict)  # The variants whose bases are being read, outermost first.
+    _bytes: int = 0
+
+    def read(self, find: Callable[[], Path], place: Span, known: Mapping[str, Book]) -> Book | None:
+        """The book at the path that `find` gives, or None if it cannot be read. `known` books answer to their names."""
+        try:
+            path = find()
+            if real(path) in self._open:
+                raise self._cycle(real(path), place)
+            if len(self._open) > MOST_VARIANT_DEPTH:
+                raise _too_deep(place)
+            if real(path) not in self._books:
+                self._books[real(path)] = None
+                self._books[real(path)] = self._book(path, known)
+            return self._books[real(path)]
+        except Problem as problem:
+            self.problems.append(problem.diagnostic)
+            return None
+
+    def stacked(self, find: Callable[[], Path], place: Span, base: Book) -> Book | None:
+        """A variant to stack on `base`. Its own base is the one at hand if the name fits, wherever that is kept."""
+        variant = self.read(find, place, {book.layer.name: book for book in base.lineage})
+        if variant is None:
+            return None
+        name, game, wanted = variant.layer.name, variant.lineage[0], base.lineage[0]
+        if not variant.parents:
+            message = f"`{name}` is a whole rule set, so it cannot be stacked on `{base.layer.name}`."
+            hint = f"Only a variant can, which starts `variant {name} of {base.layer.name}`."
+            self.problems.append(Diagnostic("not-a-variant", place, message, hint))
+        elif game is not wanted:
+            first, second = (
+                book.layer.name if game.layer.name != wanted.layer.name else book.layer.sources[0].name
+                for book in (game, wanted)
+            )
+            message = f"`{name}` is a variant of `{first}`, so it cannot be stacked on `{second}`."
+            labels = (Label(variant.header.span, "its base is named here"),) if variant.header else ()
+            self.problems.append(Diagnostic("wrong-base", place, message, "Stack variants of one game.", labels))
+        else:
+            return variant
+        return None
+
+    def _book(self, path: Path, known: Mapping[str, Book]) -> Book | None:
+        files = self._files(path)
+        if files is None:
+            return None
+        declarations = tuple(declaration for file in files for declaration in file.declarations)
+        headers = [declaration for declaration in declarations if isinstance(declaration, ast.Header)]
+        if len(headers) > 1:
+            raise _two_headers(*headers[:2])
+        header = headers[0] if headers else None
+        if not header and any(_is_broken_variant_line(declaration) for declaration in declarations):
+            return None  # With its base unknown, every other line would be reported too.
+        name = header.name.key if header else default_name(path)
+        title = (header.title or header.name.text.replace("_", " ")) if header else default_title(path)
+        self._open[real(path)] = name
+        try:
+            parents = self._parents(header, path, known)
+        finally:
+            del self._open[real(path)]
+        if parents is None:
+            return None
+        layer = Layer(name, title, [file.source for file in files], [parent.layer for parent in parents])
+        book = Book(layer, header, tuple(d for d in declarations if d is not header), parents)
+        if header and book.depth > MOST_VARIANT_DEPTH:
+            raise _too_deep(header.span)
+        return book
+
+    def _parents(self, header: ast.Header | None, path: Path, known: Mapping[str, Book]) -> tuple[Book, ...] | None:
+        if not header or not header.base:
+            return ()
+        self.folders.add(real(path).parent)
+        base = None if header.base.is_path else known.get(header.base.text)
+        base = base or self.read(partial(find_reference, self.workspace, header.base, path), header.base.span, known)
+        if base is None:
+            return None
+        stack = [self.stacked(partial(find_reference, self.workspace, r, path), r.span, base) for r in header.stack]
+        return None if None in stack else tuple(dict.fromkeys(filter(None, [base, *stack])))
+
+    def _files(self, path: Path) -> list[ast.File] | None:
+        paths = [path]
+        if os.path.isdir(path):
+            self.folders.add(real(path))
+            try:
+                paths = self.workspace.rules_in(path)
+            except OSError as error:
+                raise unreadable(path, error) from None
+        self.files.update(map(real, paths))
+        self._bytes += sum(map(self.workspace.size, paths))
+        if self._bytes > MOST_BYTES:
+            message = f"A rule set has at most {MOST_BYTES // 10**6} MB of text, and with `{path}` this one has more."
+            raise Problem("limit", whole_file(str(path)), message, "Split it into separate rule sets.")
+        files = []
+        for each in paths:
+            try:
+                file, problems = self.workspace.parse(each)
+            except Problem as problem:
+                self.problems.append(problem.diagnostic)
+            else:
+                self.problems += problems
+                self.paths[file.source] = real(each)
+                files.append(file)
+        return files if len(files) == len(paths) else None
+
+    def _cycle(self, path: Path, place: Span) -> Problem:
+        names = list(self._open.values())[list(self._open).index(path) :]
+        chain = ", which builds on ".join(f"`{name}`" for name in [*names[1:], names[0]])
+        message = f"A variant cannot build on itself, but `{names[0]}` builds on {chain}."
+        return Problem("variant-cycle", place, message, "Name the game itself here, or a variant outside this circle.")
+
+
+def _is_broken_variant_line(declaration: ast.Declaration) -> bool:
+    return isinstance(declaration, ast.Broken) and declaration.span.text.lower().split()[:1] == ["variant"]
+
+
+def _too_deep(place: Span) -> Problem:
+    message = f"Variants can be built on one another {MOST_VARIANT_DEPTH} deep at most."
+    return Problem("limit", place, message, "Merge some of them into one.")
+
+
+def _two_headers(first: ast.Header, second: ast.Header) -> Problem:
+    message = "A rule set has one `ruleset` or `variant` line, and this is a second."
+    hint = "Delete one, or move the second rule set to a file of its own."
+    if first.span.source is not second.span.source:
+        hint = (
+            "All the .rules files in a folder make one rule set. If these are separate, name one file instead of "
+            "the folder, and keep a variant outside its base's folder."
+        )
+    return Problem("two-headers", second.span, message, hint, Label(first.span, "the first is here"))

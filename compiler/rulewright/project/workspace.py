@@ -1,0 +1,86 @@
+"""Reads `.rules` files: from an editor's unsaved text where there is some, else from the disk."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rulewright.diagnostics import Diagnostic, Problem, whole_file
+from rulewright.source import Source, decode
+from rulewright.syntax import ast, parse
+
+SUFFIX = ".rules"
+
+_NOT_PLAIN_TEXT = {
+    b"PK\3\4": "a Word document, a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a Word document or a workbook",
+    b"{\\rtf": "rich text",
+    b"%PDF-": "a PDF",
+}
+
+
+@dataclass
+class Workspace:
+    """Keep one from compile to compile, and only the files whose text has changed are parsed again."""
+
+    unsaved: dict[Path, str] = field(default_factory=dict)  # By resolved path. It wins over the disk.
+    _parses: dict[Path, tuple[ast.File, list[Diagnostic]]] = field(default_factory=dict, init=False, repr=False)
+
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path) or (bool(self.unsaved) and real(path) in self.unsaved)
+
+    def entries(self, folder: Path) -> list[Path]:
+        """What a folder holds, by name, without hidden files or an editor's lock files. Raises OSError."""
+        names = {*os.listdir(folder), *(path.name for path in self.unsaved if path.parent == real(folder))}
+        shown = [name for name in names if not name.startswith((".", "~$"))]
+        return [folder / name for name in sorted(shown, key=lambda name: (name.casefold(), name))]
+
+    def rules_in(self, folder: Path) -> list[Path]:
+        """The `.rules` files of a folder, in print order. Raises OSError."""
+        return [path for path in self.entries(folder) if path.suffix.lower() == SUFFIX and not os.path.isdir(path)]
+
+    def size(self, path: Path) -> int:
+        text = self.unsaved.get(real(path))
+        try:
+            return path.stat().st_size if text is None else len(text.encode(errors="replace"))
+        except OSError as error:
+            raise unreadable(path, error) from None
+
+    def parse(self, path: Path) -> tuple[ast.File, list[Diagnostic]]:
+        """Raises Problem if the file cannot be read as text."""
+        key = real(path)
+        text = self.unsaved[key] if key in self.unsaved else _read(path)
+        known = self._parses.get(key)
+        if not known or (known[0].source.name, known[0].source.text) != (str(path), text):
+            known = self._parses[key] = parse(Source(str(path), text))
+        return known
+
+
+def real(path: Path) -> Path:
+    """The one name of a file that can be reached in several ways. Unlike `resolve`, it survives a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def unreadable(path: Path, error: OSError) -> Problem:
+    message = f"`{path}` cannot be read: {(error.strerror or str(error)).lower()}."
+    return Problem("unreadable-file", whole_file(str(path)), message, "Check that you can open it yourself.")
+
+
+def _read(path: Path) -> str:
+    place = whole_file(str(path))
+    try:
+        # Reading a pipe or a device could wait, or go on, for ever.
+        if path.exists() and not path.is_file():
+            raise OSError("it is not an ordinary file")
+        data = path.read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from None
+    hint = "Save it as plain text (UTF-8). In TextEdit, choose Format, then Make Plain Text."
+    for start, kind in _NOT_PLAIN_TEXT.items():
+        if data.startswith(start):
+            raise Problem("not-text", place, f"`{path}` is {kind}, not plain text.", hint)
+    try:
+        return decode(data)
+    except UnicodeDecodeError:
+        raise Problem("not-text", place, f"`{path}` is not a text file, or is damaged.", hint) from None

@@ -1,0 +1,34 @@
+"""A rule set or a variant as written, with all that it builds on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rulewright.source import Layer
+from rulewright.syntax import ast
+
+
+@dataclass(frozen=True, eq=False)
+class Book:
+    """A stack made on the command line is a book too, whose layer has no sources."""
+
+    layer: Layer
+    header: ast.Header | None = field(repr=False)
+    declarations: tuple[ast.Declaration, ...] = field(repr=False)  # All but the header, in print order.
+    parents: tuple[Book, ...] = field(default=(), repr=False)  # A variant's base, then the variants that it stacks.
+
+    @cached_property
+    def lineage(self) -> tuple[Book, ...]:
+        """The game first and this book last, each once, and each after all that it builds on."""
+        return (*dict.fromkeys(book for parent in self.parents for book in parent.lineage), self)
+
+    @cached_property
+    def depth(self) -> int:
+        return max((parent.depth + 1 for parent in self.parents), default=0)
+
+    @property
+    def examples(self) -> list[ast.Example]:
+        """Its own, or for a stack with no text of its own, those of the variants that were stacked."""
+        books = [self] if self.layer.sources else self.parents[1:]
+        return [found for book in books for found in book.declarations if isinstance(found, ast.Example)]
