@@ -9,7 +9,7 @@ from itertools import zip_longest
 from wcwidth import wcwidth
 
 # A longer cell sticks out. Padding every row to match it would make the text grow faster than the table.
-WIDEST_COLUMN = 80
+WIDEST_COLUMN = 160
 
 _RULE = re.compile(r":?-+:?")
 
