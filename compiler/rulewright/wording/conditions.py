@@ -1,0 +1,154 @@
+"""Words for what is true or false. A denial is pushed down to the comparisons and titles, where it reads naturally."""
+
+from __future__ import annotations
+
+from rulewright import model
+from rulewright.wording.english import denied, has_verb, label_says, mid_sentence, starts_with_verb
+from rulewright.wording.runs import Phrase, Run, joined, words
+from rulewright.wording.values import Level, ValueWording, Worded, bare
+
+_OPPOSITES = {"=": "!=", "<": ">=", ">": "<=", "in": "not in"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+
+Term = tuple[model.Expression, bool]  # A test, and whether it must hold or fail.
+
+
+class ConditionWording(ValueWording):
+    def condition(self, test: model.Expression, label: str = "") -> Phrase:
+        """A test without the parts that `label` already says. It is empty if the label says it all."""
+        terms = _terms(test, True, "and")
+        said = [term for term in terms if label and self._is_said(term, label)]
+        # Where the label fits two terms, it does not tell the reader that both are needed.
+        kept = [term for term in terms if term not in said] if len(said) == 1 else terms
+        return self._all_of(kept).phrase
+
+    def requirement(self, test: model.Expression, label: str = "") -> Phrase:
+        """A test that must hold. Here "not a or b" reads as "if a, b"."""
+        terms = _terms(test, True, "or")
+        premises = [(node, True) for node, holds in terms if not holds]
+        rest = [term for term in terms if term[1]]
+        if premises and rest:
+            return words("if ", self._all_of(premises).phrase, ", ", self._any_of(rest).phrase)
+        return self.condition(test, label)
+
+    def test(self, expression: model.Expression, holds: bool = True) -> Worded:
+        """A test in words, or with `holds` false, its opposite."""
+        for operator, join in (("and", self._all_of), ("or", self._any_of)):
+            terms = _terms(expression, holds, operator)
+            if len(terms) > 1:
+                return join(terms)
+        node, holds = terms[0]
+        match node:
+            case model.Binary():
+                return self._comparison(node, node.operator if holds else _OPPOSITES[node.operator])
+            case model.Constant():
+                return Worded(words("yes" if bool(node.value) == holds else "no"))
+            case model.Field():
+                return self._flag(node, holds)
+            case model.Refused():
+                return Worded(words(self.operand(node.value), " is forbidden" if holds else " is allowed"), Level.TEST)
+            case model.Call() if not holds:
+                return self.call(node, denied(mid_sentence(self.rules, self.rules.items[node.item].title)))
+            case model.Local() | model.FactValue() if not holds:
+                run = self.phrase(node).runs[0]
+                return Worded(words(Run(denied(run.text), run.target)))
+        return self.worded(node) if holds else Worded(words("not ", self.operand(node)))
+
+    def bound(self, operator: str, bound: model.Expression) -> Phrase:
+        """What follows "is" in a comparison: "4 or less", "over armor", "neither sitting nor lying down"."""
+        node = bare(bound)
+        if operator in ("in", "not in"):
+            return self._among(node, operator == "in")
+        value = self.operand(node, Level.SUM)
+        if node.type.kind == "choice" and operator not in ("=", "!="):
+            patterns = {"<": ("listed before ", ""), ">": ("listed after ", ""), "<=": ("", " or earlier")}
+            before, after = patterns.get(operator, ("", " or later"))
+            return words(before, value, after)
+        if operator in ("<=", ">=") and self.literal(node):
+            return words(value, " or less" if operator == "<=" else " or more")
+        lead = {"=": "", "!=": "not ", "<": "under ", ">": "over ", "<=": "at most ", ">=": "at least "}
+        return words(lead[operator], value)
+
+    def _among(self, node: model.Expression, inside: bool) -> Phrase:
+        item = self.rules.items[node.item] if isinstance(node, model.Call) else None
+        listed = bare(item.value) if isinstance(item, model.Formula) and not item.parameters else node
+        if isinstance(listed, model.ListOf) and listed.items:
+            members = [self.operand(member, Level.SUM) for member in listed.items]
+            return words("" if inside else "not ", joined(members, last=" or "))
+        if isinstance(node, model.Range):
+            return words("" if inside else "not ", self.phrase(node))
+        return words("among " if inside else "not among ", self.operand(node))
+
+    def _comparison(self, node: model.Binary, operator: str) -> Worded:
+        left, right = bare(node.left), bare(node.right)
+        if isinstance(right, model.Constant) and operator in ("=", "!="):
+            if right.value is None:
+                said = words(self.operand(left), " is not given" if operator == "=" else " is given")
+                return Worded(said, Level.TEST)
+            if isinstance(right.value, bool) and not left.type.optional:
+                return self.test(left, right.value == (operator == "="))
+        is_zero = isinstance(right, model.Constant) and right.value == 0
+        if isinstance(left, model.Builtin) and left.name == "count" and is_zero and operator in ("=", "!=", ">", "<="):
+            lead = "there are no " if operator in ("=", "<=") else "there are "
+            return Worded(words(lead, self.operand(left.arguments[0])), Level.TEST)
+        bound = self.bound(operator, right)
+        if isinstance(left, model.Roll) and not left.each and operator not in ("!=", "not in"):
+            return Worded(words(self.operand(left.dice, Level.SUM), " rolls ", bound), Level.TEST)
+        if isinstance(left, model.Constant) and operator in ("in", "not in") and not isinstance(right, model.Range):
+            verb = " include " if operator == "in" else " do not include "
+            return Worded(words(self.operand(right), verb, self.phrase(left)), Level.TEST)
+        subject = words("the total so far") if isinstance(left, model.SoFar) else self.operand(left, Level.SUM)
+        return Worded(words(subject, " is ", bound), Level.TEST)
+
+    def _flag(self, node: model.Field, holds: bool) -> Worded:
+        title, holder = self.slot(node)
+        if isinstance(bare(node.value), model.Item):
+            return Worded(words(Run(title if holds else denied(title), holder)))
+        subject = self.operand(node.value)
+        if has_verb(title) and not starts_with_verb(title):
+            return Worded(words(Run(title if holds else denied(title), holder), " (", subject, ")"), Level.TEST)
+        said = title if starts_with_verb(title) else f"is {title}"
+        return Worded(words(subject, " ", Run(said if holds else denied(said), holder)), Level.TEST)
+
+    def _all_of(self, terms: list[Term]) -> Worded:
+        if len(terms) == 1:
+            return self.test(*terms[0])
+        parts = [self.test(*term).within(Level.AND) for term in terms]
+        # A comma marks the larger break where a part has an "or" of its own.
+        is_mixed = any(" or " in str(part) and not str(part).startswith("(") for part in parts)
+        has_commas = any("," in str(part) for part in parts)
+        return Worded(joined(parts, ", and " if has_commas else ", ", ", and " if is_mixed else " and "), Level.AND)
+
+    def _any_of(self, terms: list[Term]) -> Worded:
+        if len(terms) == 1:
+            return self.test(*terms[0])
+        worded = [self.test(*term) for term in terms]
+        parts = [part.within(Level.TEST if len(terms) > 2 else Level.AND) for part in worded]
+        is_mixed = any(mark in str(part) for part in parts for mark in (" and ", " or ", "not "))
+        has_commas = any("," in str(part) for part in parts)
+        return Worded(joined(parts, ", or " if has_commas else ", ", ", or " if is_mixed else " or "), Level.OR)
+
+    def _is_said(self, term: Term, label: str) -> bool:
+        node, holds = term
+        if isinstance(node, model.Binary):
+            right = bare(node.right)
+            is_member = isinstance(right, model.Constant) and isinstance(right.value, model.Member)
+            if not (is_member and node.operator == ("=" if holds else "!=")):
+                return False
+            return label_says(label, str(self.phrase(right)), besides=str(self.phrase(node.left)))
+        said = str(self.test(node, holds).phrase)
+        if label_says(label, said):
+            return True
+        if isinstance(node, model.Call) and not node.arguments:
+            return holds and label_says(label, self.rules.items[node.item].name, besides=said)
+        return holds and isinstance(node, model.FactValue | model.Local) and label_says(label, node.name, besides=said)
+
+
+def _terms(expression: model.Expression, holds: bool, operator: str) -> list[Term]:
+    """The tests that `operator` joins, once every `not` has been moved inside."""
+    node = bare(expression)
+    if isinstance(node, model.Unary) and node.operator == "not":
+        return _terms(node.value, not holds, operator)
+    if isinstance(node, model.Binary) and node.operator in ("and", "or") and (node.operator == operator) == holds:
+        return _terms(node.left, holds, operator) + _terms(node.right, holds, operator)
+    return [(node, holds)]

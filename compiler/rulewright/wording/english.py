@@ -1,0 +1,114 @@
+"""The little English that phrases need: the case of a title inside a sentence, its denial, and what a label says.
+
+Where a title follows no pattern that is known here, it is used as it stands, after a plain "not" if it is denied.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from weakref import WeakKeyDictionary
+
+from rulewright import model
+from rulewright.runtime.values import name_from
+from rulewright.wording.runs import words
+
+_DENIALS = {"is": "is not", "are": "are not", "was": "was not", "were": "were not", "can": "cannot", "may": "may not"}
+_DENIALS |= {"must": "need not", "does": "does not"}
+_ARTICLES = frozenset({"a", "an", "the", "its", "their", "his", "her"})
+_VERBS = re.compile(
+    "(?:aim|allow|appli|attack|bear|carri|count|defend|fail|fall|fight|fire|follow|get|give|hold|know|lead|lie|make|"
+    "move|need|pierce|see|shoot|spend|stand|strike|succeed|suit|take|tri|use|want|wear)e?s"
+)
+_FILLERS = _ARTICLES | {"is", "are", "in", "of", "to", "for", "s"}
+_NEGATIVES = frozenset({"no", "not", "non", "without", "never", "cannot", "unless"})
+_MID_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d]+")
+
+_proper_words: WeakKeyDictionary[model.RuleSet, frozenset[str]] = WeakKeyDictionary()
+
+
+def title_of(named: model.Declaration | model.Slot) -> str:
+    """A title as a heading."""
+    return str(words(named.title).capitalized())
+
+
+def mid_sentence(rules: model.RuleSet, title: str) -> str:
+    """A title without its opening capital, unless the rule set treats that word as a name: "Will roll", "DR"."""
+    first, *rest = title.split(" ")
+    stem = re.split(r"\W", first)[0]
+    is_name = rest and rest[0].istitle() and stem.lower() not in _FILLERS and not starts_with_verb(title)
+    if is_name or any(map(str.isupper, first[1:])) or stem in _proper(rules) or (len(stem) == 1 and stem != "A"):
+        return title
+    return title[:1].lower() + title[1:]
+
+
+def starts_with_verb(title: str) -> bool:
+    return _verb_at(title.lower().split(" ")) == 0
+
+
+def has_verb(title: str) -> bool:
+    return _verb_at(title.lower().split(" ")) is not None
+
+
+def denied(title: str) -> str:
+    """The opposite of a yes/no title: "footing is not bad", "has no loader", "not behind a wall"."""
+    parts = title.split(" ")
+    at = _verb_at(title.lower().split(" "))
+    if at is None:
+        if parts[0].lower() == "not" and parts[1:]:
+            return " ".join(parts[1:])
+        return f"not ({title})" if {"and", "or"} & set(parts) else f"not {title}"
+    before, verb, after = parts[:at], parts[at].lower(), parts[at + 1 :]
+    if after[:1] == ["not"] and verb not in ("must", "may"):
+        return " ".join([*before, parts[at], *after[1:]])
+    if _NEGATIVES & set(title.lower().split(" ")) or "and" in parts:
+        return f"not ({title})"
+    if verb in _DENIALS:
+        return " ".join([*before, _DENIALS[verb], *after])
+    if verb in ("has", "have"):
+        if after[:1] in (["a"], ["an"]):
+            return " ".join([*before, verb, "no", *after[1:]])
+        is_perfect = after and after[0].endswith(("ed", "en"))
+        return " ".join([*before, f"{verb} not" if is_perfect else "lacks" if verb == "has" else "lack", *after])
+    plain = (
+        re.sub(r"(?<=..)ies$", "y", verb)
+        if re.search("..ies$", verb)
+        else re.sub(r"(?<=ss|sh|ch|.x|.o)es$|s$", "", verb)
+    )
+    return " ".join([*before, "does not", plain, *after])
+
+
+def key_words(text: str) -> frozenset[str]:
+    """The words that carry a label's or a name's meaning."""
+    return frozenset(name_from(text).split("_")) - _FILLERS - {""}
+
+
+def label_says(label: str, text: str, besides: str = "") -> bool:
+    """Whether a label says `text`, and nothing else but `besides` and that it is a bonus, penalty or limit."""
+    said, meant = key_words(label), key_words(text)
+    spare = key_words(besides) - _NEGATIVES | {"bonus", "penalty", "modifier", "limit", "cap"}
+    return bool(meant) and meant <= said and said - meant <= spare
+
+
+def _verb_at(parts: list[str]) -> int | None:
+    for index, word in enumerate(parts):
+        if word in ("that", "which", "who", "when", "while", "if"):
+            break
+        if word in _DENIALS or word in ("has", "have"):
+            return index
+        following = parts[index + 1] if index + 1 < len(parts) else ""
+        if re.fullmatch(r"[a-z]{2,}[^su'’]s", word) and (index == 0 or parts[index - 1] not in _FILLERS):
+            is_noun = following in _DENIALS or (index > 0 and parts[index - 1] in ("two", "both", "all", "no"))
+            if not is_noun and (following in _ARTICLES or _VERBS.fullmatch(word)):
+                return index
+    return None
+
+
+def _proper(rules: model.RuleSet) -> frozenset[str]:
+    """The words that the rule set's own titles and notes capitalize inside a sentence more often than not."""
+    if rules not in _proper_words:
+        texts = [item.title for item in rules.contents]
+        texts += (p for item in rules.contents if item.note for p in item.note.parts if isinstance(p, str))
+        seen = Counter(_MID_SENTENCE.findall("\n".join(texts)))
+        _proper_words[rules] = frozenset(word for word, times in seen.items() if times > seen[word.lower()])
+    return _proper_words[rules]

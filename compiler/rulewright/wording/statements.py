@@ -1,0 +1,142 @@
+"""Words for whole lines: those of modifiers and conditions, the statements of procedures, cells and notes."""
+
+from __future__ import annotations
+
+import re
+from typing import assert_never
+
+from rulewright import model
+from rulewright.wording.conditions import ConditionWording
+from rulewright.wording.english import key_words
+from rulewright.wording.runs import Phrase, Run, real_signs, words
+from rulewright.wording.values import Level, bare
+
+# Stars mark emphasis only where they hug their words, so "2 * 3 * 4" and "a*b" stay as typed.
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?![\s*])(.{1,2000}?)(?<![\s*])\1(?![\w*])|\\\*", re.DOTALL)
+_INSET = "\0"  # No rules file can hold this character, so it can stand for a value while stars are matched.
+
+
+class Wording(ConditionWording):
+    """Words the expressions, lines and statements of one declaration, its `owner`."""
+
+    def signed(self, expression: model.Expression) -> Phrase:
+        """A value that is added to a total: a plain number has its sign."""
+        value = self.literal(expression)
+        if value and str(value)[0] in "0123456789." and str(value) != "0":
+            return words(Run(f"+{value}", value.runs[0].target))
+        return self.phrase(expression)
+
+    def line_value(self, line: model.Line | model.Group) -> Phrase:
+        """What a line of a modifier does: "−4", "at most 9", "by posture (attack)", "lowest only"."""
+        if isinstance(line, model.Group):
+            return words("" if line.fold == "sum" else f"{line.fold} only")
+        value = bare(line.value)
+        if line.operation == "becomes":
+            from_total = any(isinstance(node, model.SoFar) for node in model.walk(value))
+            return words(
+                "" if from_total and str(self.phrase(value)).startswith("the total") else "becomes ", self.phrase(value)
+            )
+        if line.operation != "add":
+            return words(f"{line.operation} ", self.operand(value, Level.SUM))
+        column = bare(value.body) if isinstance(value, model.Each) else value
+        if isinstance(column, model.Field) and column.value.type.kind == "choice" and not self.literal(value):
+            title, choice = self.slot(column)
+            subject = self.operand(value.values if isinstance(value, model.Each) else column.value)
+            is_obvious = isinstance(choice, model.Choice) and sum(c.type.is_numeric for c in choice.columns) == 1
+            return words("by ", subject.referring_to(choice), "" if is_obvious else f" ({title})")
+        return self.signed(value)
+
+    def line_when(self, line: model.Line | model.Group) -> Phrase:
+        """When a line of a modifier applies. It is empty if that is always, or if the label has said it."""
+        if line.when is None or (isinstance(line, model.Line) and _only_skips_zero(line, bare(line.when))):
+            return Phrase()
+        return self.condition(line.when, line.label)
+
+    def statement(self, node: model.Statement | model.Branch) -> Phrase:
+        """A statement as a sentence with no full stop; for one with a body, its first line."""
+        match node:
+            case model.Assign():
+                return self._assignment(node)
+            case model.Stop():
+                return words("Stop")
+            case model.Require():
+                return words("Requires: ", self.requirement(node.test))
+            case model.If():
+                return self.statement(node.branches[0])
+            case model.Branch():
+                return words("If ", self.test(node.test).phrase) if node.test else words("Otherwise")
+            case model.Step():
+                return words(node.label)
+            case model.Loop():
+                if node.variable:
+                    link = " from " if isinstance(bare(node.value), model.Range) else " in "
+                    return words("For each ", self.phrase(node.variable), link, self.phrase(node.value))
+                if node.kind == "while":
+                    return words("While ", self.test(node.value).phrase)
+                if count := self.literal(node.value):
+                    return words("Repeat ", count, " times")
+                return words("Repeat as many times as ", self.phrase(node.value))
+            case _:
+                assert_never(node)
+
+    def paragraphs(self, note: model.Text | None) -> tuple[Phrase, ...]:
+        """A note, with its emphasis and its values. Each item of a list is a paragraph that opens with a bullet."""
+        if note is None:
+            return ()
+        insets = iter([self.inset(part) for part in note.parts if not isinstance(part, str)])
+        text = real_signs("".join(part if isinstance(part, str) else _INSET for part in note.parts))
+        result = []
+        for paragraph in filter(str.strip, text.split("\n")):
+            parts: list[Phrase] = []
+            for run in _emphasized(re.sub("^- ", "• ", paragraph.strip())).runs:
+                for index, piece in enumerate(run.text.split(_INSET)):
+                    inset = next(insets, Phrase()) if index else Phrase()
+                    parts.append(words(inset, piece).styled(bold=run.bold, italic=run.italic))
+            result.append(words(*parts))
+        return tuple(result)
+
+    def _assignment(self, node: model.Assign) -> Phrase:
+        name, value = self.name(node.name, node.is_fact), bare(node.value)
+
+        def is_itself(part: model.Expression) -> bool:
+            inner = bare(part)
+            return isinstance(inner, model.Local | model.FactValue) and inner.name == node.name
+
+        if isinstance(value, model.Binary) and value.operator in ("+", "-") and is_itself(value.left):
+            verb, link = ("Add ", " to ") if value.operator == "+" else ("Take ", " from ")
+            return words(verb, self.operand(value.right, Level.SUM), link, name)
+        joins = value.arguments if isinstance(value, model.Builtin) and value.name in ("append", "union") else ()
+        if len(joins) == 2 and is_itself(joins[0]):
+            return words("Add ", self.operand(joins[1], Level.TRAILED), " to ", name)
+        if isinstance(value, model.Roll):
+            return words("Roll ", self.phrase(value.dice), ", die by die," * value.each, " for ", name)
+        if value.type.kind == "yes/no":
+            return words(name.capitalized(), ": " if isinstance(value, model.Constant) else " if ", self.phrase(value))
+        said = self.phrase(value)
+        if isinstance(value, model.Call) and key_words(str(said)) == key_words(str(name)):
+            return words("Work out ", said)
+        return words("Set ", name, " to ", said)
+
+
+def _emphasized(text: str) -> Phrase:
+    parts: list[str | Phrase] = []
+    done = 0
+    for found in _EMPHASIS.finditer(text):
+        stars = len(found[1] or "")
+        inner = _emphasized(found[2]).styled(bold=stars > 1, italic=stars != 2) if stars else "*"
+        parts += text[done : found.start()], inner
+        done = found.end()
+    return words(*parts, text[done:])
+
+
+def _only_skips_zero(line: model.Line, when: model.Expression) -> bool:
+    """Whether a line is like `-darkness when darkness > 0`, whose test changes no total."""
+    if line.operation != "add" or not isinstance(when, model.Binary):
+        return False
+    value, subject, zero = bare(line.value), bare(when.left), bare(when.right)
+    if isinstance(value, model.Unary) and value.operator == "-":
+        value = bare(value.value)
+    if not (isinstance(value, model.FactValue) and value == subject and isinstance(zero, model.Constant)):
+        return False
+    one_sided = {"!=": True, ">": value.type.low == 0, "<": value.type.high == 0}
+    return zero.value == 0 and one_sided.get(when.operator, False)

@@ -1,0 +1,338 @@
+"""Words for what has a value: numbers, dice, names, sums, calls and lists. Tests are worded in `conditions`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulewright import model
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.errors import RuleError
+from rulewright.runtime.values import number_from, show
+from rulewright.wording.english import mid_sentence, title_of
+from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
+
+
+class Level(IntEnum):
+    """How firmly a phrase holds together. One that is looser than its place allows is put in parentheses."""
+
+    CASES = 0
+    OR = 1
+    AND = 2
+    TEST = 3
+    TRAILED = 4  # It ends in open words, such as "but at most 3" or "rounded down".
+    SUM = 5
+    PRODUCT = 6
+    SIGNED = 7
+    WHOLE = 8
+
+
+class Worded(NamedTuple):
+    phrase: Phrase
+    level: Level = Level.WHOLE
+
+    def within(self, level: int) -> Phrase:
+        return self.phrase if self.level >= level else words("(", self.phrase, ")")
+
+
+_OPERATORS = {
+    "+": (" + ", Level.SUM),
+    "-": (" − ", Level.SUM),
+    "*": (" × ", Level.PRODUCT),
+    "/": (" ÷ ", Level.PRODUCT),
+}
+_FUNCTIONS = {
+    "abs": "{0}, ignoring its sign",
+    "default": "{0}, or else {1}",
+    "whole_root": "the square root of {0}, rounded down",
+    "sum": "the sum of {0}",
+    "count": "the number of {0}",
+    "highest": "the highest of {0}",
+    "lowest": "the lowest of {0}",
+    "nth": "number {1} of {0}",
+    "append": "{0} followed by {1}",
+    "replace_nth": "{0} with {2} as number {1}",
+}
+
+
+def bare(expression: model.Expression) -> model.Expression:
+    """An expression without the conversions that the checker has put round it."""
+    while isinstance(expression, model.Convert):
+        expression = expression.value
+    return expression
+
+
+class ValueWording(ABC):
+    """`known` holds the printed value of expressions that have been worked out, which then stands in for them."""
+
+    def __init__(
+        self,
+        rules: model.RuleSet,
+        owner: model.Declaration | None = None,
+        known: Mapping[model.Expression, str] | None = None,
+    ) -> None:
+        self.rules = rules
+        self.owner = owner
+        self.known = known or {}
+        slots = owner.parameters if isinstance(owner, model.Callable) else ()
+        slots += owner.results if isinstance(owner, model.Procedure) else ()
+        self._titles = {slot.name: slot.title for slot in slots}
+
+    def phrase(self, expression: model.Expression) -> Phrase:
+        return self.worded(expression).phrase
+
+    def literal(self, expression: model.Expression, depth: int = 0) -> Phrase | None:
+        """The value of a literal, a named constant or a known expression; None for anything else."""
+        node = bare(expression)
+        if isinstance(node, model.Constant):
+            return self._constant(node)
+        if depth > 20 or node.type.kind == "yes/no" or isinstance(node, model.FactValue | model.Local):
+            return None
+        item = self.rules.items.get(node.item) if isinstance(node, model.Call) else None
+        if isinstance(item, model.Formula) and not item.parameters and (value := self.literal(item.value, depth + 1)):
+            return value.referring_to(self.rules.items.get(item.name))
+        if isinstance(node, model.Unary) and node.operator == "-" and node.type.is_numeric:
+            value = self.literal(node.value, depth + 1)
+            if value:
+                text = str(value)
+                return words(
+                    Run(text[1:] if text[0] == "−" else text if text == "0" else f"−{text}", value.runs[0].target)
+                )
+        if self.known and node in self.known:
+            return words(Run(real_signs(self.known[node]), item and self.rules.items.get(item.name)))
+        return None
+
+    def name(self, name: str, is_fact: bool = False) -> Phrase:
+        """The title of a fact, or of one of the owner's parameters, results or locals."""
+        fact = self.rules.facts.get(name) if is_fact else None
+        title = fact.title if fact else self._titles.get(name) or name.rstrip("'").replace("_", " ").strip()
+        return words(Run(mid_sentence(self.rules, title), fact))
+
+    def worded(self, expression: model.Expression) -> Worded:
+        node = bare(expression)
+        if (value := self.literal(node)) is not None:
+            is_sum = node.type.kind == "dice" and any(sign in str(value) for sign in "+−")
+            return Worded(value, Level.SUM if is_sum else Level.SIGNED if str(value)[:1] == "−" else Level.WHOLE)
+        match node:
+            case model.Local() | model.FactValue():
+                return Worded(self.name(node.name, isinstance(node, model.FactValue)))
+            case model.SoFar():
+                return Worded(words("the total"))
+            case model.Text():
+                return Worded(words(*(real_signs(p) if isinstance(p, str) else self.inset(p) for p in node.parts)))
+            case model.ListOf():
+                items = joined((self.operand(item, Level.SUM) for item in node.items), last=" and ")
+                return Worded(items or words("none"), Level.TRAILED if len(node.items) > 1 else Level.WHOLE)
+            case model.Unary(operator="-"):
+                return Worded(words("−", self.operand(node.value, Level.WHOLE)), Level.SIGNED)
+            case model.Unary(operator="not") | model.Refused():
+                return self.test(node)
+            case model.Unary():
+                return Worded(words(self.operand(node.value, Level.PRODUCT), f", {node.operator}"), Level.TRAILED)
+            case model.Binary():
+                return self.test(node) if node.type.kind == "yes/no" else self._arithmetic(node)
+            case model.Range():
+                ends = [self.operand(end, Level.SUM) for end in (node.low, node.high) if end]
+                rest = "" if len(ends) == 2 else " or more" if node.low else " or less"
+                return Worded(words(joined(ends, " to "), rest), Level.TRAILED)
+            case model.Cases():
+                return Worded(joined(map(self._case, node.cases), ", " if len(node.cases) < 3 else "; "), Level.CASES)
+            case model.SizedDice():
+                return self._sized_dice(node)
+            case model.Roll(each=True):
+                return Worded(words("the faces of ", self.operand(node.dice, Level.TRAILED)), Level.TRAILED)
+            case model.Roll():
+                dice = self.operand(node.dice, Level.SUM if self.literal(node.dice) else Level.WHOLE)
+                return Worded(words(dice, " roll"))
+            case model.Call():
+                return self.call(node)
+            case model.Construct():
+                return self._construct(node)
+            case model.Field():
+                return self.test(node) if node.type.kind == "yes/no" else self._field(node)
+            case model.Each():
+                return Worded(words("each ", self.phrase(node.body), " of ", self.operand(node.values)), Level.SIGNED)
+            case model.Count():
+                return self._count(node)
+            case model.Builtin():
+                return self._builtin(node)
+            case model.Forbid():
+                return Worded(self.phrase(node.reason).styled(italic=True))
+            case _:
+                return Worded(words("item"))
+
+    def operand(self, expression: model.Expression, level: int = Level.WHOLE) -> Phrase:
+        return self.worded(expression).within(level)
+
+    def inset(self, expression: model.Expression) -> Phrase:
+        """A value inside text, where dice stand for their roll: "lands 1d6 yd away"."""
+        node = bare(expression)
+        if isinstance(node, model.Roll) and not node.each and (dice := self.literal(node.dice)):
+            return dice
+        return self.operand(node, Level.SUM)
+
+    @abstractmethod
+    def test(self, expression: model.Expression, holds: bool = True) -> Worded: ...
+
+    @abstractmethod
+    def bound(self, operator: str, bound: model.Expression) -> Phrase: ...
+
+    def call(self, node: model.Call, title: str = "") -> Worded:
+        """A use of an item, under its own title or `title`. Arguments that go without saying are left out."""
+        item = self.rules.items[node.item]
+        if isinstance(item, model.Formula) and item.is_original and not node.arguments and not title:
+            return type(self)(self.rules, item, self.known).worded(item.value)
+        target = self.rules.items.get(item.name)
+        arguments = list(node.arguments)
+        usual = "usual " if item.is_original else ""
+        if isinstance(item, model.Table) and not title:
+            total = bare(arguments[-1].value) if item.dice and arguments and arguments[-1].name == "total" else None
+            is_rolled = isinstance(total, model.Roll) and self.literal(total.dice) == words(real_signs(str(item.dice)))
+            if is_rolled:
+                arguments.pop()
+            column = next((mid_sentence(self.rules, c.title) for c in item.columns if c.name == node.column), "")
+            lead = (
+                f"{column} rolled on "
+                if column and is_rolled
+                else f"{column} from "
+                if column
+                else "a roll on " * is_rolled
+            )
+            kind = "" if "table" in item.title.lower().split() else " table"
+            named = words(
+                lead, "the " * (not item.title.lower().startswith("the ")), usual, Run(title_of(item), target), kind
+            )
+        elif isinstance(item, model.Modifier | model.Procedure) and not title:
+            named = words(usual, Run(title_of(item), target))
+        else:
+            named = words(usual, Run(title or mid_sentence(self.rules, item.title), target))
+        given = joined(self._argument(item, argument) for argument in arguments)
+        return Worded(words(named, " (", given, ")") if given else named)
+
+    def slot(self, node: model.Field) -> tuple[str, model.Declaration | None]:
+        """The title of a field or a column, and the record or choice that has it."""
+        kind = node.value.type
+        choice = self.rules.choices.get(kind.name) if kind.kind == "choice" else None
+        record = self.rules.records.get(kind.name) if kind.kind == "record" else None
+        slots = choice.columns if choice else record.fields if record else ()
+        fallback = "number of dice" if kind.kind == "dice" and node.name == "count" else node.name.replace("_", " ")
+        title = next((slot.title for slot in slots if slot.name == node.name), fallback)
+        return mid_sentence(self.rules, title), choice or (record if record and record.origin == "record" else None)
+
+    def _argument(self, item: model.Callable, argument: model.Argument) -> Phrase:
+        value = bare(argument.value)
+        parameter = next((slot for slot in item.parameters if slot.name == argument.name), None)
+        if isinstance(value, model.Local | model.FactValue) and value.name.rstrip("'") == argument.name:
+            return Phrase()
+        shown = self.operand(value, Level.TEST)
+        if parameter is None:
+            return words("with ", self.name(argument.name, is_fact=True), ": ", shown)
+        is_plain = isinstance(value, model.Constant) and value.type.kind != "choice"
+        if is_plain and (len(item.parameters) > 1 or value.type.kind == "yes/no"):
+            return words(mid_sentence(self.rules, parameter.title), ": ", shown)
+        return shown
+
+    def _constant(self, node: model.Constant) -> Phrase:
+        value = node.value
+        if isinstance(value, model.Member):
+            return words(Run(value.spelling, self.rules.choices.get(node.type.name)))
+        if isinstance(value, Dice):
+            return words(str(value).replace("-", "−").replace("x", "×"))
+        if isinstance(value, bool) or not isinstance(value, int | Fraction):
+            return words(real_signs(show(value)))
+        unit = node.type.unit
+        return words(real_signs(_as_typed(node, value)), f" {unit.name_for(value)}" if unit else "")
+
+    def _arithmetic(self, node: model.Binary) -> Worded:
+        if node.operator in ("at most", "at least"):
+            first = bare(node.left)
+            is_chain = isinstance(first, model.Binary) and first.operator in ("at most", "at least")
+            left = self.phrase(first) if is_chain else self.operand(first, Level.TRAILED)
+            link = f" {'and' if is_chain else 'but'} {node.operator} "
+            return Worded(
+                words(left, "" if is_chain else ",", link, self.operand(node.right, Level.SUM)), Level.TRAILED
+            )
+        if node.operator == "^":
+            power = self.operand(node.right)
+            rest = {"2": words(" squared"), "3": words(" cubed")}.get(str(power)) or words(" to the power of ", power)
+            return Worded(words(self.operand(node.left), rest), Level.TRAILED if len(str(rest)) > 9 else Level.SIGNED)
+        sign, level = _OPERATORS[node.operator]
+        right = self.worded(node.right)
+        if (
+            level is Level.SUM
+            and node.right.type.is_numeric
+            and self.literal(node.right)
+            and right.level is Level.SIGNED
+        ):
+            sign = " − " if node.operator == "+" else " + "
+            right = Worded(words(Run(str(right.phrase)[1:], right.phrase.runs[0].target)))
+        return Worded(words(self.operand(node.left, level), sign, right.within(level + 1)), level)
+
+    def _case(self, case: model.Case) -> Phrase:
+        value = self.operand(case.value, Level.TEST)
+        return words(value, " if ", self.test(case.test).within(Level.OR)) if case.test else words("otherwise ", value)
+
+    def _sized_dice(self, node: model.SizedDice) -> Worded:
+        die, count = str(node.die).removeprefix("1"), self.literal(node.count)
+        sides = self.literal(node.sides) if node.sides else None
+        if node.sides and not sides:
+            ending = die.removeprefix(f"d{node.die.sides}")
+            sized = words(" dice with ", self.operand(node.sides), " sides", f" ({ending})" if ending else "")
+            return Worded(words(self.operand(node.count), sized), Level.TRAILED)
+        if sides:
+            die = die.replace(f"d{node.die.sides}", f"d{sides}")
+        if count:
+            return Worded(words(count, die))
+        return Worded(words(f"as many {die} as ", self.operand(node.count, Level.SUM)), Level.TRAILED)
+
+    def _construct(self, node: model.Construct) -> Worded:
+        record = self.rules.records[node.type.name]
+        titles = {slot.name: mid_sentence(self.rules, slot.title) for slot in record.fields}
+        fields = joined(words(titles[field.name], ": ", self.operand(field.value, Level.TEST)) for field in node.fields)
+        base = self.operand(node.base) if node.base else words(Run(title_of(record), record))
+        return Worded(words(base, " (now " if node.base else " (", fields, ")") if fields else base)
+
+    def _field(self, node: model.Field) -> Worded:
+        title, holder = self.slot(node)
+        if isinstance(bare(node.value), model.Item):
+            return Worded(words(Run(title, holder)))
+        subject = self.operand(node.value)
+        text = str(subject)
+        if len(text.split()) > 2 or "’" in text or "'" in text + title or not text[-1:].isalpha() or len(title) > 20:
+            return Worded(words(Run(title, holder), " of ", subject))
+        return Worded(words(subject, "’ " if text.endswith("s") else "’s ", Run(title, holder)))
+
+    def _count(self, node: model.Count) -> Worded:
+        values, bound = bare(node.values), self.bound(node.operator, node.bound)
+        if isinstance(values, model.Roll):
+            return Worded(words("the dice showing ", bound, " in a roll of ", self.phrase(values.dice)), Level.TRAILED)
+        return Worded(words("the number of ", self.operand(values), " that are ", bound), Level.TRAILED)
+
+    def _builtin(self, node: model.Builtin) -> Worded:
+        parts = [self.operand(argument, Level.SUM) for argument in node.arguments]
+        if node.name in ("min", "max"):
+            which = ("lower", "lowest") if node.name == "min" else ("higher", "highest")
+            return Worded(words(f"the {which[len(parts) != 2]} of ", joined(parts, last=" and ")), Level.TRAILED)
+        if node.name in ("highest", "lowest") and len(parts) == 2:
+            return Worded(words(f"the {node.name} ", parts[1], " of ", parts[0]), Level.TRAILED)
+        if node.name not in _FUNCTIONS:
+            return Worded(joined(parts, " together with "), Level.TRAILED)
+        pattern = _FUNCTIONS[node.name]
+        pieces = pattern.replace("{", "}").split("}")
+        said = words(*(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(pieces)))
+        return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
+
+
+def _as_typed(node: model.Constant, value: int | Fraction) -> str:
+    """A fraction keeps the form that its author gave it, such as 1.5 or 25%."""
+    if isinstance(value, Fraction):
+        typed = node.span.text.lstrip("x×+").split(" ")[0]
+        try:
+            if number_from(typed) == value:
+                return typed
+        except (ValueError, RuleError):
+            return show(value)
+    return show(value)
