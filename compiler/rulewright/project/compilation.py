@@ -97,7 +97,7 @@ class Compilation:
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Leaves room for the deepest text that the language's limits allow. The last thread to leave restores the limit."""
+    """Leaves room for the deepest text that the language allows. The last thread to leave restores the limit."""
     with _recursion_lock:
         _outer_limits.append(sys.getrecursionlimit())
         sys.setrecursionlimit(max(_RECURSION_LIMIT, _outer_limits[-1]))
