@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check
+from rulewright.cli import check, editing
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -33,3 +33,5 @@ def _options(
 
 
 app.command()(check.check)
+app.command()(editing.fmt)
+app.command()(editing.lsp)
