@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check, editing
+from rulewright.cli import check, editing, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -33,5 +33,7 @@ def _options(
 
 
 app.command()(check.check)
+app.command("import")(tables.import_)
+app.command()(tables.export)
 app.command()(editing.fmt)
 app.command()(editing.lsp)

@@ -1,0 +1,155 @@
+"""Reads and writes CSV and its kin. What is written is safe to open in a spreadsheet, and reads back the same."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from rulewright.exchange.found import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Block, Report, Row, quoted
+from rulewright.exchange.keys import are_consecutive, key_of
+from rulewright.exchange.markup import from_typed, one_line
+from rulewright.source import LINE_BREAK
+
+DELIMITERS = "\t;|,"
+
+_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?%?")
+_COMMA_NUMBER = re.compile(r"(?<![0-9.,])(?:[0-9]{1,3}(?:[. ][0-9]{3})+|[0-9]+),[0-9]+(?![0-9.,])")
+_GROUPED = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[.,][0-9]{3})+(?![0-9.,])")
+_SPACED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:\.[0-9]+)?")
+_AMOUNTS = re.compile(r"[-+−–x×<>=≤≥ ]*[0-9][0-9., ]*(?:(?:-|–|to )[-−0-9., ]+)?(?:\+|%|[^\W\d]+\.?|or \w+)?")
+
+
+def read_delimited(report: Report, delimiter: str) -> list[Block]:
+    text = report.source.text
+    if text.count(delimiter) > MOST_CELLS:
+        raise report.too_large(f"{MOST_CELLS:,} cells")
+    csv.field_size_limit(MOST_BYTES)
+    try:
+        rows = _split(text, delimiter)
+    except csv.Error:
+        rows = _split_line_by_line(text, delimiter, report)
+    if any(len(row.cells) > MOST_COLUMNS for row in rows):
+        raise report.too_large(f"{MOST_COLUMNS} columns")
+    rows = [row for row in rows if not re.fullmatch("(?i)sep=.?", delimiter.join(row.cells))]
+    _join_extra_cells(rows, delimiter, report)
+    if len(rows) * max((len(row.cells) for row in rows), default=0) > MOST_CELLS:
+        raise report.too_large(f"{MOST_CELLS:,} cells")
+    for index, column in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
+        _read_local_numbers(rows, index, column, delimiter, report)
+    return [Block([Row([_unguarded(cell) for cell in row.cells], row.place) for row in rows])]
+
+
+def delimiter_of(text: str, choices: str = DELIMITERS, usual: str = "") -> str:
+    """The mark that splits most lines into the same number of cells, or "" if none splits half of them."""
+    if declared := re.match(r'(?i)"?sep=(.)"?[\r\n]', text):
+        return declared[1] if declared[1] in DELIMITERS else ""
+    sample = re.sub(r'(?<![^\t;|,\r\n ])"(?:[^"]|"")*+"(?![^\t;|,\r\n ])', "q", text[:100_000])
+    lines = [line for line in LINE_BREAK.split(sample) if line.strip()][:200]
+
+    def fit(mark: str) -> tuple[int, int, bool]:
+        keyed = sum(mark in line and key_of(line.partition(mark)[0].strip()) is not None for line in lines)
+        alike = Counter(line.count(mark) for line in lines if mark in line)
+        return max(alike.values(), default=0) + keyed, keyed, mark == usual and mark != ","
+
+    best = max(choices, key=fit)
+    split = sum(best in line for line in lines)
+    return best if split and 2 * split >= len(lines) else ""
+
+
+def write_delimited(rows: Iterable[Sequence[str]], delimiter: str) -> str:
+    out = io.StringIO()
+    cells = [[f"'{cell}" if _needs_guard(cell) else cell for cell in row] for row in rows]
+    # A spreadsheet set up for another delimiter would split a bare cell there, and could find a formula in the rest.
+    risky = any(mark in cell for row in cells for cell in row for mark in DELIMITERS if mark != delimiter)
+    csv.writer(out, delimiter=delimiter, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerows(cells)
+    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    return out.getvalue() if out.getvalue().isascii() else f"\ufeff{out.getvalue()}"
+
+
+def _needs_guard(cell: str) -> bool:
+    """Whether a cell needs the apostrophe that tells a spreadsheet, and `import`, to take it just as it is."""
+    cell = cell.lstrip("'")
+    is_formula = cell.startswith(tuple("=+-@＝＋－＠")) and not _NUMBER.fullmatch(cell)
+    is_local = _AMOUNTS.fullmatch(cell[:100]) and (_has_decimal_comma(cell) or _SPACED.fullmatch(cell))
+    return bool(is_formula or is_local or from_typed(cell) != cell)
+
+
+def _unguarded(cell: str) -> str:
+    if cell.startswith("'") and (_needs_guard(cell) or re.fullmatch(r"'[-+]?[0-9]+(?:[-/][0-9]+)?", cell)):
+        return cell[1:]
+    return from_typed(cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell)
+
+
+def _split(text: str, delimiter: str) -> list[Row]:
+    # Spaces after a closing quote are padding, which the strict reader would take for a fault.
+    text = (
+        re.sub(rf'" +(?=[\r\n]|\Z)|" +(?={re.escape(delimiter)})', '"', text) if _is_padded(text, delimiter) else text
+    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, start = [], 1
+    for cells in reader:
+        rows.append(Row([one_line(cell) for cell in cells], start))
+        start = reader.line_num + 1
+    return rows
+
+
+def _is_padded(text: str, delimiter: str) -> bool:
+    return bool(re.search(rf'[^"]" +(?:[\r\n{re.escape(delimiter)}]|\Z)', text))
+
+
+def _split_line_by_line(text: str, delimiter: str, report: Report) -> list[Row]:
+    """Keeps a stray quote from swallowing the rows after it."""
+    rows = []
+    for number, line in enumerate(LINE_BREAK.split(text), 1):
+        try:
+            rows += [Row(row.cells, number) for row in _split(line, delimiter)]
+        except csv.Error:
+            report.guess(number, "The quotes here do not wrap a whole cell, so they are kept as text.")
+            rows.append(Row([one_line(cell) for cell in line.split(delimiter)], number))
+    return rows
+
+
+def _join_extra_cells(rows: list[Row], delimiter: str, report: Report) -> None:
+    """In a file of two columns that was typed by hand, a further comma is part of the text."""
+    filled = [row for row in rows if len(row.filled) > 1]
+    if (
+        delimiter in ",;"
+        and filled
+        and len(filled[0].cells) == 2
+        and 2 * sum(len(r.cells) == 2 for r in filled) >= len(filled)
+    ):
+        for row in filled:
+            if len(row.filled) > 2:
+                digits = all(cell.isdigit() for cell in row.filled[1:])
+                row.cells[1:] = [(delimiter if digits else f"{delimiter} ").join(filter(None, row.cells[1:]))]
+                report.guess(row.place, f"This row has extra cells, which are read as one: {quoted(row.cells[1])}.")
+
+
+def _has_decimal_comma(cell: str) -> bool:
+    return any(not _GROUPED.fullmatch(found) for found in _COMMA_NUMBER.findall(cell))
+
+
+def _read_local_numbers(rows: list[Row], index: int, column: Sequence[str], delimiter: str, report: Report) -> None:
+    """Rewrites `1,5`, `1.000,5` and `1 000` in a column of numbers."""
+    marked = [(row, cell) for row, cell in zip(rows, column, strict=True) if len(cell) < 100 and not cell.isdigit()]
+    amounts = [(row, cell) for row, cell in marked if _AMOUNTS.fullmatch(cell) or _SPACED.fullmatch(cell)]
+    for row, cell in amounts:
+        if _SPACED.fullmatch(cell):
+            row.cells[index] = re.sub("[ '’]", "", cell)
+    commas = [(row, cell) for row, cell in amounts if _has_decimal_comma(cell)]
+    # `1,2` then `3,4` are lists of keys.
+    if commas and not (index == 0 and are_consecutive([key for cell in column if (key := key_of(cell))])):
+        for row, cell in amounts:
+            row.cells[index] = re.sub(r"(?<=[0-9])[. ](?=[0-9]{3}(?![0-9]))", "", cell)
+            row.cells[index] = re.sub("(?<=[0-9]),(?=[0-9])", ".", row.cells[index])
+        row, cell = commas[0]
+        report.guess(row.place, f"The commas in this column are read as decimal points: {cell} is {row.cells[index]}.")
+    elif delimiter == ";" and (unsure := next((pair for pair in amounts if _GROUPED.search(pair[1])), None)):
+        row, cell = unsure
+        reading = "a comma that groups thousands" if "," in cell else "a decimal point"
+        hint = "If that is wrong, write the numbers of this column with a decimal point and no other mark."
+        report.guess(row.place, f"{cell} could be read in two ways. It is read as having {reading}.", hint)

@@ -1,0 +1,96 @@
+"""What the readers find in a file, before it is understood, and the report of what was guessed on the way."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from rulewright.diagnostics import CompileError, Diagnostic, whole_file
+from rulewright.source import Source, Span
+
+MOST_BYTES = 20_000_000
+MOST_CELLS = 2_000_000
+MOST_COLUMNS = 500
+
+_MOST_ALIKE = 20
+
+Place = int | str  # A line number, or words for a place in a file that has no lines. 0 is the whole file.
+
+
+class Row(NamedTuple):
+    cells: list[str]  # Plain text on one line, trimmed.
+    place: Place
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def text(self) -> str:
+        return " | ".join(self.filled)
+
+
+@dataclass
+class Block:
+    """Rows as they stand in the file. They may hold titles, headings and several tables."""
+
+    rows: list[Row]
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)  # What is no part of a table, and is kept as a comment.
+
+
+@dataclass
+class Table(Block):
+    """One table, keys first. Every row is as wide as the heading, whose cells may be blank."""
+
+    heading: Row = field(kw_only=True)
+
+
+class Report:
+    """Collects the warnings about one file. Only the first few of a kind are kept, and the rest are counted."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._kept: list[Diagnostic] = []
+        self._counts: Counter[tuple[str, str]] = Counter()
+
+    def guess(self, place: Place, message: str, hint: str = "") -> None:
+        self.warn("import-guess", place, message, hint)
+
+    def set_aside(self, block: Block, row: Row, reason: str) -> None:
+        block.asides.append(row.text)
+        self.warn("import-set-aside", row.place, f"{quoted(row.text)} {reason}, so it is kept as a comment.")
+
+    def warn(self, code: str, place: Place, message: str, hint: str = "") -> None:
+        self._counts[code, hint] += 1
+        if self._counts[code, hint] <= _MOST_ALIKE:
+            self._kept.append(replace(self._diagnostic(code, place, message, hint), severity="warning"))
+
+    def refusal(self, code: str, place: Place, message: str, hint: str = "") -> CompileError:
+        return CompileError([self._diagnostic(code, place, message, hint)])
+
+    def too_large(self, what: str) -> CompileError:
+        return self.refusal("limit", 0, f"This file holds more than {what}, the most in one import.", "Split it up.")
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        more = Counter[str]()
+        for (code, _), count in self._counts.items():
+            more[code] += max(0, count - _MOST_ALIKE)
+        return sorted(self._kept, key=lambda found: found.span.start) + [
+            Diagnostic(code, whole_file(self.source.name), f"There are {count:,} more like these.", severity="warning")
+            for code, count in (+more).items()
+        ]
+
+    def _diagnostic(self, code: str, place: Place, message: str, hint: str) -> Diagnostic:
+        if isinstance(place, str) or not place:
+            return Diagnostic(code, whole_file(self.source.name), f"{place or self.source.name}: {message}", hint)
+        start = self.source.line_starts[place - 1]
+        return Diagnostic(code, Span(self.source, start, start + len(self.source.line(place))), message, hint)
+
+
+def quoted(text: str) -> str:
+    """A piece of the user's text, short enough for a message."""
+    return f'"{text if len(text) <= 50 else text[:47] + "..."}"'

@@ -1,0 +1,288 @@
+"""Decides what kind of table an imported one is: what it is rolled with or looked up by, and how its keys are typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import inf
+
+from rulewright.exchange.found import Report, Row, Table, quoted
+from rulewright.exchange.keys import (
+    DATE,
+    DATE_HINT,
+    UNITS,
+    Key,
+    are_consecutive,
+    asks_for_roll,
+    dice_for,
+    dice_in,
+    die_with,
+    key_of,
+    reach,
+    span_text,
+    tidy_key,
+    value_of,
+)
+from rulewright.exchange.names import escaped, spelling_for
+from rulewright.exchange.shaping import KEY_MARK, is_numeric
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.values import bounds_text, folded, name_from
+from rulewright.syntax.cells import is_dash, unmarked
+
+_STEP = re.compile(r"(.+) (up to|from)", re.IGNORECASE)
+_NEVER_ROLLED = frozenset({"level", "lvl", "rank", "tier"})
+_MOST_GUESSED_KEYS = 3
+
+
+@dataclass
+class Keyed:
+    """How a table is keyed. The table's own key cells and their headings have been rewritten as rules text."""
+
+    count: int = 1  # The columns that hold keys.
+    parameters: dict[str, str] = field(default_factory=dict)  # Each name, with its type.
+    is_grid: bool = False
+    first_match: bool = False
+
+
+def settle_keys(table: Table, report: Report) -> Keyed:
+    headings = table.heading.cells
+    marks = [KEY_MARK.search(heading) for heading in headings]
+    headings[:] = [unmarked(KEY_MARK.sub("", heading)) for heading in headings]
+    keyed = Keyed(first_match=any(mark and mark[1] for mark in marks))
+    if len(headings) == 1 or not any(_column(table, 0)):
+        _number_rows(table, report)
+    elif "\\" in headings[0] or (len(headings) > 2 and all(map(key_of, headings[1:])) and not any(marks)):
+        _settle_grid(table, keyed, report)
+    elif any(marks):
+        keyed.count = min(max(n for n, mark in enumerate(marks) if mark) + 1, len(headings) - 1)
+        for index in range(keyed.count):
+            _settle_column(table, index, keyed, as_written=True)
+    elif not is_numeric(_column(table, 0)):
+        _settle_words(table, keyed, report)
+    elif not _settle_dice(table, report):
+        _settle_steps(table, report)
+        _settle_column(table, 0, keyed)
+        message = f"No dice fit these keys, so the table is looked up by `{next(iter(keyed.parameters))}`."
+        report.guess(table.heading.place, message, "To roll on it, put the dice in its first heading.")
+    return keyed
+
+
+def _column(table: Table, index: int) -> list[str]:
+    return [row.cells[index] for row in table.rows]
+
+
+def _number_rows(table: Table, report: Report) -> None:
+    headings = table.heading.cells
+    if len(headings) == 1:
+        for row in (table.heading, *table.rows):
+            row.cells.insert(0, "")
+        if dice_in(headings[1]):
+            headings.reverse()
+    dice = _named_dice(table, report)
+    totals: Sequence[int] = range(1, len(table.rows) + 1)
+    if dice is None:
+        dice = die_with(len(totals)) or Dice.parse(f"1d{len(totals) + 1}")
+    elif dice.groups[0].kind == "66" and len(totals) <= 36:
+        totals = dice.groups[0].faces
+    elif isinstance(low := reach(dice)[0], int):
+        totals = range(low, low + len(totals))
+    for row, total in zip(table.rows, totals, strict=False):
+        row.cells[0] = str(total)
+    headings[0] = str(dice)
+    message = f"The {len(table.rows):,} rows have no keys, so they are numbered in order for {dice}."
+    report.guess(table.heading.place, message)
+
+
+def _named_dice(table: Table, report: Report) -> Dice | None:
+    heading = table.heading.cells[0]
+    dice = dice_in(heading)
+    if dice and not isinstance(value_of(heading), Dice):
+        report.guess(table.heading.place, f"The heading {quoted(heading)} is read as {dice}.")
+        if not asks_for_roll(re.sub("(?i)[0-9]*d[0-9%]+", "", heading)):
+            table.asides.append(f"The first heading was: {heading}")
+    return dice
+
+
+def _settle_dice(table: Table, report: Report) -> bool:
+    heading, cells = table.heading.cells[0], _tidy_keys(table, 0, report)
+    dice = _named_dice(table, report)
+    plain = [cell.replace("%", "").strip() for cell in cells]
+    is_percentile = dice_for(_keys(plain), any_size=False) == die_with(100) and are_consecutive(_keys(plain))
+    if plain != cells and (dice or is_percentile):
+        report.guess(table.heading.place, "The keys are read as rolls, without their percent signs.")
+        for row, cell in zip(table.rows, plain, strict=True):
+            row.cells[0] = cell
+    keys = _keys(_column(table, 0))
+    if dice is None and not (_STEP.fullmatch(heading) or name_from(heading) in _NEVER_ROLLED or _is_sparse(keys)):
+        unnamed = asks_for_roll(heading) or heading == "%"
+        dice = dice_for(keys, any_size=unnamed)
+        titled = dice_in(table.title) if unnamed else None
+        if titled and (dice is None or reach(dice) != reach(titled)):
+            dice = titled
+            report.guess(table.heading.place, f"The dice are taken from the title: {dice}.")
+        elif dice:
+            message = f"The heading names no dice. The keys run from {' to '.join(map(str, reach(dice)))}"
+            report.guess(table.heading.place, f"{message}, so the table is rolled with {dice}.")
+        if dice and not unnamed:
+            table.asides.append(f"The first heading was: {heading}")
+    if dice:
+        table.heading.cells[0] = str(dice)
+        _settle_zero(table, dice, keys, report)
+    return dice is not None
+
+
+def _settle_zero(table: Table, dice: Dice, keys: list[Key], report: Report) -> None:
+    """Ten-sided dice show 0 for their highest face, which a table may list first or last."""
+    sides = reach(dice)[1]
+    if dice not in (die_with(10), die_with(100)):
+        return
+    first, last = table.rows[0], table.rows[-1]
+    if sides == 10 and (closing := re.fullmatch("([1-9]-)?0", last.cells[0])) and len(table.rows) > 1:
+        last.cells[0] = f"{closing[1] or ''}10"
+        report.guess(last.place, "The closing 0 is read as 10.")
+    elif (opening := re.fullmatch("00?(?:-([0-9]+))?", first.cells[0])) and keys[-1].high == sides - 1:
+        first.cells[0] = f"{span_text(1, int(opening[1]))}, {sides}" if int(opening[1] or 0) else str(sides)
+        report.guess(first.place, f"The keys run from 0 to {sides - 1}, so 0 is read as {sides}.")
+
+
+def _tidy_keys(table: Table, index: int, report: Report) -> list[str]:
+    for row in table.rows:
+        if DATE.fullmatch(row.cells[index]) and isinstance(row.place, int):
+            message = (
+                f"The key {quoted(row.cells[index])} looks like a range that a spreadsheet has turned into a date."
+            )
+            report.warn("import-date", row.place, message, DATE_HINT)
+        row.cells[index] = escaped(tidy_key(row.cells[index]))
+    return _column(table, index)
+
+
+def _keys(cells: Sequence[str]) -> list[Key]:
+    return [key for cell in cells if (key := key_of(cell))]
+
+
+def _is_sparse(keys: Sequence[Key]) -> bool:
+    """Whether keys are thresholds, such as 0, 300 and 900, and not a run with a row missing."""
+    if len(keys) < 2 or any(key.low != key.high for key in keys[1:-1]) or (keys[0].low not in (keys[0].high, -inf)):
+        return False
+    if keys[-1].high not in (keys[-1].low, inf) or (len(keys) < 3 and keys[0].low == 1):
+        return False
+    if any(key.unit or not key.is_whole for key in keys):
+        return True
+    return 2 * sum(after.low - before.high not in (-1, 0, 1) for before, after in pairwise(keys)) >= len(keys)
+
+
+def _settle_steps(table: Table, report: Report) -> None:
+    """Keys that leave room between them become the thresholds of a step table."""
+    heading, keys = table.heading.cells[0], _keys(_column(table, 0))
+    if _STEP.fullmatch(heading) or len(keys) != len(table.rows) or len(keys) < 2:
+        return
+    units = {UNITS[key.unit] for key in keys if key.unit}
+    sizes = [key.low * (UNITS[key.unit].size if key.unit else 1) for key in keys]
+    if all(before > after for before, after in pairwise(sizes)) and _is_sparse(keys[::-1]):
+        table.rows.reverse()
+        keys.reverse()
+    elif not all(before < after for before, after in pairwise(sizes)):
+        return
+    if _is_sparse(keys) and keys[0].low != -inf:
+        step, reading = "from", "from its key up to the next"
+        table.rows[-1].cells[0] = (
+            table.rows[-1].cells[0] if keys[-1].high != inf else f"{keys[-1].low} {keys[-1].unit}".strip()
+        )
+    elif len(units) == 1 and are_consecutive(keys):
+        step, reading = "up to", "up to the top of its range"
+        for row, key in zip(table.rows, keys, strict=True):
+            row.cells[0] = "otherwise" if key.high == inf else f"{key.high} {next(k.unit for k in keys if k.unit)}"
+    else:
+        return
+    table.heading.cells[0] = f"{heading or 'key'} {step}"
+    report.guess(table.heading.place, f"The keys leave room between them, so each row is read as holding {reading}.")
+
+
+def _settle_words(table: Table, keyed: Keyed, report: Report) -> None:
+    """Takes as many columns for keys as it needs to tell the rows apart."""
+    if dice_in(table.heading.cells[0]) and any(map(key_of, _column(table, 0))):
+        _settle_dice(table, report)
+        return
+    for count in range(1, min(_MOST_GUESSED_KEYS + 1, len(table.heading.cells))):
+        keys = {tuple(folded(cell) for cell in row.cells[:count]) for row in table.rows}
+        if len(keys) == len(table.rows) and all(map(all, keys)):
+            keyed.count = count
+            break
+    if dice_in(table.heading.cells[0]):
+        table.heading.cells[0] = f"by {table.heading.cells[0]}"
+    for index in range(keyed.count):
+        _settle_column(table, index, keyed)
+    names = " and ".join(f"`{name}`" for name in keyed.parameters)
+    report.guess(table.heading.place, f"The first column holds words, so the table is looked up by {names}.")
+
+
+def _settle_column(table: Table, index: int, keyed: Keyed, as_written: bool = False) -> None:
+    heading, cells = _settled(table.heading.cells[index], _column(table, index), keyed, as_written, may_roll=not index)
+    for row, cell in zip((table.heading, *table.rows), (heading, *cells), strict=True):
+        row.cells[index] = cell
+
+
+def _settle_grid(table: Table, keyed: Keyed, report: Report) -> None:
+    keyed.is_grid = True
+    down, as_written, across = (part.strip() for part in table.heading.cells[0].partition("\\"))
+    across, colon, kind = across.partition(":")
+    if not as_written:
+        report.guess(table.heading.place, "The headings are numbers, so this is read as a grid with two keys.")
+    down = str(dice_in(down) or down or "row")
+    down, keys = _settled(down, _column(table, 0), keyed, bool(as_written), may_roll=True)
+    across, headings = _settled(across or "column", table.heading.cells[1:], keyed, bool(as_written), may_roll=False)
+    table.heading.cells[:] = [f"{down} \\ {across}{colon}{kind}", *headings]
+    table.rows[:] = [Row([key, *row.cells[1:]], row.place) for key, row in zip(keys, table.rows, strict=True)]
+
+
+def _settled(heading: str, cells: list[str], keyed: Keyed, as_written: bool, may_roll: bool) -> tuple[str, list[str]]:
+    """The heading and cells of one key as rules text. Keys `as_written` are in our own form, so lists are lists."""
+    heading, _, kind = heading.partition(":") if as_written else (heading, "", "")
+    numeric = is_numeric(cells) and kind.strip() != "text"
+    cells = [escaped(tidy_key(cell)) if numeric else cell if as_written else _one_text(cell) for cell in cells]
+    if may_roll and numeric and isinstance(dice := value_of(heading), Dice):
+        return str(dice), cells
+    step = _STEP.fullmatch(heading) if numeric else None
+    spelling = spelling_for(step[1] if step else heading, "key", keyed.parameters, is_parameter=True)
+    if numeric:
+        kind = _number_type(cells, step[2].lower() if step else "")
+    else:
+        kind = "yes/no" if {cell.lower() for cell in cells} - {"any", "otherwise"} == {"yes", "no"} else "text"
+    keyed.parameters[name_from(spelling)] = kind
+    return f"{spelling} {step[2]}" if step else spelling, cells
+
+
+def _one_text(cell: str) -> str:
+    """Quotes a key that would otherwise be read as a list of keys or as one of the language's own words."""
+    if re.search(r"[,{}\"]|\bor\b|^not\b", cell, re.IGNORECASE):
+        words = re.sub(r'\\+(?="|$)', "", escaped(cell)).replace('"', '\\"')
+        return f'{{"{words}"}}'
+    return cell
+
+
+def _number_type(cells: Sequence[str], step: str) -> str:
+    """The range that the keys cover, so that `check` finds no open end and a key outside it is refused."""
+    keys = _keys(cells)
+    unit = next((UNITS[key.unit] for key in keys if key.unit), None)
+    is_whole = all(key.is_whole for key in keys)
+    ends = [
+        edge * UNITS[key.unit].factor_to(unit) if unit and key.unit else edge
+        for key in keys
+        if not key.unit or (unit and UNITS[key.unit].kind == unit.kind)
+        for edge in (key.low, key.high)
+    ]
+    low, high = min(ends, default=-inf), max(ends, default=inf)
+    if step or any(cell.lower() in ("otherwise", "any") for cell in cells):
+        has_rest = any(cell.lower() in ("otherwise", "any") for cell in cells if not is_dash(cell))
+        low = low if step == "from" and not has_rest else -inf
+        high = high if step == "up to" and not has_rest else inf
+    bounds = [None if isinstance(edge, float) else edge for edge in (low, high)]
+    if bounds == [None, None]:
+        return unit.plural if unit else "whole" if is_whole else "number"
+    text = bounds_text(bounds[0], bounds[1], unit)
+    # A range holds fractions only if one of its ends is written as one.
+    if not unit and not is_whole:
+        text = re.sub(r"([0-9]+)(?:/([0-9]+))?", lambda n: repr(int(n[1]) / int(n[2] or 1)), text)
+    return text

@@ -1,0 +1,303 @@
+"""Finds the tables in a block of rows: their headings, and whether they are folded, side by side or stacked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from rulewright.exchange.found import MOST_CELLS, Block, Report, Row, Table, quoted
+from rulewright.exchange.keys import DATE, Key, asks_for_roll, dice_in, key_of, value_of
+from rulewright.runtime.dice import Dice
+from rulewright.syntax.cells import is_dash, unmarked
+
+# What `export` adds to a heading where the cells alone would not tell.
+KEY_MARK = re.compile(r" \(key(, first match)?\)$")
+
+_MOST_LINES_ABOVE = 20
+
+
+def tables_in(block: Block, report: Report) -> list[Table]:
+    rows = _trimmed(block.rows, report)
+    if not any(row.filled for row in rows):
+        return []
+    whole = _with_heading(replace(block, rows=_upright(_keys_first(rows, report), report)), report)
+    if any(map(KEY_MARK.search, whole.heading.cells)) or "\\" in whole.heading.cells[0]:
+        tables = [whole]
+    else:
+        tables = [table for stacked in _unstacked(whole, report) for table in _unfolded(stacked, report)]
+    return [table for table in (_tidied(table, report) for table in tables) if table.rows]
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    """Whether a column holds numbers for keys, give or take a heading and some slips."""
+    filled = [cell for cell in cells[:500] if cell and not is_dash(cell) and cell.lower() not in ("otherwise", "any")]
+    keys = sum(key_of(cell) is not None or bool(DATE.fullmatch(cell)) for cell in filled)
+    return keys > 0 and 2 * keys >= len(filled)
+
+
+def _column(rows: Sequence[Row], index: int) -> list[str]:
+    return [row.cells[index] for row in rows]
+
+
+def _keys(rows: Sequence[Row], index: int = 0) -> list[Key]:
+    return [key for row in rows if (key := key_of(row.cells[index]))]
+
+
+def _picked(row: Row, indexes: Sequence[int]) -> Row:
+    return Row([row.cells[index] for index in indexes], row.place)
+
+
+def _trimmed(rows: list[Row], report: Report) -> list[Row]:
+    """Rows of one width, without empty columns or rules. One blank row is kept for each run of them."""
+    rows = [row for row in rows if not (row.filled and all(re.fullmatch(":?[-=]{3,}:?", cell) for cell in row.filled))]
+    rows = [row for above, row in pairwise([Row([], 0), *rows]) if any(row.cells) or any(above.cells)]
+    used = sorted({index for row in rows for index, cell in enumerate(row.cells) if cell})
+    if len(rows) * len(used) > MOST_CELLS:
+        raise report.too_large(f"{MOST_CELLS:,} cells")
+    return [Row([row.cells[index] if index < len(row.cells) else "" for index in used], row.place) for row in rows]
+
+
+def _keys_first(rows: list[Row], report: Report) -> list[Row]:
+    """Moves the column of keys to the front, where its heading is the only one that names dice."""
+    for position, row in enumerate(rows[:_MOST_LINES_ABOVE]):
+        if key_of(row.cells[0]) or any(map(KEY_MARK.search, row.cells)):
+            break
+        rolled = [index for index, cell in enumerate(row.cells) if dice_in(cell)]
+        if len(rolled) == 1 and rolled[0] and len(row.filled) > 1:
+            keys = [cell for cell in _column(rows[position + 1 :], rolled[0]) if cell]
+            if is_numeric(keys) and 4 * len(set(keys)) > 3 * len(keys):
+                report.guess(row.place, f"The column {quoted(row.cells[rolled[0]])} is moved to the front, as the key.")
+                order = [*rolled, *(index for index in range(len(row.cells)) if index != rolled[0])]
+                return [_picked(row, order) for row in rows]
+        if len(row.filled) > 1:
+            break
+    return rows
+
+
+def _upright(rows: list[Row], report: Report) -> list[Row]:
+    """Turns a table whose keys run along its top."""
+    filled = [row for row in rows if row.filled]
+    corner, *across = filled[0].cells
+    if (
+        len(across) < 3
+        or len(filled) < 2
+        or not all(map(key_of, across))
+        or "\\" in corner
+        or key_of(filled[1].cells[0])
+        and not key_of(corner)
+    ):
+        return rows
+    if not (dice_in(corner) or (len(filled) == 2 and not key_of(filled[1].cells[0]))):
+        return rows
+    report.guess(filled[0].place, "The keys run along the top, so the table is turned to run down.")
+    return [Row(_column(filled, index), filled[0].place) for index in range(len(across) + 1)]
+
+
+def _with_heading(block: Block, report: Report) -> Table:
+    rows, width = block.rows, len(block.rows[0].cells)
+    top = rows[:_MOST_LINES_ABOVE]
+    numeric = width > 1 and is_numeric([row.cells[0] for row in rows if len(row.filled) > 1][1:] or [rows[-1].cells[0]])
+    if numeric:
+        top = top[: next((n for n, row in enumerate(top) if key_of(row.cells[0]) and len(row.filled) > 1), len(top))]
+        top = [row for row in top if not is_dash(row.cells[0])]
+    else:
+        # Among words, only a title or a blank line can come before the heading.
+        full = [n for n, row in enumerate(top) if len(row.filled) > width // 2 or _names_dice(row)]
+        top = top[: full[0] + 1 if full else 1]
+
+    def likeness(position: int) -> tuple[bool, bool, int, bool]:
+        row = top[position]
+        is_full = len(row.filled) > 1 or not row.cells[0]
+        leads_on = all(later.filled for later in top[position:])
+        return _names_dice(row) and (is_full or _is_dice(row.cells[0])), is_full, len(row.filled), leads_on
+
+    best = max((n for n, row in enumerate(top) if row.filled), key=likeness, default=None)
+    if best is not None and width > 1 and not any(likeness(best)[:2]) and not asks_for_roll(top[best].cells[0]):
+        above, heading, body = rows[: len(top)], Row([""] * width, top[best].place), rows[len(top) :]
+    elif best is not None and (width > 1 or _is_list_heading(rows)):
+        position = rows.index(top[best])
+        above, heading, body = rows[:position], rows[position], rows[position + 1 :]
+    else:
+        above, heading, body = [], Row([""] * width, rows[0].place), rows
+    table = Table(body, block.title, list(block.notes), list(block.asides), heading=heading)
+    for number, row in enumerate(row for row in above if row.filled):
+        if not number and len(set(row.filled)) == 1 and not row.text.startswith("#"):
+            table.title = row.filled[0]
+            report.guess(row.place, f"{quoted(table.title)} is read as the title of the table under it.")
+        else:
+            report.set_aside(table, row, "stands above the heading")
+    while numeric and table.rows and table.rows[0].filled and not table.rows[0].cells[0] and any(heading.cells):
+        row = table.rows.pop(0)
+        heading.cells[:] = [f"{upper} {lower}".strip() for upper, lower in zip(heading.cells, row.cells, strict=True)]
+        report.guess(row.place, "This row has no key, so it is read as the rest of the heading.")
+    if not any(heading.cells):
+        report.guess(heading.place, "This table has no heading, so its first row is read as data.")
+    return table
+
+
+def _is_dice(text: str) -> bool:
+    return isinstance(value_of(text), Dice)
+
+
+def _names_dice(row: Row) -> bool:
+    return dice_in(row.cells[0]) is not None and not key_of(row.cells[0])
+
+
+def _is_list_heading(rows: list[Row]) -> bool:
+    """The top of a lone column is its heading, unless the count shows it to be an entry: six lines make a d6."""
+    return _names_dice(rows[0]) or sum(bool(row.filled) for row in rows) not in (4, 6, 8, 10, 12, 20, 100)
+
+
+def _unstacked(table: Table, report: Report) -> Iterator[Table]:
+    """Splits rows where the keys start again, under a new heading or none."""
+    numeric = is_numeric(_column([row for row in table.rows if len(row.filled) > 1], 0))
+    rows = [row for row in table.rows if row.filled]
+    keys = [key_of(row.cells[0]) if numeric else None for row in rows]
+    part, seen, index = replace(table, rows=[]), list[Key](), 0
+    while index < len(rows):
+        # The rows up to the next key are the only ones that could be a new table's title and heading.
+        end = next((n for n in range(index, min(index + 4, len(rows))) if keys[n]), index)
+        between, key = rows[index:end], keys[end]
+        after = keys[end + 1] if end + 1 < len(rows) else None
+        headed = bool(between) and bool(between[-1].cells[0]) and not is_dash(between[-1].cells[0])
+        repeats = _folded_cells(rows[index]) == _folded_cells(part.heading)
+        if key and seen and _starts_again(seen, key, after, headed and (_names_dice(between[-1]) or repeats), headed):
+            while between and (not between[0].cells[0] or (len(between) > 1 and len(between[0].filled) > 1)):
+                part.rows.append(between.pop(0))
+            yield part
+            part, seen, index = _stacked(part, between, rows[end], report), [], end
+        elif repeats:
+            report.guess(rows[index].place, "This row repeats the heading, so it is passed over.")
+            index += 1
+        else:
+            part.rows.append(rows[index])
+            seen += filter(None, [keys[index]])
+            index += 1
+    yield part
+
+
+def _folded_cells(row: Row) -> list[str]:
+    return [unmarked(cell).casefold() for cell in row.cells]
+
+
+def _starts_again(seen: list[Key], key: Key, after: Key | None, under_dice: bool, headed: bool) -> bool:
+    if under_dice:
+        return key.low <= seen[-1].high and (seen[0].low <= seen[-1].low or key.low >= seen[0].low)
+    # A doubled row or a slip, such as 1 for 11, is followed by keys that go on from where they were.
+    goes_back = len(seen) > 1 and key.low <= seen[0].low < seen[-1].low
+    return goes_back and (
+        headed or (key.low == seen[0].low and after is not None and key.high < after.low <= seen[-1].high)
+    )
+
+
+def _stacked(above: Table, between: list[Row], first: Row, report: Report) -> Table:
+    table = Table([], above.title, heading=Row(list(above.heading.cells), first.place))
+    if between and (len(between[-1].filled) > 1 or _is_dice(between[-1].cells[0])):
+        table.heading = between.pop()
+    elif not between:
+        # The die above may not be this table's.
+        table.heading.cells[0] = "" if _names_dice(above.heading) else above.heading.cells[0]
+    if between:
+        table.title = between.pop().text
+    for row in between:
+        report.set_aside(table, row, "stands between two tables")
+    report.guess(first.place, "The keys start again here, so a new table starts.")
+    return table
+
+
+def _unfolded(table: Table, report: Report) -> list[Table]:
+    """Splits columns at each further column of keys. A part whose keys go on joins the one before it."""
+    starts = _key_columns(table)
+    if len(starts) == 1:
+        return [table]
+    tables: list[Table] = []
+    for start, end in pairwise([*starts, len(table.heading.cells)]):
+        indexes = [n for n in range(start, end) if n == start or any(_column(table.rows, n))]
+        rows = [row for row in (_picked(row, indexes) for row in table.rows) if row.filled]
+        heading = _picked(table.heading, indexes)
+        if tables and _goes_on(tables[-1], heading, rows):
+            last = tables[-1]
+            if any(new not in ("", old) for old, new in zip(last.heading.cells, heading.cells, strict=True)):
+                last.asides.append(f"The rows from {rows[0].cells[0]} were headed: {heading.text}")
+            last.rows += rows
+            report.guess(
+                heading.place, f"The columns are folded: the rows from {rows[0].cells[0]} go on the same table."
+            )
+            if len(_keys(last.rows)) == len(last.rows) and _keys(last.rows[:2])[0].low < _keys(rows)[0].low:
+                last.rows.sort(
+                    key=lambda row: 10**9 if row.cells[0] == "0" and row is rows[-1] else _keys([row])[0].low
+                )
+        elif not tables:
+            tables.append(replace(table, rows=rows, heading=heading))
+        elif rows:
+            tables.append(Table(rows, table.title, heading=heading))
+            report.guess(heading.place, f"The keys start again in column {start + 1}, so that is another table.")
+    return tables
+
+
+def _key_columns(table: Table) -> list[int]:
+    names, rows = _folded_cells(table.heading), table.rows
+    if not is_numeric(_column(rows, 0)):
+        size = next(
+            (n for n in range(2, len(names)) if names[0] and names == names[:n] * (len(names) // n)), len(names)
+        )
+        return list(range(0, len(names), size))
+    starts = [0]
+    for index in range(2, len(names) - 1):
+        if index - starts[-1] < 2 or not is_numeric(_column(rows, index)):
+            continue
+        before, keys = _keys(rows, starts[-1]), _keys(rows, index)
+        if not before or not keys or 4 * len(set(keys)) <= 3 * len(keys):
+            continue
+        rises = sum(a.high < b.low for a, b in pairwise(keys)) >= len(keys) - 2
+        joins = keys[0].low in (before[-1].high + 1, before[0].high + 1, before[0].low)
+        is_even = len(names) % (index - starts[-1]) == 0
+        if (
+            (names[index] and names[index] == names[0])
+            or (rises and dice_in(names[index]) and (joins or keys[0].low <= 3))
+            or not names[index]
+            and rises
+            and is_even
+            and (joins or keys[0].low == before[-1].high + 5)
+        ):
+            starts.append(index)
+    return starts
+
+
+def _goes_on(table: Table, heading: Row, rows: list[Row]) -> bool:
+    if len(heading.cells) != len(table.heading.cells) or not rows or not table.rows:
+        return False
+    if (dice := dice_in(heading.cells[0])) and dice != dice_in(table.heading.cells[0]):
+        return False
+    before, keys = _keys(table.rows), _keys(rows)
+    if before and keys:
+        return keys[0].low != before[0].low and 2 * len({k.low for k in keys} & {k.low for k in before}) < len(keys) + 1
+    return not before and not keys and set(_column(rows, 0)).isdisjoint(_column(table.rows, 0))
+
+
+def _tidied(table: Table, report: Report) -> Table:
+    """Joins the rows that have no key to those above, and sets aside footnotes and subheadings."""
+    rows = [row for row in table.rows if row.filled]
+    used = [n for n, name in enumerate(table.heading.cells) if not n or name or any(_column(rows, n))]
+    table = replace(table, rows=[], heading=_picked(table.heading, used))
+    numeric = len(used) > 1 and is_numeric([row.cells[0] for row in rows if len(row.filled) > 1])
+    more: dict[tuple[int, int], list[str]] = {}
+    has_keys = any(_column(rows, 0))
+    for row in (_picked(row, used) for row in rows):
+        key = row.cells[0]
+        if numeric and key and len(row.filled) == 1 and not (key_of(key) or is_dash(key) or key.lower() == "otherwise"):
+            report.set_aside(table, row, "has no key and no result")
+        elif key or not has_keys:
+            table.rows.append(row)
+        elif table.rows:
+            for index, cell in enumerate(row.cells):
+                more.setdefault((len(table.rows) - 1, index), []).append(cell)
+            report.guess(row.place, f"This row has no key, so it is read as the rest of row {table.rows[-1].cells[0]}.")
+        else:
+            report.set_aside(table, row, "has no key")
+    for (position, index), texts in more.items():
+        cells = table.rows[position].cells
+        cells[index] = " ".join(filter(None, [cells[index], *texts]))
+    return table

@@ -1,0 +1,100 @@
+"""Writes an imported table as aligned rules text, with a type on each column that needs one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+from rulewright.exchange.found import Place, Report, Table, quoted
+from rulewright.exchange.keying import settle_keys
+from rulewright.exchange.keys import UNITS, value_of
+from rulewright.exchange.names import escaped, spelling_for
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.values import name_from
+from rulewright.syntax.aligning import align_rows
+from rulewright.syntax.cells import Amount, is_dash
+
+# What `export` adds to the heading of a column whose braces hold values to work out.
+LIVE_MARK = " {...}"
+
+_TYPES = frozenset({"text", "whole", "number", "dice", "yes/no", *UNITS})
+
+
+def table_lines(table: Table, name: str, report: Report) -> list[tuple[str, Place]]:
+    """Each line of the declaration, with the place that it came from."""
+    keyed = settle_keys(table, report)
+    headings, width = table.heading.cells, len(table.heading.cells)
+    if keyed.is_grid:
+        headings[0] = _typed(headings[0], table, range(1, width), report)
+    else:
+        taken = {*keyed.parameters, *(["total"] if len(keyed.parameters) < keyed.count else [])}
+        for index in range(keyed.count, width):
+            spelling, colon, kind = _typed(headings[index], table, [index], report).partition(":")
+            headings[index] = spelling_for(spelling, "result", taken) + colon + kind
+            taken.add(name_from(headings[index].partition(":")[0]))
+    parameters = ", ".join(f"{parameter}: {kind}" for parameter, kind in keyed.parameters.items())
+    head = f"table {name}({parameters})" if parameters else f"table {name}"
+    if table.title and table.title != name.replace("_", " "):
+        title = re.sub(r'\\+(?="|$)', "", table.title).replace('"', '\\"')
+        head += f' "{title}"'
+    rows = [table.heading, *table.rows]
+    for row in table.rows:
+        if is_dash(row.cells[0]):
+            row.cells[0] = "—"  # A row of nothing but hyphens would be taken for a rule under the heading.
+    aligned = align_rows([[cell.replace("|", "\\|") for cell in row.cells] for row in rows])
+    notes = [f"> {escaped(line)}" for note in table.notes for line in note.split("\n") if line]
+    return [
+        *((f"# {aside}", table.heading.place) for aside in table.asides),
+        (f"{head}{', first match' if keyed.first_match else ''}:", table.heading.place),
+        *((f"  {line}", row.place) for line, row in zip(aligned, rows, strict=True)),
+        *((f"  {line}", table.heading.place) for line in [*chain(*((">", note) for note in notes))][1:]),
+    ]
+
+
+def kinds_in(cells: Sequence[str]) -> Counter[str]:
+    """How many cells there are of each kind that cannot share a column with another. Empty ones are not counted."""
+    kinds = Counter[str]()
+    for cell, number in Counter(cells).items():
+        if cell and not is_dash(cell):
+            kinds[_kind(cell)] += number
+    if "dice" in kinds and "number" not in kinds:
+        kinds["dice"] += kinds.pop("whole", 0)
+    elif "whole" in kinds:
+        kinds["number"] += kinds.pop("whole")
+    return kinds
+
+
+def _kind(cell: str) -> str:
+    value = value_of(cell)
+    if isinstance(value, Amount):
+        return UNITS[value.unit].kind if value.unit else "whole" if isinstance(value.value, int) else "number"
+    return "text" if value is None else "dice" if isinstance(value, Dice) else "yes/no"
+
+
+def _typed(heading: str, table: Table, columns: Sequence[int], report: Report) -> str:
+    """Escapes the cells of some columns, and gives their heading with the type that they need."""
+    is_live = LIVE_MARK in heading
+    heading = heading.replace(LIVE_MARK, "")
+    for row in () if is_live else table.rows:
+        for index in columns:
+            row.cells[index] = escaped(row.cells[index])
+    spelling, colon, kind = heading.rpartition(":")
+    if colon and kind.strip() in _TYPES:
+        return f"{spelling.replace(':', '')}: {kind.strip()}"
+    heading = heading.replace(":", "")
+    cells = [
+        (row.cells[n], row.place) for row in table.rows for n in columns if not (is_live and row.cells[n][:1] == "{")
+    ]
+    kinds = kinds_in([cell for cell, _ in cells])
+    usual, number = kinds.most_common(1)[0] if kinds else ("", 0)
+    if len(kinds) > 1 and usual != "text" and 2 * number > kinds.total():
+        fits = (usual, "whole") if usual in ("number", "dice") else (usual,)
+        odd, place = next((c, place) for c, place in cells if c and not is_dash(c) and _kind(c) not in fits)
+        message = f"Most cells in its column are values, but {quoted(odd)} is not like them, so all are read as text."
+        report.guess(place, message, "If it is a slip, mend it and take `: text` out of the heading.")
+    # Text that starts with a number, such as `2 mastiffs`, could be taken for an amount with a misspelt unit.
+    could_be_values = any(re.match(r"[-+−–x×]?[0-9]\S* ?\w*\.?$", cell) for cell, _ in cells)
+    needs_type = len(kinds) > 1 or (usual == "text" and could_be_values) or not (kinds or is_live)
+    return f"{heading}: text" if needs_type else heading
