@@ -1,5 +1,6 @@
-"""The checked rule set: frozen, typed, with every name bound. Only the checker makes one, so back ends never validate."""
+"""The checked rule set: frozen, typed, every name bound. Only the checker makes one, so back ends never validate."""
 
+from rulewright.model.constants import *  # noqa: F403
 from rulewright.model.expressions import *  # noqa: F403
 from rulewright.model.items import *  # noqa: F403
 from rulewright.model.keys import *  # noqa: F403

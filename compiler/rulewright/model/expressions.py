@@ -71,7 +71,7 @@ class ListOf(Expression):
 
 @dataclass(frozen=True)
 class Convert(Expression):
-    """`value` as another type: in another unit, as dice, as a list of one, within bounds, or known not to be nothing."""
+    """`value` as another type: in another unit, as dice, within bounds, or known not to be nothing."""
 
     value: Expression
     what: str = field(default="", compare=False)  # What receives it, for the error when it is out of bounds.

@@ -235,6 +235,7 @@ class Condition(Callable):
 @dataclass(frozen=True, kw_only=True)
 class Formula(Callable):
     value: Expression
+    constant: Expression | None = field(default=None, compare=False)  # The value worked out, if it needs nothing.
 
 
 @dataclass(frozen=True, kw_only=True)

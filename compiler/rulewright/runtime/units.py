@@ -30,7 +30,7 @@ class Unit:
         return tuple(filter(None, (self.singular, self.plural, self.short, *self.others)))
 
     def name_for(self, amount: Number) -> str:
-        return self.short or (self.singular if 0 < abs(amount) <= 1 else self.plural)
+        return self.short or (self.singular if amount and -1 <= amount <= 1 else self.plural)
 
     def factor_to(self, other: Unit) -> Number:
         return tidy(Fraction(self.size, 1) / other.size)

@@ -38,7 +38,7 @@ class Choice(StrEnum):
         return member
 
     def _position_of(self, other: str) -> int:
-        return (other if type(other) is type(self) else type(self)(other)).position  # type: ignore[attr-defined,no-any-return]
+        return (other if type(other) is type(self) else type(self)(other)).position
 
     def __lt__(self, other: str) -> bool:
         return self.position < self._position_of(other)

@@ -17,13 +17,13 @@ class Node:
 
 
 def walk(node: object) -> Iterator[Node]:
-    """Every node in a node or a tuple of nodes, in no particular order."""
+    """Every node in a node or a tuple of nodes, in no particular order. What a declaration `replaces` is left out."""
     pending = [node]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            pending.extend(vars(item).values())
+            pending.extend(part for name, part in vars(item).items() if name != "replaces")
         elif type(item) is tuple:
             pending.extend(item)
 

@@ -1,4 +1,4 @@
-"""Builds the AST of declarations and their lines as Lark reduces them: a method for each rule or alias in the grammar."""
+"""Builds the AST of declarations and their lines as Lark reduces them: a method for each grammar rule or alias."""
 
 from __future__ import annotations
 
@@ -225,8 +225,8 @@ class Builder(ExpressionBuilder):
         return {"fold": kind, "lines": lines, "when": when or later_when, "page": page_text, "note": end.note}
 
     def require(self, test: Expression, reason: Token, end: End) -> ast.Require:
-        words = (label_of(reason), self.text(reason)) if reason else (None, None)
-        return ast.Require(from_word("require", test.span), test, *words, *end)
+        label, text = (label_of(reason), self.text(reason)) if reason else (None, None)
+        return ast.Require(from_word("require", test.span), test, label, text, *end)
 
     # Values and statements
 
@@ -290,7 +290,8 @@ class Builder(ExpressionBuilder):
         ]
         name = name_of(second or first)
         amendments += [_rows(rows)] if rows else []
-        return ast.Change(from_word("change", name.span), second and name_of(first), name, tuple(amendments), end.note)
+        kind = name_of(first) if second else None
+        return ast.Change(from_word("change", name.span), kind, name, tuple(amendments), end.note)
 
     def place(self, side: Any, label: Lexeme) -> ast.Place:
         return ast.Place(label.span, side.word, label_of(label))
@@ -347,7 +348,7 @@ class Builder(ExpressionBuilder):
         return ast.Sheet(**_named("sheet", head, end), parts=tuple(part for line in lines for part in line))
 
     def sheet_section(self, title: Lexeme, names: tuple[ast.Name, ...] | None, end: End) -> tuple[ast.SheetSection]:
-        return (ast.SheetSection(title.span, label_of(title), names and _parts("item", names), end.note),)
+        return (ast.SheetSection(title.span, label_of(title), _parts("item", names) if names else None, end.note),)
 
     def sheet_block(self, title: Lexeme, end: End, *lines: tuple[ast.SheetPart, ...]) -> tuple[ast.SheetSection]:
         return (ast.SheetSection(title.span, label_of(title), tuple(p for line in lines for p in line), end.note),)

@@ -14,7 +14,7 @@ from lark.parsers.lalr_parser_state import ParserState
 
 from rulewright.bundled import GRAMMAR
 
-# Lark's own cache is a pickle in the shared temp folder. Ours sits beside the bytecode, which is as far as it is trusted.
+# Lark's own cache is a pickle in the shared temp folder. Ours sits beside the bytecode, and is trusted as that is.
 _CACHE = Path(__file__).parent / "__pycache__"
 
 

@@ -142,17 +142,12 @@ def _starts_declaration(line: Line, group: list[Line], margin: int, problems: li
             problems.append(_uneven(line, f"A `{first.word}` line cannot be indented.", hint))
             return True
         return False
-    if (
-        not declares
-        and group[0].opens_block
-        and (len(group) == 1 or first.type == "STRING" or group[-1].indent == "\0")
-    ):
+    if not declares and group[0].opens_block and (len(group) == 1 or first.type == "STRING" or group[0].broken):
         # The lines of a block were typed at the margin. One report serves for them all.
-        if group[-1].indent != "\0":
+        if not group[0].broken:
             message = "This line belongs to the declaration above it, so it must be indented."
             problems.append(_uneven(line, message, "Start it with two spaces, like every line of that block."))
         group[0].broken = True
-        line.indent = "\0"
         return False
     return True
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 from lark.parsers.lalr_parser_state import ParserState
@@ -39,9 +40,7 @@ def explain(
     token = tokens[index]
     if token.word == "=" and index and tokens[index - 1].word == "=":
         both = tokens[index - 1].span.through(token.span)
-        diagnostic = Diagnostic(
-            "double-equals", both, "Rules compare with one `=`.", "Write `=`.", edit=Edit(both, "=")
-        )
+        diagnostic = Diagnostic("double-equals", both, "Compare with one `=`.", "Write `=`.", edit=Edit(both, "="))
         return diagnostic, tokens[:index] + tokens[index + 1 :]
     if token.word in RESERVED and token.type == "NAME" and accepts(state, "NAME"):
         message = f"`{token}` has a meaning of its own, so it cannot be a name."
@@ -58,7 +57,7 @@ def names_in(line: Line) -> list[str]:
     """The names that a broken line and its block seem to declare or set."""
     tokens = line.tokens[line.tokens[0].word == "replace" :] or line.tokens
     words = [token.word for token in tokens]
-    names = [word for word, following in zip(words, words[1:], strict=False) if following == "="]
+    names = [word for word, following in pairwise(words) if following == "="]
     if words[0] in ("choice", "unit"):
         names += [token.word for token in tokens[1:] if token.type == "NAME"]
     elif words[0] in DECLARATION_WORDS or words[0] == "result":

@@ -42,6 +42,17 @@ def parse(source: Source) -> tuple[ast.File, list[Diagnostic]]:
     return ast.File(source, tuple(declarations), tuple(comments)), problems[:MOST_SYNTAX_ERRORS]
 
 
+def parse_type(span: Span) -> ast.Type | None:
+    """The type that a table's heading gives after its colon, or None if the text is no type."""
+    line = Line("", scan(span.source, span.text, span.start))
+    try:
+        _check_sizes(line.tokens)
+        type: ast.Type = _fragment(line, "type")
+    except (_Stuck, Problem):
+        return None
+    return type
+
+
 class _Stuck(Exception):
     """The parser could not take token `index` of `line`. An index past the end means what follows the line."""
 
@@ -249,19 +260,23 @@ def _closing_brace(text: str, position: int) -> int | None:
     return None
 
 
+def _fragment(line: Line, rule: str) -> Any:
+    state = rules_grammar().start(rule)
+    _feed_tokens(state, line)
+    try:
+        return state.feed_token(Token("$END", ""), True)
+    except UnexpectedToken:
+        raise _Stuck(line, len(line.tokens), state) from None
+
+
 def _braced(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Expression:
     text = span.text[1:-1]
     if quoted:
         text = re.sub(r'\\"(.*?)\\"', r' "\1" ', text)  # The spaces keep every offset as it is in the file.
     line = Line("", scan(span.source, text, span.start + 1) or [lexeme("STRAY", "}", span)])
-    state = rules_grammar().start("braced")
     try:
         _read_ahead(line, problems)
-        _feed_tokens(state, line)
-        try:
-            value: ast.Expression = state.feed_token(Token("$END", ""), True)
-        except UnexpectedToken:
-            raise _Stuck(line, len(line.tokens), state) from None
+        value: ast.Expression = _fragment(line, "braced")
     except Problem as problem:
         problems.append(problem.diagnostic)
     except _Stuck as stuck:

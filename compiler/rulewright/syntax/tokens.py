@@ -46,7 +46,7 @@ def lexeme(kind: str, text: str, span: Span, word: str = "") -> Lexeme:
 def rules_grammar() -> Grammar:
     from rulewright.syntax.builder import Builder  # The builder takes Lexemes, so it imports this module.
 
-    return Grammar("rules", ["start", "braced"], Builder())
+    return Grammar("rules", ["start", "braced", "type"], Builder())
 
 
 @cache

@@ -1,0 +1,153 @@
+"""Checks the built-in functions. Each takes its checked arguments, and gives its type and the arguments converted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from rulewright import model
+from rulewright.check import expressions, operators
+from rulewright.check.context import Context, Scope, is_unknown
+from rulewright.check.types import convert, present, shared_type
+from rulewright.diagnostics import Problem
+from rulewright.model import Expression, Type
+from rulewright.syntax import ast
+
+Typed = tuple[Type, list[Expression]]
+
+
+class Builtin(NamedTuple):
+    least: int
+    most: int
+    check: Callable[[Context, list[Expression]], Typed]
+    example: str
+
+    @property
+    def usage(self) -> str:
+        return f"Write it as `{self.example}`."
+
+
+def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None) -> Expression:
+    function = BUILTINS[name.key]
+    nodes = [argument.value for argument in node.arguments]
+    if any(argument.name for argument in node.arguments) or not function.least <= len(nodes) <= function.most:
+        raise Problem(
+            "wrong-arguments", node.span, f"These are not the values that `{name.text}` takes.", function.usage
+        )
+    test = nodes[0]
+    if (
+        name.key == "count"
+        and isinstance(test, ast.Binary)
+        and test.operator in (*operators.COMPARISONS, "in", "not in")
+    ):
+        return _count_passing(scope, node, test)
+    values = expressions.alike(scope, nodes, None if name.key == "count" else expected)
+    if is_unknown(values[0]) and name.key not in ("min", "max", "default"):
+        return values[0]
+    type, arguments = function.check(scope.context, values)
+    return model.Builtin(node.span, type, name.key, tuple(arguments))
+
+
+def _count_passing(scope: Scope, node: ast.Call, test: ast.Binary) -> Expression:
+    values, bound = operators.operands(scope, test)
+    if bound.type.item and not values.type.item and test.operator in operators.COMPARISONS:
+        flipped = test.operator.translate(str.maketrans("<>", "><"))
+        values, bound, test = bound, values, replace(test, operator=flipped)
+    values = _list(scope.context, values)
+    compared = operators.compare(scope, test, model.Item(values.span, values.type.items), bound)
+    if not isinstance(compared.left, model.Item):
+        values = model.Each(values.span, model.list_of(compared.left.type), values, compared.left)
+    return model.Count(node.span, model.WHOLE, values, test.operator, compared.right)
+
+
+def _list(context: Context, value: Expression) -> Expression:
+    value = present(context, value)
+    return value if value.type.item else model.ListOf(value.span, model.list_of(value.type), (value,))
+
+
+def _list_of(context: Context, value: Expression, judge: Callable[[Context, Expression], Expression]) -> Expression:
+    """A list whose items are all there, and pass `judge`."""
+    values = _list(context, value)
+    item = judge(context, model.Item(value.span, values.type.items))
+    return convert(context, values, model.list_of(item.type.unbounded))
+
+
+def _extreme(context: Context, values: list[Expression]) -> Typed:
+    if len(values) == 1:
+        values = [_list_of(context, values[0], operators.ordered)]
+        return values[0].type.items, values
+    values = [operators.ordered(context, value) for value in values]
+    type = shared_type(context, values)
+    return type, [convert(context, value, type) for value in values]
+
+
+def _abs(context: Context, values: list[Expression]) -> Typed:
+    value = operators.numeric(context, values[0])
+    return value.type.unbounded, [value]
+
+
+def _default(context: Context, values: list[Expression]) -> Typed:
+    type = shared_type(context, values)
+    result = type.or_nothing(values[1].type.origin) if values[1].type.optional else type.required
+    return result, [convert(context, values[0], type), convert(context, values[1], result)]
+
+
+def _whole_root(context: Context, values: list[Expression]) -> Typed:
+    return model.WHOLE, [convert(context, values[0], model.NUMBER, "`whole_root`")]
+
+
+def _sum(context: Context, values: list[Expression]) -> Typed:
+    summed = _list_of(context, values[0], lambda context, item: operators.numeric(context, item, dice=True))
+    return model.WHOLE if summed.type.items.kind == "unknown" else summed.type.items.unbounded, [summed]
+
+
+def _count(context: Context, values: list[Expression]) -> Typed:
+    return model.WHOLE, [_list(context, values[0])]
+
+
+def _best(context: Context, values: list[Expression]) -> Typed:
+    ranked = _list_of(context, values[0], operators.ordered)
+    if len(values) == 1:
+        return ranked.type.items, [ranked]
+    return ranked.type, [ranked, convert(context, values[1], model.WHOLE, "how many to keep")]
+
+
+def _nth(context: Context, values: list[Expression]) -> Typed:
+    items = _list(context, values[0])
+    origin = f"`nth` past the end of `{' '.join(values[0].span.text.split())[:60]}`"
+    type = model.NOTHING if items.type.items.kind == "unknown" else items.type.items.or_nothing(origin)
+    return type, [items, convert(context, values[1], model.WHOLE, "a place in a list")]
+
+
+def _put(context: Context, values: list[Expression]) -> Typed:
+    items, *place, new = values
+    items = _list(context, items)
+    item = shared_type(context, [model.Item(items.span, items.type.items), new])
+    places = [convert(context, value, model.WHOLE, "a place in a list") for value in place]
+    return model.list_of(item), [convert(context, items, model.list_of(item)), *places, convert(context, new, item)]
+
+
+def _union(context: Context, values: list[Expression]) -> Typed:
+    lists = [_list(context, value) for value in values]
+    type = model.list_of(shared_type(context, lists).items.required)
+    if type.items.kind not in ("choice", "unknown"):
+        raise Problem("type-mismatch", values[0].span, "`union` joins lists of members.", "Use `append` instead.")
+    return type, [convert(context, value, type) for value in lists]
+
+
+BUILTINS = {
+    "min": Builtin(1, 200, _extreme, "min(a, b)"),
+    "max": Builtin(1, 200, _extreme, "max(a, b)"),
+    "abs": Builtin(1, 1, _abs, "abs(x)"),
+    "default": Builtin(2, 2, _default, "default(x, 0)"),
+    "whole_root": Builtin(1, 1, _whole_root, "whole_root(x)"),
+    "sum": Builtin(1, 1, _sum, "sum(list)"),
+    "count": Builtin(1, 1, _count, "count(list)` or `count(list >= 5)"),
+    "highest": Builtin(1, 2, _best, "highest(list)` or `highest(list, 3)"),
+    "lowest": Builtin(1, 2, _best, "lowest(list)` or `lowest(list, 3)"),
+    "nth": Builtin(2, 2, _nth, "nth(list, 1)"),
+    "append": Builtin(2, 2, _put, "append(list, x)"),
+    "replace_nth": Builtin(3, 3, _put, "replace_nth(list, 1, x)"),
+    "union": Builtin(1, 200, _union, "union(a, b)"),
+}

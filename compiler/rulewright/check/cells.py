@@ -1,0 +1,225 @@
+"""Reads the result cells of a table or a choice, a column at a time, and finds each column's type."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rulewright import model
+from rulewright.check import expressions
+from rulewright.check.context import Context, Scope, is_unknown, unknown
+from rulewright.check.types import convert, in_words, is_zero, read_type, shared_type
+from rulewright.diagnostics import Problem, misspelt
+from rulewright.model import Expression, Type
+from rulewright.runtime.dice import Dice
+from rulewright.runtime.errors import LimitError
+from rulewright.runtime.values import folded, name_from, tidy
+from rulewright.source import Span
+from rulewright.syntax import ast, cells, parse_type
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading cell: `Turns lost` or `location: Location`."""
+
+    span: Span
+    title: str
+    type: ast.Type | None = None
+
+    @property
+    def name(self) -> str:
+        return name_from(self.title)
+
+
+def read_heading(cell: ast.Cell) -> Heading:
+    title, colon, rest = cells.unmarked(cell.text).rpartition(":")
+    if not colon or not rest.strip():
+        return Heading(cell.span, cells.unmarked(title or rest))
+    written = cell.span.text
+    span = Span(
+        cell.span.source, cell.span.start + written.rindex(":") + 1, cell.span.start + len(written.rstrip("*_`"))
+    )
+    type = parse_type(span)
+    if type is None:
+        message = f"What follows a colon in a heading is the column's type, and `{rest.strip()}` is not one."
+        raise Problem("unknown-type", span, message, "Remove the colon, or end the heading with `: text`.")
+    return Heading(cell.span, cells.unmarked(title), type)
+
+
+def rows_of(context: Context, block: ast.Rows, keys: Sequence[int]) -> list[ast.Row]:
+    """The rows that have the right number of cells. One whose `keys` are empty is joined to the row above."""
+    width = len(block.heading.cells)
+    rows: list[ast.Row] = []
+    for row in block.rows:
+        if len(row.cells) != width and (len(row.cells) < width or any(cell.text for cell in row.cells[width:])):
+            message = f"This row has {len(row.cells)} cell{'s' * (len(row.cells) != 1)}, but the heading has {width}."
+            hint = "Write a bar inside a cell as \\|." if len(row.cells) > width else "Write an empty cell as | - |."
+            context.report("ragged-row", row.span, message, hint)
+        elif any(row.cells[index].text for index in keys):
+            rows.append(row)
+        elif rows:
+            rows[-1] = replace(rows[-1], cells=tuple(map(_continued, rows[-1].cells[:width], row.cells[:width])))
+        elif any(cell.text for cell in row.cells):
+            context.report(
+                "bad-key", row.span, "This row has no key, and no row above it to continue.", "Give it a key."
+            )
+    return rows
+
+
+def _continued(above: ast.Cell, below: ast.Cell) -> ast.Cell:
+    if not (above.text and below.text):
+        return below if below.text else above
+    first, second = (cell.braced.parts if cell.braced else (cell.text,) for cell in (above, below))
+    return ast.Cell(above.span, f"{above.text} {below.text}", ast.Text(above.span, (*first, " ", *second)))
+
+
+def read_column(
+    scope: Scope, owner: str, heading: Heading, written: Sequence[ast.Cell]
+) -> tuple[model.Slot, list[model.Cell]]:
+    context = scope.context
+    declared = heading.type and read_type(context, heading.type)
+    values = []
+    for cell in written:
+        try:
+            values.append(_value(scope, cell, declared))
+        except Problem as problem:
+            context.diagnostics.append(problem.diagnostic)
+            values.append(unknown(cell.span))
+    type = declared or _column_type(context, heading, written, values)
+    if type.kind == "text":
+        values = [_as_text(cell, value) for cell, value in zip(written, values, strict=True)]
+    if any(value.type.optional for value in values):
+        type = type.or_nothing(f'an empty cell under "{heading.title}" in "{owner}"')
+    fitted = []
+    for cell, value in zip(written, values, strict=True):
+        if value.type != type:
+            with context.recovering():
+                value = convert(context, value, type, f'the column "{heading.title}"')
+        fitted.append(model.Cell(cell.span, cell.text, value))
+    return model.Slot(heading.span, heading.name, heading.title, type), fitted
+
+
+def find_member(context: Context, choice: str, text: str) -> model.Member | None:
+    """The member with this printed spelling or name."""
+    plain = folded(" ".join(cells.unmarked(text).split()))
+    spelled = context.spellings(choice).get(plain)
+    # A sign at the end can be all that tells two members apart, as with "pi" and "pi+".
+    return spelled or (None if plain.endswith(("+", "-")) else context.members(choice).get(name_from(plain)))
+
+
+def read_member(context: Context, choice: str, text: str, span: Span) -> model.Member:
+    member = find_member(context, choice, text)
+    if member is None:
+        message = f"{context.choices[choice].spelling} has no member called `{text}`."
+        spellings = [member.spelling for member in context.choices[choice].members]
+        raise misspelt("unknown-member", span, message, text, spellings)
+    context.refer(span, member.span)
+    return member
+
+
+def split_list(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r",(?![0-9]{3}(?![0-9]))", text) if part.strip()]
+
+
+def sole_expression(cell: ast.Cell) -> ast.Expression | None:
+    """The expression of a cell that is wholly in braces."""
+    parts = cell.braced.parts if cell.braced else ()
+    return parts[0] if len(parts) == 1 and not isinstance(parts[0], str) else None
+
+
+def amount_in(context: Context, amount: cells.Amount, type: Type | None, span: Span) -> Expression | None:
+    """A typed amount, or None if its unit is no unit. A bare number in a column of amounts takes the column's unit."""
+    if not amount.unit and not (type and type.unit):
+        return expressions.number(span, amount.value)
+    unit = context.units.get(amount.unit) if amount.unit else type and type.unit
+    return model.Constant(span, Type("quantity", unit=unit), tidy(amount.value)) if unit else None
+
+
+def _value(scope: Scope, cell: ast.Cell, declared: Type | None) -> Expression:
+    context, span = scope.context, cell.span
+    if node := sole_expression(cell):
+        return expressions.expression(scope, node, declared)
+    if declared and declared.kind == "unknown":
+        return unknown(span)
+    if declared and declared.item:
+        whole = declared.item.kind == "choice" and find_member(context, declared.item.name, cell.text)
+        parts = [] if cells.is_dash(cell.text) else [cell.text] if whole else split_list(cell.text)
+        items = [convert(context, _literal(context, part, declared.item, span), declared.item) for part in parts]
+        return model.ListOf(span, declared, tuple(items))
+    if not cell.text or cells.is_dash(cell.text):
+        return model.Constant(span, model.NOTHING, None)
+    if cell.braced and (not declared or declared.kind == "text"):
+        return expressions.text(scope, cell.braced)
+    return _literal(context, cell.text, declared, span)
+
+
+def _literal(context: Context, text: str, declared: Type | None, span: Span) -> Expression:
+    if declared and declared.kind == "choice":
+        return model.Constant(span, declared, read_member(context, declared.name, text, span))
+    try:
+        read = None if declared == model.TEXT else cells.read_value(text)
+    except LimitError as error:
+        raise Problem("limit", span, str(error), "Make it smaller, or put `: text` in the column's heading.") from None
+    if isinstance(read, bool | Dice):
+        return model.Constant(span, model.YES_NO if isinstance(read, bool) else model.DICE, read)
+    if read and (amount := amount_in(context, read, declared, span)):
+        return amount
+    if declared and declared.kind != "text":
+        raise _odd_cell(context, text, span, f"should be {in_words(context, declared)}")
+    return model.Constant(span, model.TEXT, text)
+
+
+def _odd_cell(context: Context, text: str, span: Span, expectation: str) -> Problem:
+    read = cells.read_value(text)
+    hint = "Mend it, or put `: text` in the column's heading if the column is meant to be words."
+    message = f"`{text[:60]}` {expectation}."
+    if isinstance(read, cells.Amount) and read.unit and read.unit not in context.units:
+        return misspelt("odd-cell", span, message, read.unit, context.units, hint)
+    if folded(text) in context.values:
+        hint = f"To use the value of `{text}`, put it in braces: {{{text}}}."
+    return Problem("odd-cell", span, message, hint)
+
+
+def _column_type(context: Context, heading: Heading, written: Sequence[ast.Cell], values: list[Expression]) -> Type:
+    """The type that fits every cell, else text. Odd cells among values are reported, and become unknown."""
+    filled = {index: value for index, value in enumerate(values) if value.type.kind not in ("nothing", "unknown")}
+    samples = list({(value.type, is_zero(value)): value for value in filled.values()}.values())
+    try:
+        shared = shared_type(context, samples).required
+        return model.TEXT if not filled and not is_unknown(*values) else shared
+    except Problem:
+        pass
+    families = Counter(_family(value) for value in filled.values() if not is_zero(value))
+    texts = families.pop("text", 0)
+    family, size = families.most_common(1)[0] if families else ("number", 0)
+    zeros = len(filled) - texts - families.total()
+    if 2 * (size + zeros) <= len(filled) and not 0 < 2 * texts < len(filled):
+        return model.TEXT
+    usual = [value for value in filled.values() if _family(value) == family or is_zero(value)]
+    try:
+        type = shared_type(context, usual).required
+    except Problem:
+        return model.TEXT
+    for index, value in filled.items():
+        if _family(value) != family and not is_zero(value):
+            odd = f'is not like the other cells under "{heading.title}", each of which is {in_words(context, type)}'
+            context.diagnostics.append(_odd_cell(context, written[index].text, value.span, odd).diagnostic)
+            values[index] = unknown(value.span)
+    return type
+
+
+def _family(value: Expression) -> str:
+    type = value.type
+    return (
+        type.unit.kind if type.unit else "number" if type.kind in ("whole", "number", "dice") else type.kind + type.name
+    )
+
+
+def _as_text(cell: ast.Cell, value: Expression) -> Expression:
+    if value.type.kind in ("text", "nothing", "unknown"):
+        return value
+    if sole_expression(cell):
+        return model.Text(cell.span, model.TEXT, (value,))
+    return model.Constant(cell.span, model.TEXT, cell.text)

@@ -1,0 +1,248 @@
+"""Checks a whole rule set: collects its names, then checks each declaration after those that it mentions.
+
+Declarations that mention one another are checked in rounds until their types settle. In the first round, one that has
+not been reached yet is unknown, so `1 when n = 0, otherwise n * f(n - 1)` takes its type from its first case.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from rulewright import model
+from rulewright.check import choices, declarations, examples, expressions, lines, sheets, slots, statements, tables
+from rulewright.check.context import Context, Symbol, title_of
+from rulewright.check.types import read_type
+from rulewright.check.whole import check_whole
+from rulewright.diagnostics import Diagnostic, Label, has_errors, in_order
+from rulewright.runtime.graphs import components
+from rulewright.runtime.values import folded
+from rulewright.source import Span
+from rulewright.syntax import ast
+
+_SPARE_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Checked:
+    rules: model.RuleSet | None  # None on any error.
+    diagnostics: list[Diagnostic]
+    draft: model.RuleSet  # Whatever did check. It may hold unknown values, so it is only for looking at.
+    references: list[tuple[Span, Span]]  # Each use of a name, and its definition.
+
+
+def check(rules: ast.RuleSet) -> Checked:
+    checker = _Checker(rules)
+    draft = checker.run()
+    diagnostics = in_order(checker.context.diagnostics)
+    sound = rules.intact and not has_errors(diagnostics)
+    return Checked(draft if sound else None, diagnostics, draft, list(dict.fromkeys(checker.context.references)))
+
+
+class _Checker:
+    def __init__(self, rules: ast.RuleSet) -> None:
+        self.context = Context(rules)
+        self.symbols: dict[int, Symbol] = {}  # By the `id` of the declaration.
+        self.mentions: dict[Symbol, set[str]] = {}
+        self.choice_rows: dict[str, ast.Rows | None] = {}
+
+    def run(self) -> model.RuleSet:
+        context, rules = self.context, self.context.rules
+        for node in rules.declarations:
+            if isinstance(node, ast.Broken):
+                context.broken.update(node.names)
+            elif isinstance(node, ast.Named) and not isinstance(node, ast.Unit):
+                self._collect(node)
+        units = declarations.units(context, [node for node in rules.declarations if isinstance(node, ast.Unit)])
+        self._declare_members_and_facts()
+        for group in components(self.mentions, self._mentioned):
+            self._check_group(group)
+        contents = tuple(filter(None, (units.get(id(node)) or self._printed(node) for node in rules.declarations)))
+        headers = {context.layer_of(header.span): header for header in rules.headers}
+        notes = {layer: expressions.note(context, header.note) for layer, header in headers.items()}
+        versions = [self._version(header) for header in rules.headers]
+        written = [node for node in rules.declarations if isinstance(node, ast.Example)]
+        draft = model.RuleSet(
+            name=rules.name,
+            title=rules.title,
+            version=next(filter(None, reversed(versions)), ""),
+            layers=rules.layers,
+            notes={layer: note for layer, note in notes.items() if note},
+            contents=contents,
+            facts={each.name: each for each in contents if isinstance(each, model.Fact)},
+            items={each.key: each for each in contents if isinstance(each, model.Callable)} | context.items,
+            choices=context.choices,
+            records=context.records,
+            units=context.units,
+            sheets={
+                symbol.key: sheets.sheet(context, symbol.declaration, contents)
+                for symbol in context.values.values()
+                if isinstance(symbol.declaration, ast.Sheet)
+            },
+            examples=tuple(examples.example(context, node, number) for number, node in enumerate(written, 1)),
+        )
+        check_whole(context, draft)
+        return draft
+
+    def _collect(self, node: ast.Named) -> None:
+        context = self.context
+        table = context.types if isinstance(node, ast.Choice | ast.Record) else context.values
+        if node.name.key in table:
+            first = Label(table[node.name.key].declaration.name.span, "the first")
+            context.report(
+                "duplicate-name", node.name.span, f"`{node.name.text}` is declared twice.", "Rename one of them.", first
+            )
+            return
+        oldest = node
+        while oldest.replaces:
+            oldest = oldest.replaces
+        symbol = table[node.name.key] = self.symbols[id(node)] = Symbol(
+            node.name.key, node, context.layer_of(oldest.span)
+        )
+        depth = 0
+        while not isinstance(node, ast.Note | ast.Sheet):
+            names = self.mentions[symbol] = set(_mentions(node))
+            if isinstance(node, ast.Procedure):
+                context.assigned_anywhere.update(name.key for name in statements.targets(node.body))
+            if "original" not in names or node.replaces is None:
+                break
+            node, depth = node.replaces, depth + 1
+            symbol.original = Symbol(f"{node.name.key}@{depth}", node, symbol.layer)
+            symbol = symbol.original
+
+    def _declare_members_and_facts(self) -> None:
+        """What can be known before anything is checked, so that cycles through facts and choices stay small."""
+        context = self.context
+        for key, symbol in context.types.items():
+            if isinstance(symbol.declaration, ast.Choice):
+                context.choices[key], self.choice_rows[key] = choices.with_members(context, symbol.declaration)
+                for member in context.choices[key].members:
+                    context.owners.setdefault(member.name, []).append(key)
+        before = len(context.diagnostics)
+        for key, symbol in context.values.items():
+            node = symbol.declaration
+            if isinstance(node, ast.Fact) and (written := declarations.written_type(node)):
+                type = read_type(context, written)
+                context.facts[key] = model.Fact(node.span, name=key, title=title_of(node), type=type, default=None)
+        del context.diagnostics[before:]  # Each fact is checked in full later.
+
+    def _mentioned(self, symbol: Symbol) -> Iterator[Symbol]:
+        context = self.context
+        for name in sorted(self.mentions[symbol]):
+            found = [
+                context.values.get(name),
+                context.types.get(name),
+                *map(context.types.get, context.owners.get(name, ())),
+            ]
+            yield from (other for other in found if other and other in self.mentions)
+        if symbol.original in self.mentions and symbol.original:
+            yield symbol.original
+
+    def _check_group(self, group: list[Symbol]) -> None:
+        context = self.context
+        is_cycle = len(group) > 1 or group[0].declaration.name.key in self.mentions[group[0]]
+        marks = len(context.diagnostics), len(context.notes)
+        settled = None
+        for _ in range(len(group) + _SPARE_ROUNDS if is_cycle else 1):
+            del context.diagnostics[marks[0] :], context.notes[marks[1] :]
+            for symbol in reversed(group):
+                with context.recovering():
+                    self._check(symbol)
+            previous, settled = settled, [self._signature(symbol) for symbol in group] if is_cycle else None
+            if previous == settled and not (is_cycle and self._assume_whole(group)):
+                return
+        node = group[0].declaration
+        message = f"I cannot work out what type of value `{node.name.text}` gives, since it keeps growing."
+        context.report("missing-type", node.name.span, message, "Give it a type after its name.")
+
+    def _assume_whole(self, group: list[Symbol]) -> bool:
+        """A rule that only ever calls itself shows no type. It is taken as whole, and is refused when it is run."""
+        items = self.context.items
+        endless = [
+            s.key for s in group if isinstance(items.get(s.key), model.Formula) and items[s.key].type == model.UNKNOWN
+        ]
+        if has_errors(self.context.diagnostics) or not self.context.rules.intact:
+            return False
+        for key in endless:
+            items[key] = replace(items[key], type=model.WHOLE)
+        return bool(endless)
+
+    def _signature(self, symbol: Symbol) -> object:
+        """All that other declarations can learn of one."""
+        context, key = self.context, symbol.key
+        if isinstance(symbol.declaration, ast.Choice):
+            return [(slot.name, slot.type) for slot in context.choices[key].columns]
+        if isinstance(symbol.declaration, ast.Fact):
+            return context.fact_type(key)
+        item = None if isinstance(symbol.declaration, ast.Record) else context.items.get(key)
+        record = context.records.get(item.type.name if item else key)
+        parts = [
+            (slot.name, slot.type) for slot in (*(item.parameters if item else ()), *(record.fields if record else ()))
+        ]
+        return item and item.type, parts, isinstance(item, model.Formula) and item.constant
+
+    def _check(self, symbol: Symbol) -> None:
+        context, node, key = self.context, symbol.declaration, symbol.key
+        item: model.Callable | None = None
+        match node:
+            case ast.Fact() if "@" not in key:
+                context.facts[key] = declarations.fact(context, symbol, node)
+            case ast.Choice() if "@" not in key:
+                context.choices[key] = choices.with_columns(context, symbol, node, self.choice_rows[key])
+            case ast.Record() if "@" not in key:
+                context.records[key] = declarations.record(context, node)
+            case ast.Table():
+                item = tables.table(context, symbol, node)
+            case ast.Modifier():
+                item = lines.modifier(context, symbol, node)
+            case ast.Condition():
+                item = lines.condition(context, symbol, node)
+            case ast.Formula():
+                item = declarations.formula(context, symbol, node)
+            case ast.Procedure():
+                item = statements.procedure(context, symbol, node)
+        if item:
+            context.items[key] = item
+
+    def _printed(self, node: ast.Declaration) -> model.Declaration | None:
+        context = self.context
+        if isinstance(node, ast.Section):
+            note = expressions.note(context, node.note)
+            return model.Section(node.span, name=folded(node.title), title=node.title, page=node.page, note=note)
+        symbol = self.symbols.get(id(node))
+        if symbol is None:
+            return None
+        if isinstance(node, ast.Note):
+            return model.Note(**slots.heading(context, node))
+        tables = {ast.Choice: context.choices, ast.Record: context.records, ast.Fact: context.facts}
+        return tables.get(type(node), context.items).get(symbol.key)  # type: ignore[attr-defined,no-any-return]
+
+    def _version(self, header: ast.Header) -> str:
+        versions = [option for option in header.options if len(option.words) == 2 and option.words[0] == "version"]
+        others = tuple(option for option in header.options if option not in versions)
+        slots.heading(self.context, replace(header, options=others, note=None), ('version "1.0"',))
+        return versions[-1].words[1] if versions else ""
+
+
+def _mentions(node: ast.Named) -> Iterator[str]:
+    """Every name that a declaration may need to have been checked first. Too many would only cost time."""
+    pending: list[object] = [node]
+    while pending:
+        part = pending.pop()
+        if type(part) is tuple:
+            pending += part
+        elif type(part) is ast.Name:
+            yield part.key
+        elif type(part) is ast.Word:
+            yield part.word
+        elif type(part) is ast.Cell:
+            pending.append(part.braced)
+        elif type(part) is ast.Dot:
+            pending.append(part.value)
+        elif isinstance(part, ast.Node):
+            if type(part) is ast.Rows:
+                types = (folded(cell.text.rpartition(":")[2]) for cell in part.heading.cells if ":" in cell.text)
+                yield from re.findall(r"\w+", " ".join(types))
+            skipped = ("name", "replaces", "note") if part is node else ("label", "note")
+            pending += (value for name, value in vars(part).items() if name not in skipped)

@@ -1,0 +1,95 @@
+"""Checks choices: first their members, which everything else may name, and later their columns."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from rulewright import model
+from rulewright.check import expressions, slots, table_changes
+from rulewright.check.cells import read_column, read_heading, rows_of
+from rulewright.check.context import Context, Scope, Symbol, title_of
+from rulewright.diagnostics import Label, Problem
+from rulewright.runtime.values import folded, name_from
+from rulewright.source import Span
+from rulewright.syntax import ast
+from rulewright.syntax.cells import unmarked
+
+_NAMED = re.compile(r'(\S+)\s+["“”„](.+)["“”]')
+
+
+def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.Rows | None]:
+    """The choice without its columns, and its rows as any variants leave them: one for each member, in order."""
+    block = node.rows and replace(node.rows, rows=tuple(rows_of(context, node.rows, [0])))
+    if node.changes:
+        block, node = table_changes.changed_choice(context, node, block)
+    written = [(row, *member_in(row.cells[0])) for row in (block.rows if block else ())]
+    written += [(None, m.name.key, m.spelling or m.name.text.replace("_", " "), m.span) for m in node.members]  # type: ignore[misc]
+    names: dict[str, Span] = {}
+    spellings: dict[str, Span] = {}
+    members: list[model.Member] = []
+    rows = []
+    for row, name, spelling, span in written:
+        if not name:
+            message = f"`{spelling}` has no letters or digits to make a name from."
+            context.report("bad-key", span, message, f'Give both, as in `my_name "{spelling}"`.')
+        elif name in names:
+            hint = f'Remove one, or give this one a name of its own, as in `{name}_2 "{spelling}"`.'
+            context.report(
+                "duplicate-name",
+                span,
+                f"There is already a member called `{name}`.",
+                hint,
+                Label(names[name], "the first"),
+            )
+        elif context.is_new(spellings, folded(spelling), span, f'a member that prints as "{spelling}"'):
+            names[name] = span
+            members.append(model.Member(len(members), name, spelling, span))
+            rows += [row] if row else []
+    choice = model.Choice(
+        node.name.span, name=node.name.key, title=title_of(node), spelling=node.name.text, members=tuple(members)
+    )
+    return choice, block and replace(block, rows=tuple(rows))
+
+
+def member_in(cell: ast.Cell) -> tuple[str, str, Span]:
+    """The name, printed spelling and place of the member that a cell declares."""
+    text = unmarked(cell.text)
+    both = _NAMED.fullmatch(text)
+    if both and both[1].isidentifier():
+        return folded(both[1]), both[2], cell.span
+    return name_from(text), text.replace("_", " ") if text.isidentifier() else text, cell.span
+
+
+def with_columns(context: Context, symbol: Symbol, node: ast.Choice, block: ast.Rows | None) -> model.Choice:
+    choice = replace(context.choices[symbol.key], **slots.heading(context, node))
+    if block is None:
+        return choice
+    scope = Scope(context, symbol, choice.title)
+    seen = {member.name: member.span for member in choice.members}
+    columns = []
+    for index, cell in enumerate(block.heading.cells[1:], 1):
+        with context.recovering():
+            heading = read_heading(cell)
+            if not heading.name:
+                raise Problem("bad-heading", cell.span, "This column has no name.", "Give it a heading.")
+            if context.is_new(seen, heading.name, cell.span, f"a member or a column called `{heading.name}`"):
+                columns.append(read_column(scope, choice.title, heading, [row.cells[index] for row in block.rows]))
+    for member in choice.members[len(block.rows) :] if columns else ():
+        message = f"{choice.spelling} has columns, so the new member `{member.name}` needs a row that fills them."
+        context.report("ragged-row", member.span, message, f"Add it as a row under: {block.heading.span.text}")
+    rows = [
+        model.Row(
+            row.span,
+            (model.Key(member.span, member.spelling, model.whole_keys([member.position])),),
+            tuple(cells[member.position] for _, cells in columns),
+        )
+        for member, row in zip(choice.members, block.rows, strict=False)
+    ]
+    return replace(
+        choice,
+        note=expressions.joined_notes(choice.note, expressions.note(context, block.note)),
+        heading=unmarked(block.heading.cells[0].text),
+        columns=tuple(slot for slot, _ in columns),
+        rows=tuple(rows) if columns else (),
+    )

@@ -1,0 +1,167 @@
+"""What the checker knows so far: of the whole rule set (Context), and inside one declaration (Scope)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rulewright import model
+from rulewright.diagnostics import Diagnostic, Label, Problem
+from rulewright.runtime.units import Unit, by_spelling
+from rulewright.runtime.values import folded
+from rulewright.source import Layer, Span
+from rulewright.syntax import ast
+
+
+@dataclass(eq=False)
+class Symbol:
+    key: str  # The name, or "name@1" for the declaration that `original` stands for.
+    declaration: ast.Named
+    layer: Layer  # Where the name first appeared, which a replacement does not change.
+    original: Symbol | None = None
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    role: Literal["parameter", "result", "local"]
+    type: model.Type
+    span: Span
+    is_fact: bool = False
+
+
+class Context:
+    def __init__(self, rules: ast.RuleSet) -> None:
+        self.rules = rules
+        self.diagnostics: list[Diagnostic] = []
+        self.references: list[tuple[Span, Span]] = []
+        self.notes: list[model.Text] = []  # Their values can be judged only once all items are known.
+
+        self.values: dict[str, Symbol] = {}  # Facts, tables, modifiers, conditions, rules, notes and sheets.
+        self.types: dict[str, Symbol] = {}  # Choices and records.
+        self.units: dict[str, Unit] = by_spelling()
+        self.own_units: dict[str, Span] = {}
+        self.owners: dict[str, list[str]] = {}  # For each member's name, the choices that have it.
+        self.broken: set[str] = set()  # Names whose declarations did not parse, so their uses are no mistake.
+        self.assigned_anywhere: set[str] = set()  # A fact that some rule sets may stray outside its bounds.
+
+        # In a cycle, these hold the last round's answers, or nothing yet.
+        self.facts: dict[str, model.Fact] = {}
+        self.items: dict[str, model.Callable] = {}
+        self.choices: dict[str, model.Choice] = {}
+        self.records: dict[str, model.Record] = {}
+
+        self._layers = {source: layer for layer in rules.layers for source in layer.sources}
+        self._members: dict[str, dict[str, model.Member]] = {}
+        self._spellings: dict[str, dict[str, model.Member]] = {}
+
+    def layer_of(self, span: Span) -> Layer:
+        return self._layers.get(span.source, self.rules.layers[0])
+
+    def sees(self, use: Span, definition: Span | Layer) -> bool:
+        """Whether text at `use` may bind to a definition. A base never binds to what a variant adds."""
+        if len(self.rules.layers) == 1:
+            return True
+        return (definition if isinstance(definition, Layer) else self.layer_of(definition)) in self.layer_of(use).sees
+
+    def find(self, table: dict[str, Symbol], name: ast.Name) -> Symbol | None:
+        symbol = table.get(name.key)
+        return symbol if symbol and self.sees(name.span, symbol.layer) else None
+
+    def find_beside(self, table: dict[str, Symbol], name: ast.Name) -> Symbol | None:
+        """As `find`, but also in a variant stacked beside this one, which happens when both declare the same thing."""
+        symbol = table.get(name.key)
+        above = symbol and symbol.layer.sees > self.layer_of(name.span).sees
+        return None if above else symbol
+
+    def find_fact(self, name: ast.Name) -> Symbol | None:
+        symbol = self.find(self.values, name)
+        return symbol if symbol and isinstance(symbol.declaration, ast.Fact) else None
+
+    def fact_type(self, key: str) -> model.Type:
+        return self.facts[key].type if key in self.facts else model.UNKNOWN
+
+    def members(self, choice: str) -> dict[str, model.Member]:
+        if choice not in self._members:
+            self._members[choice] = {member.name: member for member in self.choices[choice].members}
+        return self._members[choice]
+
+    def spellings(self, choice: str) -> dict[str, model.Member]:
+        if choice not in self._spellings:
+            self._spellings[choice] = {folded(member.spelling): member for member in self.choices[choice].members}
+        return self._spellings[choice]
+
+    def constant(self, node: model.Expression) -> model.Expression | None:
+        return model.constant_of(node, self.items)
+
+    def refer(self, use: Span, definition: Span) -> None:
+        self.references.append((use, definition))
+
+    def report(self, code: str, span: Span, message: str, hint: str = "", *labels: Label) -> None:
+        self.diagnostics.append(Diagnostic(code, span, message, hint, labels))
+
+    def warn(self, code: str, span: Span, message: str, hint: str = "", *labels: Label) -> None:
+        self.diagnostics.append(Diagnostic(code, span, message, hint, labels, severity="warning"))
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """Records a Problem and goes on after the block."""
+        try:
+            yield
+        except Problem as problem:
+            self.diagnostics.append(problem.diagnostic)
+
+    def is_new(self, seen: dict[str, Span], key: str, span: Span, what: str, code: str = "duplicate-name") -> bool:
+        """Adds a name to those `seen`, or reports that it is there already."""
+        if key in seen:
+            self.report(code, span, f"There is already {what}.", "Rename one of them.", Label(seen[key], "the first"))
+            return False
+        seen[key] = span
+        return True
+
+    def describe(self, type: model.Type) -> str:
+        return model.describe(type, self.choices, self.records)
+
+
+@dataclass(eq=False)
+class Scope:
+    context: Context
+    owner: Symbol | None = None
+    purpose: str = ""  # What a roll here is for.
+    variables: dict[str, list[Variable]] = field(default_factory=dict)  # More than one only across variants.
+    unset: frozenset[Variable] = frozenset()  # Locals that some path to this point has not set.
+    assigned: frozenset[str] = frozenset()  # Every name that the declaration sets.
+    widened: bool = False  # A local has outgrown the type that earlier lines took it to have.
+    so_far: model.Type | None = None
+    roll_target: ast.Node | None = None  # The name at the start of the chain after `roll`, until a table takes it.
+    statistic: Callable[[ast.Name, ast.Call], model.Expression] | None = None  # Set inside `expect`.
+
+    def variable(self, name: ast.Name) -> Variable | None:
+        return next((v for v in self.variables.get(name.key, ()) if self.context.sees(name.span, v.span)), None)
+
+    def declare(self, key: str, variable: Variable) -> None:
+        self.variables.setdefault(key, []).append(variable)
+
+    def all_variables(self) -> list[Variable]:
+        return [variable for alike in self.variables.values() for variable in alike]
+
+
+def unknown(span: Span) -> model.Expression:
+    """Stands for a value whose mistake has been reported, or that waits on a cycle. It fits anywhere."""
+    return model.Constant(span, model.UNKNOWN, None)
+
+
+def is_unknown(*nodes: model.Expression) -> bool:
+    return any(node.type.kind == "unknown" for node in nodes)
+
+
+def title_of(declaration: ast.Named | ast.Slot) -> str:
+    return declaration.title or declaration.name.text.replace("_", " ").strip() or declaration.name.text
+
+
+def quoted(span: Span) -> str:
+    """Source text as a message shows it."""
+    text = " ".join(span.text[:200].split())
+    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"

@@ -1,0 +1,193 @@
+"""Binds bare names, and the names after a dot."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from rulewright import model
+from rulewright.check import calls, expressions
+from rulewright.check.builtins import BUILTINS
+from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, quoted, unknown
+from rulewright.check.types import in_words, present, removed
+from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt
+from rulewright.model import Expression, Type
+from rulewright.syntax import ast
+
+_FOREIGN = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "nil": "nothing"}
+
+
+def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression:
+    """The first that exists of: a variable, a member of the expected choice, a declaration, any one member."""
+    context = scope.context
+    if variable := scope.variable(name):
+        return read(scope, variable, name)
+    while expected and expected.item:
+        expected = expected.item
+    choice = expected.name if expected and expected.kind == "choice" else None
+    if choice and (found := member(context, choice, name)):
+        return found
+    if symbol := context.find(context.values, name):
+        return declared(scope, symbol, name)
+    owners = _owners(context, name)
+    if len(owners) == 1 and not choice:
+        return member(context, owners[0], name) or unknown(name.span)
+    if name.key in context.broken or (owners and expected == model.UNKNOWN):
+        return unknown(name.span)
+    if symbol := context.find_beside(context.values, name):
+        return declared(scope, symbol, name)
+    if owners and not choice:
+        options = [f"`{context.choices[owner].spelling}.{name.text}`" for owner in owners]
+        message = f"`{name.text}` is a member of more than one choice."
+        raise Problem("ambiguous-member", name.span, message, f"Say which: {listing(options, 'or')}.")
+    raise unknown_name(scope, name, choice)
+
+
+def read(scope: Scope, variable: Variable, name: ast.Name) -> Expression:
+    scope.context.refer(name.span, variable.span)
+    if variable in scope.unset:
+        scope.unset -= {variable}  # One report serves for the lines that follow.
+        hint = f"Give it a value first, before any `if` or loop, as in `{name.text} = 0`."
+        if name.key in scope.context.values:
+            hint = f"A local hides the declaration called `{name.text}`. If you meant that one, rename the local."
+        message = f"`{name.text}` may not have been set yet when this line is reached."
+        scope.context.report("unset-local", name.span, message, hint, Label(variable.span, "it is set here"))
+    if variable.is_fact:
+        return _fact(scope.context, variable.name, name)
+    type = variable.type.unbounded if name.key in scope.assigned else variable.type
+    return model.Local(name.span, type, variable.name)
+
+
+def declared(scope: Scope, symbol: Symbol, name: ast.Name) -> Expression:
+    if isinstance(symbol.declaration, ast.Fact):
+        scope.context.refer(name.span, symbol.declaration.name.span)
+        return _fact(scope.context, symbol.key, name)
+    return calls.use_item(scope, symbol, name, name.span, ())
+
+
+def member(context: Context, choice: str, name: ast.Name) -> Expression | None:
+    found = context.members(choice).get(name.key)
+    if found is None or not _sees_member(context, name, choice):
+        return None
+    context.refer(name.span, found.span)
+    return model.Constant(name.span, Type("choice", choice), found)
+
+
+def choices_meant(scope: Scope, node: ast.Expression) -> list[str]:
+    """The choices that a node could be of, if it is a bare name that can be nothing but a member."""
+    if not isinstance(node, ast.Name) or scope.variable(node) or scope.context.find(scope.context.values, node):
+        return []
+    return _owners(scope.context, node)
+
+
+def dot(scope: Scope, node: ast.Dot) -> Expression:
+    context = scope.context
+    if isinstance(node.value, ast.Name) and (symbol := context.find_beside(context.types, node.value)):
+        is_value = scope.variable(node.value) or node.value.key in context.values or _owners(context, node.value)
+        if symbol.key in context.choices:
+            if found := member(context, symbol.key, node.name):
+                context.refer(node.value.span, symbol.declaration.name.span)
+                return replace(found, span=node.span)
+            columns = [column.name for column in context.choices[symbol.key].columns]
+            as_type = node.value.text == symbol.declaration.name.text != node.value.key
+            if not is_value or (as_type and symbol.key not in context.values and node.name.key not in columns):
+                raise not_a_member(context, symbol.key, node.name)
+    value = expressions.expression(scope, node.value)
+    if isinstance(value, model.Call) and isinstance(table := context.items[value.item], model.Table):
+        column = next((column for column in table.columns if column.name == node.name.key), None)
+        if column and not value.column and (len(table.columns) > 1 or not _has_part(context, column.type, node.name)):
+            context.refer(node.name.span, column.span)
+            return replace(value, span=node.span, type=column.type, column=column.name * (len(table.columns) > 1))
+    return _part(context, value, node)
+
+
+def not_a_member(context: Context, choice: str, name: ast.Name) -> Problem:
+    message = f"{context.choices[choice].spelling} has no member called `{name.text}`."
+    return misspelt("unknown-member", name.span, message, name.text, context.members(choice))
+
+
+def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Problem:
+    context = scope.context
+    if problem := removed(context, name):
+        return problem
+    message = f"I do not know `{name.text}`."
+    if name.key in BUILTINS:
+        return Problem(
+            "wrong-arguments", name.span, f"`{name.text}` needs values to work on.", BUILTINS[name.key].usage
+        )
+    if name.key in _FOREIGN:
+        ours = _FOREIGN[name.key]
+        return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
+    if name.key in context.types:
+        hint = f"Use one of its members, as in `{name.text}.x`, or make one, as in `{name.text}(x: 1)`."
+        return Problem("unknown-name", name.span, f"`{name.text}` is a type, not a value.", hint)
+    known = [*scope.variables, *(symbol.declaration.name.text for symbol in context.values.values())]
+    if choice:
+        problem = misspelt("unknown-name", name.span, message, name.text, [*context.members(choice), *known], "-")
+        suggested = problem.diagnostic.edit
+        is_other = suggested and suggested.text not in context.members(choice) and name.key not in context.owners
+        return problem if is_other else not_a_member(context, choice, name)
+    hint = f"If the players supply it, declare it: `fact {name.text}: whole`."
+    return misspelt("unknown-name", name.span, message, name.text, [*known, *context.owners, *BUILTINS], hint)
+
+
+def _fact(context: Context, key: str, name: ast.Name) -> Expression:
+    type = context.fact_type(key)
+    return model.FactValue(name.span, type.unbounded if key in context.assigned_anywhere else type, key)
+
+
+def _owners(context: Context, name: ast.Name) -> list[str]:
+    return [choice for choice in context.owners.get(name.key, ()) if _sees_member(context, name, choice)]
+
+
+def _sees_member(context: Context, name: ast.Name, choice: str) -> bool:
+    """Text sees a member unless a variant that builds on it brought the member in."""
+    if len(context.rules.layers) == 1:
+        return True
+    declaration: ast.Named | None = context.types[choice].declaration
+    if not context.layer_of(context.members(choice)[name.key].span).sees > context.layer_of(name.span).sees:
+        return True
+    # A variant that replaces a whole choice restates members that the base already had.
+    while declaration and not context.sees(name.span, declaration.span):
+        declaration = declaration.replaces
+    return declaration is not None and declaration is not context.types[choice].declaration
+
+
+def _parts(context: Context, type: Type) -> tuple[model.Slot, ...] | None:
+    """None while a record or a choice still waits to be checked."""
+    if type.kind == "record":
+        return context.records[type.name].fields if type.name in context.records else None
+    return context.choices[type.name].columns if type.kind == "choice" else ()
+
+
+def _has_part(context: Context, type: Type, name: ast.Name) -> bool:
+    return any(slot.name == name.key for slot in _parts(context, type) or ())
+
+
+def _part(context: Context, value: Expression, node: ast.Dot) -> Expression:
+    name = node.name
+    if is_unknown(value):
+        return value
+    value = present(context, value)
+    type = value.type
+    if type.item:
+        body = _part(context, model.Item(value.span, type.item), node)
+        return (
+            model.Each(node.span, model.list_of(body.type), value, body) if not is_unknown(body) else unknown(node.span)
+        )
+    if type.kind in ("dice", "whole") and name.key in ("bonus", "count", "sides"):
+        dice = value if type.kind == "dice" else model.Convert(value.span, model.DICE, value)
+        return model.Field(node.span, model.WHOLE, dice, name.key)
+    slots = _parts(context, type)
+    if slots is None:
+        return unknown(node.span)
+    for slot in slots:
+        if slot.name == name.key:
+            context.refer(name.span, slot.span)
+            return model.Field(node.span, slot.type, value, slot.name)
+    if name.key in context.broken:
+        return unknown(node.span)
+    known = ["bonus", "count", "sides"] if type.kind == "dice" else [slot.name for slot in slots]
+    message = f"{quoted(value.span)} is {in_words(context, type)}, which has no `{name.text}`."
+    raise misspelt(
+        "unknown-column", name.span, message, name.text, known, "" if known else "Remove the dot and the name."
+    )

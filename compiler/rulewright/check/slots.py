@@ -1,0 +1,117 @@
+"""Checks parameters, results and fields, and the heading that every named declaration shares."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from rulewright import model
+from rulewright.check import expressions
+from rulewright.check.context import Context, Scope, Variable, title_of
+from rulewright.check.types import in_words, read_type
+from rulewright.diagnostics import Label, Problem, misspelt
+from rulewright.model import Expression, Type
+from rulewright.source import Span
+from rulewright.syntax import ast
+
+
+def heading(context: Context, node: ast.Named, options: Collection[str] | None = ()) -> dict[str, Any]:
+    """The fields that all declarations have. `options` are those allowed, or None if the caller judges them."""
+    for option in node.options if options is not None else ():
+        written = " ".join(option.words)
+        if written not in (options or ()):
+            message = f"`{option.span.text}` is not an option of this declaration."
+            problem = misspelt(
+                "unknown-option", option.span, message, written, options or (), "" if options else "Remove it."
+            )
+            context.diagnostics.append(problem.diagnostic)
+    if node.parameters and isinstance(node, ast.Fact | ast.Choice | ast.Record | ast.Note | ast.Sheet | ast.Header):
+        message = "Only a rule, table, modifier or condition can have parameters."
+        context.report("wrong-arguments", node.parameters[0].span, message, "Remove the parentheses.")
+    note = expressions.note(context, node.note)
+    return {"span": node.name.span, "name": node.name.key, "title": title_of(node), "page": node.page, "note": note}
+
+
+def has_option(node: ast.Named, option: str) -> bool:
+    return any(" ".join(written.words) == option for written in node.options)
+
+
+def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", "result"]) -> tuple[model.Slot, ...]:
+    """Checks parameters or results in order, and brings each into scope for those after it."""
+    context = scope.context
+    slots = []
+    for node in nodes:
+        earlier = next(iter(scope.variables.get(node.name.key, ())), None)
+        # A parameter may also be a result, which hands it back.
+        if earlier and not (earlier.role == "parameter" != role and node.default is None):
+            context.is_new(
+                {node.name.key: earlier.span}, node.name.key, node.span, f"a {earlier.role} `{node.name.text}`"
+            )
+            continue
+        if context.find_fact(node.name):
+            slot = _fact_slot(context, node, role)
+        elif earlier:
+            value = model.Local(node.span, earlier.type, earlier.name)
+            slot = replace(plain_slot(scope, replace(node, type=None)), type=earlier.type, default=value)
+        else:
+            slot = plain_slot(scope, node)
+            if role == "result" and slot.default is None:
+                hint = f"Give it a starting value, as in `result {node.name.text} = 0`."
+                context.report("missing-default", node.span, f"`{node.name.text}` needs a value to start from.", hint)
+        if role == "result":
+            slot = replace(slot, type=slot.type.unbounded)
+        if not earlier:
+            scope.declare(slot.name, Variable(slot.name, role, slot.type, node.span, slot.is_fact))
+        slots.append(slot)
+    return tuple(slots)
+
+
+def plain_slot(scope: Scope, node: ast.Slot) -> model.Slot:
+    type, default = typed_default(scope, node.type, node.default, f"`{node.name.text}`", node.span)
+    note = expressions.note(scope.context, node.note)
+    return model.Slot(node.span, node.name.key, title_of(node), type, default, False, node.page, note)
+
+
+def typed_default(
+    scope: Scope, written: ast.Type | None, node: ast.Expression | None, what: str, span: Span
+) -> tuple[Type, Expression | None]:
+    """The type written, else that of the default, else whole. It allows nothing if the default can be nothing."""
+    type = written and read_type(scope.context, written)
+    if node is None:
+        return type or model.WHOLE, None
+    if type is None:
+        default = expressions.expression(scope, node)
+        type = default.type.unbounded
+        if type.kind == "nothing" or (isinstance(default, model.ListOf) and not default.items):
+            hint = f"Give it one before the `=`, such as `: {'list of ' * (type.kind == 'list')}whole`."
+            scope.context.diagnostics.append(
+                Problem("missing-type", span, f"The default of {what} does not show its type.", hint).diagnostic
+            )
+            type = model.UNKNOWN
+    else:
+        default = expressions.fitted(scope, node, type.or_nothing(what), what)
+    return type.or_nothing(what) if default.type.optional else type, default
+
+
+def _fact_slot(context: Context, node: ast.Slot, role: str) -> model.Slot:
+    name = node.name
+    declaration = context.values[name.key].declaration
+    declared = Label(declaration.name.span, "the fact")
+    context.refer(name.span, declaration.name.span)
+    type = context.fact_type(name.key)
+    if node.default:
+        message = f"`{name.text}` is a fact, so this {role} starts from the fact's value and cannot have a default."
+        context.report(
+            "fact-default", node.default.span, message, f"Remove the default, or rename the {role}.", declared
+        )
+    elif node.type and (written := read_type(context, node.type)).kind != "unknown" != type.kind:
+        if written.unbounded != type.unbounded.required:
+            message = f"`{name.text}` is a fact, so this {role} is {in_words(context, type)} too."
+            context.report(
+                "type-mismatch", node.type.span, message, f"Remove the type, or rename the {role}.", declared
+            )
+        elif written.is_bounded and not declaration.replaces:
+            type = replace(type, low=written.low, high=written.high)
+    note = expressions.note(context, node.note)
+    return model.Slot(node.span, name.key, node.title or title_of(declaration), type, None, True, node.page, note)

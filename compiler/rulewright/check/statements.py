@@ -1,0 +1,218 @@
+"""Checks procedures: the type of each local, and that it is set on every path before it is read.
+
+A local takes the narrowest type that holds all that is put in it, so a body is checked again whenever one widens.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar, assert_never
+
+from rulewright import model
+from rulewright.check import expressions, lines, slots
+from rulewright.check.context import Context, Scope, Symbol, Variable, title_of
+from rulewright.check.operators import MOST_CASES
+from rulewright.check.types import convert, in_words, join, present
+from rulewright.diagnostics import Label, Problem
+from rulewright.model import Expression, Type
+from rulewright.source import Span
+from rulewright.syntax import ast
+
+_Checked = TypeVar("_Checked")
+_MOST_ROUNDS = 12
+
+
+def procedure(context: Context, symbol: Symbol, node: ast.Procedure) -> model.Procedure:
+    scope = Scope(context, symbol, title_of(node), assigned=frozenset(name.key for name in targets(node.body)))
+    parameters = slots.declare(scope, node.parameters, "parameter")
+    results = slots.declare(scope, node.results, "result")
+    heading = slots.heading(context, node)
+    key = f"{symbol.key}()"
+    fields = tuple(model.Slot(r.span, r.name, r.title, r.type, page=r.page) for r in results)
+    context.records[key] = model.Record(
+        node.name.span, name=key, title=heading["title"], spelling=node.name.text, fields=fields, origin="results"
+    )
+    body = with_locals(scope, node.body, lambda: Body(scope).block(node.body))
+    return model.Procedure(
+        **heading,
+        key=symbol.key,
+        parameters=parameters,
+        type=Type("record", key),
+        results=results,
+        body=body,
+        locals=locals_of(scope),
+    )
+
+
+def targets(body: Sequence[object]) -> Iterator[ast.Name]:
+    """Each name that some statements set, in order."""
+    for node in body:
+        if isinstance(node, ast.Assign):
+            yield node.name
+        elif isinstance(node, ast.If):
+            yield from targets(node.branches)
+        elif isinstance(node, ast.Branch | ast.Loop | ast.Step):
+            yield from [node.variable] if isinstance(node, ast.Loop) and node.variable else []
+            yield from targets(node.body)
+
+
+def locals_of(scope: Scope) -> dict[str, Type]:
+    return {variable.name: variable.type for variable in scope.all_variables() if variable.role == "local"}
+
+
+def with_locals(scope: Scope, body: Sequence[object], check: Callable[[], _Checked]) -> _Checked:
+    """Declares the locals that `body` sets, then runs `check` until their types settle."""
+    context = scope.context
+    layers = {layer: index for index, layer in enumerate(context.rules.layers)}
+    for name in sorted(targets(body), key=lambda name: layers[context.layer_of(name.span)]):
+        if not scope.variable(name) and not context.find_fact(name):
+            hidden = "'" * len(scope.variables.get(name.key, ()))
+            scope.declare(name.key, Variable(name.key + hidden, "local", model.UNKNOWN, name.span))
+    own = [variable for variable in scope.all_variables() if variable.role == "local"]
+    marks = len(context.diagnostics), len(context.notes)
+    for _ in range(_MOST_ROUNDS):
+        del context.diagnostics[marks[0] :], context.notes[marks[1] :]
+        scope.unset, scope.widened = frozenset(own), False
+        checked = check()
+        if not scope.widened:
+            break
+    return checked
+
+
+class Body:
+    """One pass over the statements of a procedure or an example."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.context = scope.context
+        self.steps: dict[str, Span] = {}
+        self.typed: set[Variable] = set()  # Locals whose type this pass has relied on.
+
+    def block(self, nodes: Sequence[ast.Statement]) -> tuple[model.Statement, ...]:
+        statements: list[model.Statement] = []
+        for node in nodes:
+            if statements and isinstance(statements[-1], model.Stop):
+                message = "This line can never be reached, since the rule stops just before it."
+                self.context.warn("unreachable", node.span, message, "Move it above the `stop`, or remove it.")
+            with self.context.recovering():
+                statements += self.statement(node)
+        return tuple(statements)
+
+    def statement(self, node: ast.Statement) -> list[model.Statement]:
+        scope = self.scope
+        if isinstance(node, ast.Broken):
+            # Whatever it set counts as set, and so does all else, since it may have been the `stop` on a path.
+            scope.unset = frozenset()
+            return []
+        if isinstance(node, ast.If):
+            return [self._if(node)]
+        if isinstance(node, ast.Require):
+            return [lines.require(scope, node)]
+        note = expressions.note(self.context, node.note)
+        match node:
+            case ast.Assign():
+                variable = self._target(node.name)
+                value = self._store(variable, node.name, node.value)
+                return [model.Assign(node.span, variable.name, value, variable.is_fact, node.page, note)]
+            case ast.Stop():
+                scope.unset = frozenset()
+                return [model.Stop(node.span, node.page, note)]
+            case ast.Loop():
+                return [self._loop(node, note)]
+            case ast.Step():
+                self.context.is_new(
+                    self.steps, node.label.key, node.span, f'a step "{node.label.text}"', "duplicate-label"
+                )
+                outer, scope.purpose = scope.purpose, node.label.text
+                body = self.block(node.body)
+                scope.purpose = outer
+                return [model.Step(node.span, node.label.text, body, node.page, note)]
+            case _:
+                assert_never(node)
+
+    def _target(self, name: ast.Name) -> Variable:
+        variable = self.scope.variable(name)
+        if variable is None:
+            message = f"`{name.text}` is a fact, so a rule cannot set it unless it says so."
+            hint = f"Add the line `result {name.text}` to hand the new value back, or use another name."
+            declared = Label(self.context.values[name.key].declaration.name.span, "the fact")
+            raise Problem("fact-assigned", name.span, message, hint, declared)
+        self.context.refer(name.span, variable.span)
+        return variable
+
+    def _store(self, variable: Variable, name: ast.Name, node: ast.Expression) -> Expression:
+        try:
+            if variable.role != "local":
+                return expressions.fitted(self.scope, node, variable.type.unbounded, f"`{name.text}`")
+            known = None if variable.type.kind in ("unknown", "nothing") else variable.type
+            return self._widened(variable, expressions.expression(self.scope, node, known), name)
+        finally:
+            self.scope.unset -= {variable}
+
+    def _widened(self, variable: Variable, value: Expression, name: ast.Name) -> Expression:
+        if variable.role == "local":
+            # `x = 0` does not stop x from holding an amount later on.
+            gains_unit = value.type.unit and variable.type.kind == "whole"
+            wider = value.type.unbounded if gains_unit else join(variable.type, value.type) or variable.type
+            self.scope.widened |= wider != variable.type and variable in self.typed
+            variable.type = wider
+            self.typed.add(variable)
+        return convert(self.context, value, variable.type.unbounded, f"`{name.text}`")
+
+    def _if(self, node: ast.If) -> model.If:
+        scope = self.scope
+        if len(node.branches) > MOST_CASES + (node.branches[-1].test is None):
+            self.context.report(
+                "limit", node.span, f"A chain has at most {MOST_CASES} branches.", "Use a table instead."
+            )
+        before = scope.unset
+        after = before if node.branches[-1].test else frozenset()
+        branches = []
+        for branch in node.branches:
+            scope.unset = before
+            test = branch.test and expressions.test(scope, branch.test)
+            note = expressions.note(self.context, branch.note)
+            branches.append(model.Branch(branch.span, test, self.block(branch.body), branch.page, note))
+            after |= scope.unset
+        scope.unset = after
+        expressions.warn_of_unreachable(self.context, [(branch.span, branch.test) for branch in branches], "branch")
+        return model.If(node.span, tuple(branches))
+
+    def _loop(self, node: ast.Loop, note: model.Text | None) -> model.Loop:
+        scope = self.scope
+        target: Expression | None = None
+        if node.kind == "while":
+            value = expressions.test(scope, node.value)
+        elif node.variable is None:
+            value = expressions.fitted(scope, node.value, model.WHOLE, "`repeat`")
+        else:
+            value = self._values(node.value)
+        before = scope.unset
+        if node.variable:
+            variable = self._target(node.variable)
+            item = model.Item(node.value.span, value.type.items)
+            scope.unset -= {variable}
+            stored = self._widened(variable, item, node.variable)
+            if stored is not item:
+                value = model.Each(value.span, model.list_of(stored.type), value, stored)
+            target = (model.FactValue if variable.is_fact else model.Local)(
+                node.variable.span, variable.type, variable.name
+            )
+        body = self.block(node.body)
+        scope.unset = before
+        return model.Loop(node.span, node.kind, target, value, body, node.page, note)
+
+    def _values(self, node: ast.Expression) -> Expression:
+        if isinstance(node, ast.Range):
+            if node.low is None or node.high is None:
+                self.context.report("syntax", node.span, "A loop's range needs both ends.", "Write it as `1 to 6`.")
+            low, high = (
+                end and expressions.fitted(self.scope, end, model.WHOLE, "a range") for end in (node.low, node.high)
+            )
+            return model.Range(node.span, model.list_of(model.WHOLE), low, high)
+        values = present(self.context, expressions.expression(self.scope, node))
+        if values.type.kind in ("whole", "dice") and isinstance(node, ast.Amount | ast.DiceLiteral):
+            hint = f"Write `{'roll each' if values.type.kind == 'dice' else '1 to'} {node.span.text}`."
+            message = f"`for each` goes through a list or a range, and this is {in_words(self.context, values.type)}."
+            self.context.report("type-mismatch", node.span, message, hint)
+        return values if values.type.item else model.ListOf(values.span, model.list_of(values.type), (values,))

@@ -1,0 +1,274 @@
+"""Reads types, finds the type that several values share, and fits a value to the type that is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rulewright import model
+from rulewright.check.context import Context, quoted
+from rulewright.diagnostics import Edit, Label, Problem, misspelt
+from rulewright.model import Expression, Type
+from rulewright.runtime.units import Unit
+from rulewright.runtime.values import tidy
+from rulewright.source import Span
+from rulewright.syntax import ast
+
+_PLAIN = {type.kind: type for type in (model.WHOLE, model.NUMBER, model.YES_NO, model.TEXT, model.DICE)}
+_FOREIGN = {
+    **dict.fromkeys(("int", "integer"), "whole"),
+    **dict.fromkeys(("float", "decimal", "fraction", "real"), "number"),
+    **dict.fromkeys(("bool", "boolean", "yesno", "flag"), "yes/no"),
+    **dict.fromkeys(("str", "string"), "text"),
+}
+_IN_WORDS = {
+    "whole": "a whole number",
+    "number": "a number that can have a fraction",
+    "yes/no": "yes or no",
+    "unknown": "a value",
+}
+
+
+def read_type(context: Context, node: ast.Type) -> Type:
+    """The type, or UNKNOWN after reporting why there is none."""
+    with context.recovering():
+        if isinstance(node, ast.ListType):
+            return model.list_of(read_type(context, node.item))
+        return _range(context, node) if isinstance(node, ast.RangeType) else _named(context, node)
+    return model.UNKNOWN
+
+
+def read_unit(context: Context, name: ast.Name) -> Unit | None:
+    """None for a unit whose own declaration is broken."""
+    if name.key in context.own_units:
+        context.refer(name.span, context.own_units[name.key])
+    if name.key in context.units or name.key in context.broken:
+        return context.units.get(name.key)
+    if name.key in context.values:
+        message = f"`{name.text}` is not a unit, so it cannot follow a number."
+        raise Problem("unknown-unit", name.span, message, f"To multiply, put `*` before `{name.text}`.")
+    hint = f"Declare it, as in `unit {name.text}`."
+    raise misspelt("unknown-unit", name.span, f"I do not know the unit `{name.text}`.", name.text, context.units, hint)
+
+
+def in_words(context: Context, type: Type) -> str:
+    """A type as a message names it: "a whole number", "a member of Posture"."""
+    name = context.describe(type.unbounded)
+    phrases = {"quantity": f"an amount of {name}", "choice": f"a member of {name}", "list": f"a {name}"}
+    if type.kind == "record":
+        origin = context.records[type.name].origin if type.name in context.records else "record"
+        return {"record": f"a {name}", "results": f"the results of {name}", "row": f"a row of {name}"}[origin]
+    return phrases.get(type.kind) or _IN_WORDS.get(type.kind, name)
+
+
+def join(first: Type, second: Type) -> Type | None:
+    """The narrowest type that holds both, without bounds. Amounts take the first one's unit."""
+    if first.kind in ("unknown", "nothing") or second.kind in ("unknown", "nothing"):
+        joined = first if second.kind == "unknown" or first.kind not in ("unknown", "nothing") else second
+    elif first.kind == "list" or second.kind == "list":
+        item = join(first.item or first.required, second.item or second.required)
+        if item is None:
+            return None
+        joined = model.list_of(item)
+    elif first.unit and second.unit:
+        if first.unit.kind != second.unit.kind:
+            return None
+        joined = first
+    elif (first.kind, first.name) == (second.kind, second.name):
+        joined = first
+    elif {first.kind, second.kind} in ({"whole", "number"}, {"whole", "dice"}):
+        joined = second if first.kind == "whole" else first
+    else:
+        return None
+    origins = [type for type in (first, second) if type.optional]
+    return joined.unbounded.or_nothing(origins[0].origin) if origins else joined.unbounded
+
+
+def shared_type(context: Context, values: Sequence[Expression]) -> Type:
+    """The type that holds all of the values. A plain 0 goes with any unit."""
+    has_unit = any(value.type.unit for value in values)
+    shared, witness = model.UNKNOWN, None
+    for value in values:
+        if has_unit and is_zero(value):
+            continue
+        joined = join(shared, value.type)
+        if joined is None and witness:
+            raise mismatch(context, value, shared, "", Label(witness.span, f"this is {in_words(context, shared)}"))
+        shared, witness = joined or shared, witness if joined == shared else value
+    return shared
+
+
+def is_zero(value: Expression) -> bool:
+    return isinstance(value, model.Constant) and value.type.kind == "whole" and value.value == 0
+
+
+def present(context: Context, value: Expression) -> Expression:
+    """The value, to be computed with. If it may be nothing, that is a run-time error."""
+    if value.type.kind == "nothing":
+        raise Problem("type-mismatch", value.span, "There is no computing with `nothing`.", "Use a value such as 0.")
+    return model.Convert(value.span, value.type.required, value) if value.type.optional else value
+
+
+def convert(context: Context, value: Expression, target: Type, what: str = "") -> Expression:
+    """`value` as `target`, checked against its bounds if it has any. `what` names the receiver in messages."""
+    source = value.type
+    if source == target or source.kind == "unknown" or target.kind == "unknown":
+        return value
+    if source.kind == "nothing":
+        if not target.optional:
+            raise mismatch(context, value, target, what)
+        return value
+    if target.kind == "list":
+        if isinstance(value, model.ListOf) and _depth(source) >= _depth(target) - (source.items.kind == "unknown"):
+            items = tuple(convert(context, item, target.items, what) for item in value.items)
+            return model.ListOf(value.span, target.required, items)
+        if _depth(source) < _depth(target) and _innermost(source).kind != "unknown":
+            return model.ListOf(value.span, target.required, (convert(context, value, target.items, what),))
+    if target.unit and is_zero(value):
+        value = model.Constant(value.span, target.required.unbounded, 0)
+        source = value.type
+    if not _fits(source, target):
+        raise mismatch(context, value, target, what)
+    if not _needs_work(source, target):
+        return value
+    converted = model.Convert(value.span, target if source.optional else target.required, value, what)
+    if target.is_bounded and isinstance(known := context.constant(value), model.Constant) and known.value is not None:
+        if context.constant(converted) is None:
+            message = f"{what or 'This'} must be {context.describe(target)}, and {quoted(value.span)} is not."
+            raise Problem("out-of-range", value.span, message, "Use a value in that range, or widen the range.")
+        return convert(context, value, target.unbounded)
+    return converted
+
+
+def mismatch(context: Context, value: Expression, target: Type, what: str = "", *labels: Label) -> Problem:
+    source, shown = value.type, quoted(value.span)
+    needs = f"{what} needs {in_words(context, target)}" if what else f"{in_words(context, target)} is needed here"
+    message = f"{shown} is {in_words(context, source)}, but {needs}."
+    while source.item and target.item:
+        source, target = source.item, target.item
+    if source.kind == "number" and target.kind in ("whole", "dice"):
+        hint = "Say how to round it: add `rounded down`, `rounded up` or `rounded`."
+        return Problem("needs-rounding", value.span, f"{shown} can have a fraction, but {needs}.", hint, *labels)
+    if source.kind == "dice" and target.is_numeric:
+        return needs_roll(value)
+    if source.is_numeric and target.is_numeric:
+        if source.unit and target.unit:
+            hint = f"{source.unit.plural.capitalize()} cannot be turned into {target.unit.plural}."
+        elif target.unit:
+            hint = f"Give it a unit, or multiply it by `1 {target.unit.name_for(1)}`."
+        else:
+            hint = f"To get a plain number, divide it by `1 {source.unit.name_for(1) if source.unit else ''}`."
+        return Problem("unit-mismatch", value.span, message, hint, *labels)
+    hint = f"Give {in_words(context, target)}."
+    if source.kind == "nothing":
+        hint = "Only a fact, field or result whose default is `nothing` can be nothing."
+    elif target.kind == "yes/no":
+        hint = f"Compare it with something, as in `{shown[1:-1]} {'> 0' if source.is_numeric else 'is ...'}`."
+    elif source.kind == "record" and source.name in context.records and context.records[source.name].fields:
+        hint = f"Pick one of its parts with a dot, as in `{shown[1:-1]}.{context.records[source.name].fields[0].name}`."
+    elif source.kind == "text" and target.kind == "choice":
+        hint = f"Write a member without quotes. In a table, put `: {context.describe(target)}` in the column's heading."
+    return Problem("type-mismatch", value.span, message, hint, *labels)
+
+
+def needs_roll(value: Expression) -> Problem:
+    text = value.span.text
+    rolled = f"roll ({text})" if isinstance(value, model.Binary | model.Cases) else f"roll {text}"
+    message = f"{quoted(value.span)} is dice that have not been rolled, but a number is needed here."
+    return Problem("needs-roll", value.span, message, f"Write `{rolled}`.", edit=Edit(value.span, rolled))
+
+
+def _depth(type: Type) -> int:
+    return 1 + _depth(type.item) if type.item else 0
+
+
+def _innermost(type: Type) -> Type:
+    return _innermost(type.item) if type.item else type
+
+
+def _fits(source: Type, target: Type) -> bool:
+    if "unknown" in (source.kind, target.kind) or (source.kind == "nothing" and target.optional):
+        return True
+    if source.item and target.item:
+        return _fits(source.item, target.item)
+    if source.unit and target.unit:
+        return source.unit.kind == target.unit.kind
+    widens = source.kind == "whole" and target.kind in ("number", "dice")
+    return widens or (source.kind, source.name) == (target.kind, target.name)
+
+
+def _needs_work(source: Type, target: Type) -> bool:
+    if source.kind in ("unknown", "nothing") or target.kind == "unknown":
+        return False
+    if (source.optional and not target.optional) or source.unit != target.unit:
+        return True
+    if source.item and target.item:
+        return _needs_work(source.item, target.item)
+    too_low = target.low is not None and (source.low is None or source.low < target.low)
+    too_high = target.high is not None and (source.high is None or source.high > target.high)
+    return too_low or too_high or (target.kind == "dice" and source.kind != "dice")
+
+
+def _named(context: Context, name: ast.Name) -> Type:
+    symbol = context.find_beside(context.types, name)
+    rule = context.find_beside(context.values, name)
+    if rule and not isinstance(rule.declaration, ast.Procedure | ast.Table | ast.Formula):
+        rule = None
+    if symbol and not (rule and rule.declaration.name.text == name.text != symbol.declaration.name.text):
+        context.refer(name.span, symbol.declaration.name.span)
+        return Type("choice" if isinstance(symbol.declaration, ast.Choice) else "record", symbol.key)
+    if name.key in _PLAIN:
+        return _PLAIN[name.key]  # type: ignore[index]
+    if name.key in context.units:
+        return Type("quantity", unit=read_unit(context, name))
+    item = context.items.get(rule.key) if rule else None
+    if rule and (item is None or item.type.kind in ("record", "unknown")):
+        context.refer(name.span, rule.declaration.name.span)
+        return item.type if item else model.UNKNOWN
+    if name.key in context.broken:
+        return model.UNKNOWN
+    raise removed(context, name) or _unknown_type(context, name)
+
+
+def removed(context: Context, name: ast.Name) -> Problem | None:
+    """The problem with using what a variant has removed. It points at the `remove` line."""
+    for line, declaration in context.rules.removed:
+        if declaration.name.key == name.key and not context.sees(name.span, line.span):
+            message = f"`{line.name.text}` cannot be removed while a rule uses it."
+            hint = "Change or remove what uses it as well, or replace it instead."
+            return Problem("still-used", line.name.span, message, hint, Label(name.span, "used here"))
+    return None
+
+
+def _unknown_type(context: Context, name: ast.Name) -> Problem:
+    message = f"I do not know the type `{name.text}`."
+    if name.key in _FOREIGN:
+        ours = _FOREIGN[name.key]
+        return Problem("unknown-type", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
+    known = [*_PLAIN, *(symbol.declaration.name.text for symbol in context.types.values()), *context.units]
+    hint = "Use whole, number, yes/no, text, dice, a range such as `0 to 10`, a unit, or a choice or record of yours."
+    return misspelt("unknown-type", name.span, message, name.text, known, hint)
+
+
+def _range(context: Context, node: ast.RangeType) -> Type:
+    ends = [end for end in (node.low, node.high) if end]
+    units = {id(end): read_unit(context, end.unit) for end in ends if end.unit}
+    unit = next(iter(units.values()), None)
+
+    def amount(end: ast.Amount | None) -> model.Number | None:
+        own = units.get(id(end))
+        if own and unit and own.kind != unit.kind:
+            raise Problem(
+                "unit-mismatch", node.span, "The ends of this range measure different things.", "Use one unit."
+            )
+        return end and tidy(end.value * (own.factor_to(unit) if own and unit else 1))
+
+    plain = model.WHOLE if all(isinstance(end.value, int) for end in ends) else model.NUMBER
+    type = replace(Type("quantity", unit=unit) if unit else plain, low=amount(node.low), high=amount(node.high))
+    if type.low is not None and type.high is not None and type.low > type.high:
+        raise backwards(node.span)
+    return type
+
+
+def backwards(span: Span) -> Problem:
+    return Problem("backwards-range", span, f"The range {quoted(span)} runs backwards.", "Put the lower end first.")

@@ -1,0 +1,106 @@
+"""The checks that need the whole rule set, since they hang on what each item reads and does through its calls."""
+
+from __future__ import annotations
+
+from rulewright import model
+from rulewright.check.context import Context, quoted
+from rulewright.diagnostics import Label, has_errors, listing
+from rulewright.model.usage import Part
+from rulewright.runtime.graphs import components
+
+Mentions = list[tuple[model.Call, str, model.Expression]]  # A call, the part of it that is read, and that reading.
+
+
+def check_whole(context: Context, rules: model.RuleSet) -> None:
+    _check_defaults(context, rules)
+    _check_notes(context, rules)
+    _check_records(context, rules)
+    for key, item in rules.items.items():
+        if not isinstance(item, model.Table) and rules.usage.of_item(key).rolls:
+            _mentions(context, rules, item)
+    if context.rules.intact and not has_errors(context.diagnostics):
+        _check_unused_facts(context, rules)
+
+
+def _check_defaults(context: Context, rules: model.RuleSet) -> None:
+    cycles = set()
+    for name, fact in rules.facts.items():
+        effects = rules.usage[Part("fact", name)]
+        if fact.default and effects.rolls:
+            hint = "Make it a rule instead, or give it dice that are not rolled."
+            context.report(
+                "default-rolls", fact.default.span, f"The default of the fact `{name}` cannot roll dice.", hint
+            )
+        elif fact.default and name in effects.facts and effects.cycle not in cycles:
+            cycles.add(effects.cycle)
+            others = [f"`{p.name}`" for p, e in rules.usage.items() if e.cycle == effects.cycle and p.name != name]
+            message = (
+                f"The default of `{name}` needs `{name}` itself{', by way of ' + listing(others) if others else ''}."
+            )
+            context.report("default-cycle", fact.default.span, message, "Give one of them a plain default, or none.")
+
+
+def _check_notes(context: Context, rules: model.RuleSet) -> None:
+    for value in (part for note in context.notes for part in note.parts if not isinstance(part, str)):
+        effects = rules.usage.of(_cell_of(rules, value))
+        if effects.rolls or effects.facts:
+            needs = "dice to be rolled" if effects.rolls else f"the fact `{min(effects.facts)}`"
+            message = f"A note is printed once for all, so it cannot show {quoted(value.span)}, which needs {needs}."
+            context.report("not-constant", value.span, message, "Show a plain value, or say it in words.")
+
+
+def _cell_of(rules: model.RuleSet, node: model.Expression) -> model.Expression:
+    """The cell that `Posture.prone.attack` reads, which may need less than the rest of its column does."""
+    if isinstance(node, model.Field) and isinstance(node.value, model.Constant):
+        member, choice = node.value.value, rules.choices.get(node.value.type.name)
+        if isinstance(member, model.Member) and choice and member.position < len(choice.rows):
+            return choice.rows[member.position].cells[[column.name for column in choice.columns].index(node.name)].value
+    return node
+
+
+def _check_records(context: Context, rules: model.RuleSet) -> None:
+    def held(name: str) -> list[str]:
+        types = [field.type for field in rules.records[name].fields]
+        while any(type.item for type in types):
+            types = [type.item or type for type in types]
+        return [type.name for type in types if type.kind == "record" and type.name in rules.records]
+
+    for group in components(rules.records, held):
+        if len(group) > 1 or group[0] in held(group[0]):
+            record = rules.records[group[0]]
+            message = f"A {record.spelling} cannot hold another {record.spelling}, however deep inside."
+            context.report("record-cycle", record.span, message, "Keep them in a list, and refer to one by its place.")
+
+
+def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Mentions:
+    """The readings of a part of a fresh resolution. Two different parts of the same one, on one path, get a warning."""
+    found: Mentions = []
+    exclusive = isinstance(node, model.If | model.Cases)
+    for part in model.parts(node):
+        inner = _mentions(context, rules, part)
+        for call, name, reading in () if exclusive or len(found) > 50 else inner:
+            earlier = next(
+                (r for c, n, r in found if n != name and (c.item, c.arguments) == (call.item, call.arguments)), None
+            )
+            if earlier:
+                item = rules.items[call.item].name
+                message = f"Each mention of `{item}` rolls afresh, so this and {quoted(earlier.span)} come from different rolls."
+                hint = f"Resolve it once, as in `once = {call.span.text.partition('.')[0]}`, and read both parts from that."
+                context.warn("resolved-twice", reading.span, message, hint, Label(earlier.span, "the first"))
+                return []
+        found += inner
+    if isinstance(node, model.Field) and isinstance(node.value, model.Call) and node.value.type.kind == "record":
+        return found + [(node.value, node.name, node)] * rules.usage.of(node.value).rolls
+    if isinstance(node, model.Call) and node.column and rules.usage.of(*node.arguments).rolls:
+        return [*found, (node, node.column, node)]
+    return found
+
+
+def _check_unused_facts(context: Context, rules: model.RuleSet) -> None:
+    read = {name for effects in rules.usage.values() for name in effects.facts}
+    read |= {slot.name for item in rules.items.values() for slot in item.parameters if slot.is_fact}
+    built_on = {parent for layer in rules.layers for parent in layer.parents}
+    for name, fact in rules.facts.items():
+        if name not in read and context.values[name].layer not in built_on:
+            hint = "Use it in a rule, table, modifier or condition, or remove it."
+            context.warn("unused-fact", fact.span, f"Nothing reads the fact `{fact.span.text}`.", hint)

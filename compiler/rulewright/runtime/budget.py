@@ -1,0 +1,61 @@
+"""Keeps an odds question within its limits, and says where the work piled up when it is not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import log10
+
+from .errors import LimitError
+
+DEFAULT_BUDGET = 20_000_000
+MOST_STATES = 2_000_000
+MOST_DENOMINATOR_DIGITS = 4_000
+
+_PROGRESS_EVERY = 200_000
+_ADVICE = "Try asking for one result, giving smaller numbers, or keeping fewer rolled values in use at once."
+
+
+class OddsLimitError(LimitError):
+    """An odds question is too large to answer exactly."""
+
+
+class Budget:
+    """`progress` is called now and then with the steps spent and the place being worked on. It may raise to give up."""
+
+    def __init__(self, steps: int = DEFAULT_BUDGET, progress: Callable[[int, str], object] | None = None) -> None:
+        self.steps = steps
+        self.spent = 0
+        self.place = "the dice"
+        self._progress = progress
+        self._next_stop = min(steps, _PROGRESS_EVERY)
+        self._most_states = 0, ""
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self._next_stop:
+            if self.spent > self.steps:
+                states, place = self._most_states
+                where = f"; the states piled up to {states:,} in {place}" if states > 1000 else ""
+                raise OddsLimitError(
+                    f"These odds take more than the budget of {self.steps:,} steps, which ran out in {self.place}{where}. "
+                    f"{_ADVICE} Or raise the budget."
+                )
+            self._next_stop = min(self.steps, self.spent + _PROGRESS_EVERY)
+            if self._progress:
+                self._progress(self.spent, self.place)
+
+    def check_states(self, states: int) -> None:
+        if states > self._most_states[0]:
+            self._most_states = states, self.place
+            if states > MOST_STATES:
+                raise OddsLimitError(
+                    f"These odds need more than {MOST_STATES:,} states at once, the most allowed. "
+                    f"They piled up in {self.place}. {_ADVICE}"
+                )
+
+    def check_denominator(self, base: int, power: int = 1) -> None:
+        if (power > 1 or base.bit_length() > 13_000) and log10(base) * power >= MOST_DENOMINATOR_DIGITS:
+            raise OddsLimitError(
+                f"These odds need fractions of more than {MOST_DENOMINATOR_DIGITS:,} digits, the most allowed, "
+                f"in {self.place}. Try fewer dice or fewer rounds."
+            )
