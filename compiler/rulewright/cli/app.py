@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check, editing, tables
+from rulewright.cli import check, editing, sheet, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -37,3 +37,4 @@ app.command("import")(tables.import_)
 app.command()(tables.export)
 app.command()(editing.fmt)
 app.command()(editing.lsp)
+app.command()(sheet.sheet)

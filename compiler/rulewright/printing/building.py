@@ -1,0 +1,175 @@
+"""Builds documents from a checked rule set: the whole reference, a sheet, a deck of cards, or only the house rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from rulewright import model
+from rulewright.diagnostics import whole_file
+from rulewright.printing.document import Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
+from rulewright.printing.entries import Writer
+from rulewright.printing.house import Marker, game_of, identity, only_changes
+from rulewright.printing.known import known_values
+from rulewright.printing.tables import DASH, as_grid, with_chances
+from rulewright.source import Span
+from rulewright.wording import Phrase, joined, title_of, words
+
+_LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
+
+
+def default(rules: model.RuleSet) -> Document:
+    """The first sheet, or the whole reference if there is none."""
+    first = next(iter(rules.sheets.values()), None)
+    return sheet(rules, first) if first else reference(rules)
+
+
+def reference(rules: model.RuleSet) -> Document:
+    """Everything, in source order under its section."""
+    press = Press(rules, rules.contents)
+    return press.document(rules.title, press.whole(), Setup())
+
+
+def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
+    """A `sheet`, closed by whatever has been added by variants that came after it."""
+    parts = [part for section in chosen.sections for part in section.parts]
+    shown = {identity(part.subject) for part in parts if part.kind == "item"}
+    author = rules.layer_of(chosen.span)
+    later = [found for found in rules.contents if rules.layer_of(found.span) not in author.sees]
+    later = [found for found in later if identity(found) not in shown and not isinstance(found, model.Section)]
+    notes = [chosen.note, *(section.note for section in chosen.sections)]
+    press = Press(rules, [*(part.subject for part in parts), *later], notes, on_sheet=True)
+    sections = [Section("", (), notes=press.writer.notes(chosen.note))]
+    for section in chosen.sections:
+        entries = tuple(map(press.part, section.parts))
+        sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
+    if any(part.kind != "cards" for part in parts):
+        sections.append(Section("House rules", tuple(map(press.entry, later))))
+    columns = chosen.columns or (3 if chosen.landscape else 2)
+    is_inherited = any(layer not in author.sees for layer in rules.layers)
+    setup = Setup(chosen.paper or "a4", chosen.landscape, columns, chosen.pages, may_run_over=is_inherited)
+    return replace(press.document(title_of(chosen), sections, setup), span=chosen.span)
+
+
+def single(rules: model.RuleSet, part: model.SheetPart) -> Document:
+    """One deck of cards or one flowchart."""
+    press = Press(rules, [part.subject], on_sheet=True)
+    document = press.document(title_of(part.subject), [Section("", (press.part(part),))], Setup(columns=1))
+    return replace(document, span=part.subject.span)
+
+
+def changes(rules: model.RuleSet) -> Document:
+    """Only what the variants change in the game: the handout for players."""
+    press = Press(rules, rules.contents, on_sheet=True)
+    notes = [note for layer, note in rules.notes.items() if layer.is_variant]
+    sections = [Section("", (), notes=tuple(found for note in notes for found in press.writer.notes(note)))]
+    for section in press.whole():
+        entries = tuple(filter(None, map(only_changes, section.entries)))
+        sections.append(replace(section, entries=entries, notes=tuple(note for note in section.notes if note.mark)))
+    kept = set(map(identity, rules.contents))
+    gone = [found for found in press.game.contents if identity(found) not in kept] if press.game else []
+    titles = joined(words(title_of(found)) for found in gone if not isinstance(found, model.Section))
+    sections.append(Section("No longer used", (), notes=(Paragraph(words(titles, ".")),) if titles else ()))
+    if not any(section.entries or section.notes for section in sections[1:]):
+        sections.append(Section("", (), notes=(Paragraph(words("Nothing differs from the game itself.")),)))
+    document = press.document(rules.title, sections, Setup())
+    return replace(document, subtitle=f"House rules for {rules.layers[0].title}")
+
+
+class Press:
+    """Makes the entries of `subjects`, with house rules marked. `notes` are any others that will be printed."""
+
+    def __init__(
+        self,
+        rules: model.RuleSet,
+        subjects: Sequence[model.Declaration],
+        notes: Iterable[model.Text | None] = (),
+        on_sheet: bool = False,
+    ) -> None:
+        self.rules = rules
+        self.game = game_of(rules)
+        known = known_values(rules, [*subjects, *notes, *rules.notes.values()])
+        self.writer = Writer(rules, known, on_sheet, self.game)
+        self._marker = Marker(rules)
+        wanted = set(map(identity, subjects))
+        self._old = {identity(d): d for d in (self.game.contents if self.game else ()) if identity(d) in wanted}
+        self._old_writer = self.game and Writer(self.game, known_values(self.game, self._old.values()), on_sheet)
+
+    def entry(self, subject: model.Declaration) -> Entry:
+        entry, old = self.writer.entry(subject), self._old.get(identity(subject))
+        if old and self._old_writer:
+            entry = self._marker.marked(entry, self._old_writer.entry(old))
+        elif self.rules.variant_of(subject.span):
+            entry = self._marker.marked(entry, None)
+        table = entry.blocks[0] if entry.blocks else None
+        if isinstance(subject, model.Table) and isinstance(table, Table):
+            table = as_grid(table) if subject.is_grid else table
+            table = with_chances(table, subject) if subject.shows_chances and subject.dice else table
+            return replace(entry, blocks=(table, *entry.blocks[1:]))
+        return entry
+
+    def part(self, part: model.SheetPart) -> Entry:
+        entry = self.entry(part.subject)
+        if part.kind == "cards" and isinstance(part.subject, model.Choice):
+            return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
+        return entry
+
+    def whole(self) -> Iterator[Section]:
+        """The sections of the reference. The first holds the opening notes, less the credit that the footer has."""
+        opening = [paragraph for note in self.rules.notes.values() for paragraph in self.writer.notes(note)]
+        section = Section("", (), notes=tuple(opening[bool(self._credit()) :]))
+        entries: list[Entry] = []
+        is_game = True
+        for subject in self.rules.contents:
+            is_added = bool(self.rules.variant_of(subject.span)) and identity(subject) not in self._old
+            starts_house_rules = is_game and is_added and not self._is_among_the_game(subject)
+            if isinstance(subject, model.Section) or starts_house_rules:
+                yield replace(section, entries=tuple(entries))
+                section, entries, is_game = Section("House rules", ()), [], is_game and not starts_house_rules
+            if isinstance(subject, model.Section):
+                notes = tuple(replace(b, is_note=False) for b in self.entry(subject).blocks if isinstance(b, Paragraph))
+                section = Section(subject.title, (), subject.page, notes)
+            else:
+                entries.append(self.entry(subject))
+        yield replace(section, entries=tuple(entries))
+
+    def document(self, title: str, sections: Iterable[Section], setup: Setup) -> Document:
+        rules = self.rules
+        game = rules.layers[0].title
+        version = f"version {rules.version}" if rules.version else ""
+        names = [name for name in dict.fromkeys([game, rules.title]) if name not in title]
+        if len(names) == 2 and game in rules.title:
+            del names[0]
+        kept = tuple(section for section in sections if section.entries or section.notes)
+        files = tuple(Span(source, 0, len(source.text)) for layer in rules.layers for source in layer.sources)
+        place = whole_file(files[0].source.name if files else rules.name)
+        return Document(title, " · ".join(filter(None, [*names, version])), self._credit(), kept, setup, place, files)
+
+    def _credit(self) -> Phrase:
+        opening = self.writer.notes(self.rules.notes.get(self.rules.layers[0]))
+        return opening[0].text if opening else Phrase()
+
+    def _is_among_the_game(self, subject: model.Declaration) -> bool:
+        """Whether some of the game's own declarations print after this one."""
+        contents = self.rules.contents
+        after = contents[next(index for index, found in enumerate(contents) if found is subject) :]
+        return any(not self.rules.variant_of(found.span) for found in after)
+
+    def _cards(self, choice: model.Choice, entry: Entry) -> Iterator[Card]:
+        table = next((block for block in entry.blocks if isinstance(block, Table)), None)
+        if table is None:
+            for member in choice.members:
+                variant = self.rules.variant_of(member.span)
+                yield Card(
+                    str(words(member.spelling).capitalized()), (), (), Mark(variant, "added") if variant else None
+                )
+            return
+        is_prose = [
+            column.type.kind == "text" and max(len(str(row.cells[index])) for row in table.rows) > _LONGEST_FIELD
+            for index, column in enumerate(choice.columns, 1)
+        ]
+        for row in table.rows:
+            cells = [pair for pair in zip(table.headings[1:], row.cells[1:], is_prose, strict=True) if pair[1] != DASH]
+            fields = tuple((heading, cell) for heading, cell, prose in cells if not prose)
+            texts = tuple((heading, cell) for heading, cell, prose in cells if prose)
+            yield Card(str(row.cells[0].capitalized()), fields, texts, row.mark or entry.mark)

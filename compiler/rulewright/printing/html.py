@@ -1,0 +1,195 @@
+"""Renders a document as one HTML file with print styles. It loads nothing, and has no script."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import assert_never
+from unicodedata import east_asian_width
+
+from rulewright.printing import layout
+from rulewright.printing.document import (
+    Block,
+    Card,
+    Chart,
+    Deck,
+    Document,
+    Entry,
+    Mark,
+    Paragraph,
+    Picture,
+    Row,
+    Steps,
+    Table,
+    percent,
+)
+from rulewright.printing.typesetting import Frame
+from rulewright.project.files import MARK
+from rulewright.wording import Phrase, Run, words
+
+_TEXT = 8.5  # In points, on paper.
+_MOST_ROWS_KEPT_TOGETHER = 16
+_WIDTHS = dict.fromkeys(" iljtfr.,:;'’()", 0.3) | dict.fromkeys("mwABCDGHKMNOQRUVWX", 0.75)
+
+
+def to_html(document: Document) -> str:
+    setup = document.setup
+    width = Frame.of(document, _measure).column_width / _TEXT
+    flow: list[str] = []
+    plates: list[str] = []
+    for section in document.sections:
+        inside = [html for note in section.notes for html in _block(note, width)]
+        for entry in section.entries:
+            is_plate = any(_takes_a_page(block, width) for block in entry.blocks)
+            (plates if is_plate else inside).append(_entry(entry, width))
+        flow += [f"<h2>{escape(section.title)}{_page(section.page)}</h2>"] if section.title and inside else []
+        flow += inside
+    paper = f"{'A4' if setup.paper == 'a4' else 'letter'} {'landscape' if setup.landscape else 'portrait'}"
+    lines = [
+        "<!doctype html>",
+        f"<!-- {MARK}. Edit the rules, not this file. -->",
+        '<html><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(document.title)}</title>",
+        f"<style>\n@page {{ size: {paper}; margin: 9mm; }}",
+        f"@page cards {{ size: {paper.split()[0]} portrait; margin: 3mm; }}",
+        f":root {{ --columns: {setup.columns}; --column: {width:.1f}em; --text: {_TEXT}pt; }}",
+        f"{Path(__file__).with_name('sheet.css').read_text(encoding='utf-8')}</style></head>",
+        f'<body class="{"text" if flow else "plates"}">',
+        f"<header><h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p></header>",
+        *(["<main>", *flow, "</main>"] if flow else []),
+        *(f'<div class="plate">{plate}</div>' for plate in plates),
+        f"<footer>{_text(document.credit)}</footer>",
+        "</body></html>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _takes_a_page(block: Block, width: float) -> bool:
+    return block.width / block.text_size > 1.2 * width if isinstance(block, Picture) else isinstance(block, Deck)
+
+
+def _entry(entry: Entry, width: float) -> str:
+    if entry.summary:
+        line = _text(words(Run(f"{entry.title}:", bold=True), " ", entry.summary))
+        head = f'<p class="summary">{line}{_mark(entry.mark)}{_page(entry.page)}</p>'
+    else:
+        head = f"<h3>{escape(entry.title)}{_mark(entry.mark)}{_page(entry.page)}</h3>"
+    blocks = (html for block in entry.blocks for html in _block(block, width))
+    return "\n".join(['<section class="minor">' if entry.summary else "<section>", head, *blocks, "</section>"])
+
+
+def _block(block: Block, width: float) -> Iterator[str]:
+    match block:
+        case Paragraph():
+            opening = '<p class="note">' if block.is_note else "<p>"
+            yield f"{opening}{_text(block.text)}{_mark(block.mark)}</p>"
+        case Table():
+            for band in layout.arrange(block, width, _measure):
+                kind = "band short" if len(band[0].rows) <= _MOST_ROWS_KEPT_TOGETHER else "band"
+                yield f'<div class="{kind}">{"".join(_panel(block, panel, width) for panel in band)}</div>'
+            for note, letter in block.footnotes.items():
+                yield f'<p class="note"><sup>{letter}</sup> {_text(note)}</p>'
+        case Steps():
+            for depth, step in block.walk():
+                label = f'<span class="number">{step.number}</span> <b>{escape(step.label)}{"." * bool(step.text)}</b> '
+                line = f"{label if step.number else ''}{_text(step.text)}{_mark(step.mark)}{_page(step.page)}"
+                yield f'<p class="step" style="--depth:{depth}">{line}</p>'
+        case Picture():
+            said = escape(" ".join(f"{step.label} {step.text}".strip() for _, step in block.in_words.walk()))
+            source = f"data:image/svg+xml;base64,{b64encode(block.svg.encode()).decode()}"
+            yield f'<img alt="{said}" style="width:{block.width / block.text_size:.1f}em" src="{source}">'
+        case Chart():
+            most = max((chance for _, chance in block.bars), default=0) or 1
+            bars = (
+                f'<span>{_text(label)}</span><i style="width:{float(chance / most):.1%}"></i>'
+                f"<span>{escape(percent(chance))}</span>"
+                for label, chance in block.bars
+            )
+            yield f'<div class="chart">{"".join(bars)}</div>'
+        case Deck():
+            for start in range(0, len(block.cards), 9):
+                yield f'<div class="cards">{"".join(map(_card, block.cards[start : start + 9]))}</div>'
+        case _:
+            assert_never(block)
+
+
+def _panel(table: Table, panel: layout.Panel, width: float) -> str:
+    widths = [column.width for column in panel.columns] + [panel.pages] * bool(panel.pages)
+    lines = [f'<table style="width:{sum(widths) / width:.1%}">']
+    lines += [*(f'<col style="width:{share / sum(widths):.1%}">' for share in widths), "<thead>"]
+    if table.across:
+        keys = sum(column.index < table.keys for column in panel.columns)
+        across = f'<th class="numeric" colspan="{len(widths) - keys}">{_text(table.across)}</th>'
+        lines.append(f'<tr><td colspan="{keys}"></td>{across}</tr>')
+    headings = (f"<th{_numeric(column)}>{_text(table.headings[column.index])}</th>" for column in panel.columns)
+    lines.append(f"<tr>{''.join(headings)}{'<th></th>' * bool(panel.pages)}</tr></thead>")
+    letters = table.footnotes
+    lines += (_row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows)
+    return "\n".join([*lines, "</table>"])
+
+
+def _row(table: Table, panel: layout.Panel, row: Row, letter: str) -> str:
+    cells, place = [], 0
+    while place < len(panel.columns):
+        column, span = panel.columns[place], layout.span_of(row, panel.columns, place)
+        cell = row.cells[column.index]
+        html = _text(cell.styled(bold=not place and (row.is_group or bool(panel.beneath))))
+        if column.numbers and layout.is_number(cell):
+            html = f'<span class="figure" style="min-width:{column.numbers:.1f}em">{html}</span>'
+        html += f"<sup>{letter}</sup>" if letter and not place else ""
+        indent = f' style="--depth:{row.depth}"' if row.depth and not place else ""
+        spans = f' colspan="{span}"' if span > 1 else ""
+        cells.append(f"<td{_numeric(column)}{spans}{indent}>{html}</td>")
+        place += span
+    cells += [f"<td>{_page(row.page)}</td>"] * bool(panel.pages)
+    extras = filter(None, [_text(layout.beneath(table, panel, row)), _mark(row.mark)])
+    width = len(panel.columns) + bool(panel.pages)
+    below = "".join(f'<tr><td class="beneath" colspan="{width}">{extra}</td></tr>' for extra in extras)
+    opening = '<tbody class="house">' if row.mark else "<tbody>"
+    return f"{opening}<tr>{''.join(cells)}</tr>{below}</tbody>"
+
+
+def _card(card: Card) -> str:
+    texts = [words(name.styled(bold=True), ": ", text) if len(card.texts) > 1 else text for name, text in card.texts]
+    extra = [card.mark.phrase] if card.mark else []
+
+    def height(points: float) -> float:
+        ems = 145 / points
+        lines = sum(layout.lines_of(str(text), ems, _measure) + 0.5 for text in (*texts, *extra))
+        for name, value in card.fields:
+            lines += 0.3 + max(layout.lines_of(str(t), ems * s, _measure) for t, s in ((name, 0.38), (value, 0.55)))
+        return 1.25 * points * (lines + 1 + 1.2 * layout.lines_of(card.title, ems / 1.3, _measure))
+
+    points = next((half / 2 for half in range(20, 12, -1) if height(half / 2) < 220), 6)
+    fields = "".join(
+        f"<tbody><tr><th>{_text(name)}</th><td>{_text(value)}</td></tr></tbody>" for name, value in card.fields
+    )
+    prose = "".join(f"<p>{_text(text)}</p>" for text in texts)
+    body = f"<h4>{escape(card.title)}</h4><table>{fields}</table>{prose}{_mark(card.mark)}"
+    return f'<article style="font-size:{points}pt">{body}</article>\n'
+
+
+def _text(phrase: Phrase) -> str:
+    return "".join(
+        f"{'<b>' * r.bold}{'<i>' * r.italic}{escape(r.text)}{'</i>' * r.italic}{'</b>' * r.bold}" for r in phrase.runs
+    )
+
+
+def _mark(mark: Mark | None) -> str:
+    return f" <mark>{_text(mark.phrase)}</mark>" if mark else ""
+
+
+def _page(page: str) -> str:
+    return f" <cite>{escape(page)}</cite>" if page else ""
+
+
+def _numeric(column: layout.Column) -> str:
+    return ' class="numeric"' if column.is_numeric else ""
+
+
+def _measure(text: str) -> float:
+    """A guess on the wide side, since the browser chooses the font."""
+    return sum(_WIDTHS.get(letter, 1 if east_asian_width(letter) in "WF" else 0.56) for letter in text)

@@ -1,0 +1,269 @@
+"""Turns a document into the plain data that `sheet.typ` draws, for one paper and one size of text.
+
+The rules' text reaches Typst only as JSON strings, so none of it is ever read as markup or code.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, assert_never
+
+from rulewright.printing import layout
+from rulewright.printing.document import (
+    Block,
+    Chart,
+    Deck,
+    Document,
+    Entry,
+    Mark,
+    Paragraph,
+    Picture,
+    Row,
+    Steps,
+    Table,
+    percent,
+)
+from rulewright.printing.layout import Measure, Panel, lines_of
+from rulewright.project.files import MARK
+from rulewright.wording import Phrase, Run, joined, words
+
+Data = dict[str, Any]
+
+PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}  # In points, as are all lengths here.
+SMALLEST_TEXT = 7.0
+
+_MARGIN = 26.0
+_GUTTER = 12.0
+_FOOTER_TEXT = 6.2
+_LINE = 1.2  # In ems.
+_BOLD, _ITALIC, _BREAKS = 1, 2, 4
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The measurements of a document's pages."""
+
+    width: float
+    height: float
+    columns: int
+    footer_lines: int
+
+    @staticmethod
+    def of(document: Document, measure: Measure) -> Frame:
+        setup = document.setup
+        width, height = PAPERS[setup.paper][:: -1 if setup.landscape else 1]
+        lines = lines_of(str(document.credit), (width - 2 * _MARGIN - 60) / _FOOTER_TEXT, measure)
+        return Frame(width, height, setup.columns, lines)
+
+    @property
+    def has_credit(self) -> bool:
+        """A credit that is too long for a footer closes the text instead."""
+        return self.footer_lines <= 4
+
+    @property
+    def bottom(self) -> float:
+        return _MARGIN + _LINE * _FOOTER_TEXT * (self.footer_lines if self.has_credit else 1)
+
+    @property
+    def column_width(self) -> float:
+        return (self.width - 2 * _MARGIN + _GUTTER) / self.columns - _GUTTER
+
+    @property
+    def column_height(self) -> float:
+        return self.height - _MARGIN - self.bottom
+
+    def pages_up_to(self, page: int, x: float, y: float) -> float:
+        """How many pages' worth of columns come before a point."""
+        column = int((x - _MARGIN + _GUTTER / 2) // (self.column_width + _GUTTER))
+        return page - 1 + (column + (y - _MARGIN) / self.column_height) / self.columns
+
+
+class Typesetter:
+    def __init__(self, document: Document, size: float, measure: Measure) -> None:
+        self.document = document
+        self.size = size
+        self.measure = measure
+        self.frame = Frame.of(document, measure)
+        self.width = self.frame.column_width / size  # Of a column, in ems.
+        self.lines = self.frame.column_height / size / _LINE  # That a column holds.
+
+    def data(self) -> Data:
+        """The columns of text come first, then whatever takes whole pages: large pictures and cards."""
+        document, frame = self.document, self.frame
+        flow: list[Data] = []
+        plates: list[Data] = []
+        for section in document.sections:
+            inside = [data for note in section.notes for data in self._block(note, None)]
+            for entry in section.entries:
+                whole = [block for block in entry.blocks if self._takes_a_page(block)]
+                plates += (self._plate(entry, block) for block in whole)
+                inside += [] if whole else [self._entry(entry)]
+            if inside and section.title:
+                flow.append({"kind": "section", **self._title(section.title, section.page)})
+            flow += inside
+        if not frame.has_credit:
+            flow += self._block(Paragraph(document.credit, is_note=True), None)
+        return {
+            **self._title(document.title, ""),
+            "name": document.title,
+            "subtitle": self._text(words(document.subtitle)),
+            "credit": self._text(document.credit if frame.has_credit else Phrase()),
+            "generator": MARK,
+            "size": self.size,
+            "frame": vars(frame) | {"margin": _MARGIN, "bottom": frame.bottom, "gutter": _GUTTER},
+            "spacing": {"padding": layout.PADDING, "gap": layout.GAP, "indent": layout.INDENT, "small": layout.SMALL},
+            "footer-size": _FOOTER_TEXT,
+            "flow": flow,
+            "plates": plates,
+        }
+
+    def _entry(self, entry: Entry) -> Data:
+        title = {**self._title(entry.title, entry.page), "mark": self._mark(entry.mark)}
+        blocks: list[Data] = []
+        if entry.summary:
+            line = words(Run(f"{entry.title}:", bold=True), " ", entry.summary)
+            blocks += (
+                {**d, "kind": "summary", "page": title["page"]}
+                for d in self._block(Paragraph(line, mark=entry.mark), None)
+            )
+        elif not (entry.blocks and isinstance(entry.blocks[0], Table)):
+            blocks.append({"kind": "title", **title, "lines": 2})
+        for block in entry.blocks:
+            blocks += self._block(block, None if blocks else title)
+        is_short = sum(block["lines"] for block in blocks) < 0.3 * self.lines
+        return {"kind": "entry", "name": entry.title, "blocks": blocks, "whole": is_short, "minor": bool(entry.summary)}
+
+    def _block(self, block: Block, title: Data | None) -> Iterator[Data]:
+        """A table that opens an entry takes its `title`, so as to repeat it wherever the table goes on."""
+        match block:
+            case Paragraph():
+                lines = self._lines(block.text, block.mark)
+                kind = "note" if block.is_note else "paragraph"
+                yield {"kind": kind, "text": self._text(block.text), "mark": self._mark(block.mark), "lines": lines}
+            case Table():
+                yield from self._table(block, title)
+            case Steps():
+                for depth, step in block.walk():
+                    label = Run(f"{step.label}{'.' * bool(step.text)} ", bold=True) if step.label else ""
+                    text = words(label, step.text)
+                    lines = self._lines(text, step.mark) + 0.5
+                    yield {
+                        "kind": "step",
+                        "number": step.number,
+                        "text": self._text(text, self.width / 2),
+                        "page": self._text(words(step.page)),
+                        "depth": min(depth, int(self.width / 3)),
+                        "leads": bool(step.inner) and lines < 6,
+                        "mark": self._mark(step.mark),
+                        "lines": lines,
+                    }
+            case Picture():
+                width = block.width * self._scale_in_column(block)
+                yield {"kind": "picture", "svg": block.svg, "width": width, "lines": 0}
+            case Chart():
+                most = max((chance for _, chance in block.bars), default=0) or 1
+                bars = [(self._text(label), float(chance / most), percent(chance)) for label, chance in block.bars]
+                yield {"kind": "chart", "bars": bars, "lines": len(bars)}
+            case Deck():
+                pass
+            case _:
+                assert_never(block)
+
+    def _table(self, table: Table, title: Data | None) -> Iterator[Data]:
+        bands = layout.arrange(table, self.width, self.measure)
+        if title and len(bands[0]) > 1:
+            yield {"kind": "title", **title, "lines": 2}
+            title = None
+        for band in bands:
+            lines = band[0].lines + 2
+            is_short = lines < (0.62 if len(band[0].rows) <= 12 or len(band) > 1 else 0.35) * self.lines
+            panels = [self._panel(table, panel, title) for panel in band]
+            yield {"kind": "band", "panels": panels, "whole": is_short, "lines": lines}
+        for note, letter in table.footnotes.items():
+            yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}
+
+    def _panel(self, table: Table, panel: Panel, title: Data | None) -> Data:
+        letters = table.footnotes
+        headings = [
+            (self._text(table.headings[column.index], column.width / layout.SMALL - 0.7), column.is_numeric)
+            for column in panel.columns
+        ]
+        return {
+            "title": title,
+            "widths": [column.width for column in panel.columns],
+            "pages": panel.pages,
+            "across": self._text(table.across),
+            "keys": sum(column.index < table.keys for column in panel.columns),
+            "headings": headings,
+            "rows": [self._row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows],
+        }
+
+    def _row(self, table: Table, panel: Panel, row: Row, letter: str) -> Data:
+        cells, place = [], 0
+        while place < len(panel.columns):
+            column, span = panel.columns[place], layout.span_of(row, panel.columns, place)
+            room = sum(each.width for each in panel.columns[place : place + span]) - 2 * layout.PADDING
+            is_key = row.is_group or bool(panel.beneath)
+            cell = row.cells[column.index].styled(bold=is_key and not place)
+            numbers = column.numbers if layout.is_number(cell) else 0
+            cells.append(
+                (self._text(cell, room - layout.INDENT * row.depth * (not place)), span, numbers, column.is_numeric)
+            )
+            place += span
+        return {
+            "cells": cells,
+            "depth": row.depth,
+            "letter": letter,
+            "page": self._text(words(row.page), panel.pages / layout.SMALL - 0.7),
+            "beneath": self._text(layout.beneath(table, panel, row)),
+            "mark": self._mark(row.mark),
+            "whole": layout.row_lines(row, panel, self.measure) < 0.2 * self.lines,
+        }
+
+    def _takes_a_page(self, block: Block) -> bool:
+        if isinstance(block, Picture):
+            return self.frame.columns == 1 or block.text_size * self._scale_in_column(block) < SMALLEST_TEXT - 0.5
+        return isinstance(block, Deck)
+
+    def _scale_in_column(self, picture: Picture) -> float:
+        room = self.frame.column_height - 9 * self.size
+        return min(self.frame.column_width / picture.width, room / picture.height, self.size / picture.text_size)
+
+    def _plate(self, entry: Entry, block: Block) -> Data:
+        title = {**self._title(entry.title, entry.page), "name": entry.title, "mark": self._mark(entry.mark)}
+        if isinstance(block, Picture):
+            return {"kind": "picture", **title, "svg": block.svg, "width": block.width, "height": block.height}
+        assert isinstance(block, Deck)
+        cards = [
+            {
+                "name": card.title,
+                "title": self._text(words(card.title), 12),
+                "fields": [(self._text(head, 7), self._text(value, 8)) for head, value in card.fields],
+                "texts": [(self._text(head, 14), self._text(value, 14)) for head, value in card.texts],
+                "mark": self._mark(card.mark),
+            }
+            for card in block.cards
+        ]
+        return {"kind": "deck", **title, "cards": cards}
+
+    def _title(self, title: str, page: str) -> Data:
+        return {"title": self._text(words(title), self.width / 2), "page": self._text(words(page), self.width / 3)}
+
+    def _mark(self, mark: Mark | None) -> list[tuple[str, int]]:
+        return self._text(mark.phrase) if mark else []
+
+    def _lines(self, text: Phrase, mark: Mark | None) -> float:
+        return lines_of(str(joined([text, mark.phrase if mark else Phrase()], " ")), self.width - 2, self.measure)
+
+    def _text(self, phrase: Phrase, room: float | None = None) -> list[tuple[str, int]]:
+        """Runs with their style. A word that is wider than `room` may break anywhere, or it would stick out."""
+        room = self.width - 3 if room is None else room
+        text = str(phrase)
+        is_tight = len(text) > room and any(self.measure(word) > room + 0.05 for word in text.split(" "))
+        runs = []
+        for run in phrase.runs:
+            style = _BOLD * run.bold | _ITALIC * run.italic
+            pieces = run.text.replace(" ", " \n").split("\n") if is_tight else [run.text]
+            runs += [(p, style | _BREAKS * (is_tight and self.measure(p.strip()) > room / 2)) for p in pieces if p]
+        return [(piece.replace("\t", " "), style) for piece, style in runs]
