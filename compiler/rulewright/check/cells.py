@@ -79,7 +79,7 @@ def read_column(
     scope: Scope, owner: str, heading: Heading, written: Sequence[ast.Cell]
 ) -> tuple[model.Slot, list[model.Cell]]:
     context = scope.context
-    declared = heading.type and read_type(context, heading.type)
+    declared = read_type(context, heading.type) if heading.type else None
     values = []
     for cell in written:
         try:

@@ -38,7 +38,7 @@ def units(context: Context, nodes: Sequence[ast.Unit]) -> dict[int, model.UnitDe
 def _unit(context: Context, node: ast.Unit) -> model.UnitDeclaration:
     singular, *others = (name.text for name in node.spellings)
     unit = Unit(singular, others[0] if others else singular, f"unit {node.name.key}", 1, "", tuple(others[1:]))
-    size = node.size and expressions.expression(Scope(context), node.size)
+    size = expressions.expression(Scope(context), node.size) if node.size else None
     if size and not is_unknown(size):
         known = context.constant(size)
         amount = known.value if isinstance(known, model.Constant) and size.type.unit else None

@@ -1,6 +1,6 @@
 """Checks an expression: the one place that dispatches on its kind, and the kinds that need no module of their own.
 
-A mistake is reported where it is found, and the value becomes unknown, which fits anywhere. So each mistake is told once.
+A mistake is reported where it is found, and the value becomes unknown, which fits anywhere. So each is told once.
 """
 
 from __future__ import annotations
@@ -42,6 +42,10 @@ def fitted(scope: Scope, node: ast.Expression, target: Type, what: str = "") -> 
 
 def test(scope: Scope, node: ast.Expression) -> Expression:
     return fitted(scope, node, model.YES_NO)
+
+
+def optional_test(scope: Scope, node: ast.Expression | None) -> Expression | None:
+    return test(scope, node) if node else None
 
 
 def alike(scope: Scope, nodes: Sequence[ast.Expression], expected: Type | None = None) -> list[Expression]:
@@ -142,7 +146,7 @@ def _dice(scope: Scope, node: ast.DiceLiteral) -> Expression:
     if node.count is None:
         return model.Constant(node.span, model.DICE, node.dice)
     count = fitted(scope, node.count, model.WHOLE, "the number of dice")
-    sides = node.sides and fitted(scope, node.sides, model.WHOLE, "the number of sides")
+    sides = fitted(scope, node.sides, model.WHOLE, "the number of sides") if node.sides else None
     return model.SizedDice(node.span, model.DICE, node.dice, count, sides)
 
 
@@ -152,7 +156,7 @@ def _cases(scope: Scope, node: ast.Cases, values: list[Expression], type: Type) 
         context.report("limit", node.span, f"A chain has at most {operators.MOST_CASES} cases.", "Use a table instead.")
     cases = []
     for case, value in zip(node.cases, values, strict=True):
-        when = case.test and test(scope, case.test)
+        when = optional_test(scope, case.test)
         cases.append(model.Case(case.span, when, value, case.page, note(context, case.note)))
     last = next((index for index, case in enumerate(cases) if case.test is None), None)
     if last is None and not any(isinstance(case.value, ast.Broken) for case in node.cases):

@@ -34,7 +34,7 @@ def condition(context: Context, symbol: Symbol, node: ast.Condition) -> model.Co
     )
     for line in node.lines:
         if isinstance(line, ast.Line) and line.operation == "add":
-            when, value = line.when and expressions.test(scope, line.when), expressions.test(scope, line.value)
+            when, value = expressions.optional_test(scope, line.when), expressions.test(scope, line.value)
             note = expressions.note(context, line.note)
             lines.append(model.Line(line.span, line.label.text, "add", when, value, line.page, note))
         elif not isinstance(line, ast.Broken):
@@ -93,7 +93,7 @@ def _total(scope: Scope, nodes: Sequence[ast.AnyLine], fold: str) -> tuple[Lines
 def _line(scope: Scope, node: ast.Line | ast.Group, total: Type, fold: str) -> tuple[model.Line | model.Group, Type]:
     context = scope.context
     scope.purpose = node.label.text
-    when = node.when and expressions.test(scope, node.when)
+    when = expressions.optional_test(scope, node.when)
     note = expressions.note(context, node.note)
     if isinstance(node, ast.Group):
         lines, type, widest = _total(scope, node.lines, node.fold)

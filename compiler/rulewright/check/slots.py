@@ -77,7 +77,7 @@ def typed_default(
     scope: Scope, written: ast.Type | None, node: ast.Expression | None, what: str, span: Span
 ) -> tuple[Type, Expression | None]:
     """The type written, else that of the default, else whole. It allows nothing if the default can be nothing."""
-    type = written and read_type(scope.context, written)
+    type = read_type(scope.context, written) if written else None
     if node is None:
         return type or model.WHOLE, None
     if type is None:

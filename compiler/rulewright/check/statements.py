@@ -170,7 +170,7 @@ class Body:
         branches = []
         for branch in node.branches:
             scope.unset = before
-            test = branch.test and expressions.test(scope, branch.test)
+            test = expressions.optional_test(scope, branch.test)
             note = expressions.note(self.context, branch.note)
             branches.append(model.Branch(branch.span, test, self.block(branch.body), branch.page, note))
             after |= scope.unset
@@ -207,7 +207,8 @@ class Body:
             if node.low is None or node.high is None:
                 self.context.report("syntax", node.span, "A loop's range needs both ends.", "Write it as `1 to 6`.")
             low, high = (
-                end and expressions.fitted(self.scope, end, model.WHOLE, "a range") for end in (node.low, node.high)
+                expressions.fitted(self.scope, end, model.WHOLE, "a range") if end else None
+                for end in (node.low, node.high)
             )
             return model.Range(node.span, model.list_of(model.WHOLE), low, high)
         values = present(self.context, expressions.expression(self.scope, node))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 from rulewright import model
 from rulewright.check import expressions, slots, table_changes
@@ -87,7 +88,7 @@ def _check_order(layout: Layout, drafts: list[Draft]) -> None:
             )
             layout.is_whole = False
     chosen = [draft for draft in drafts if draft.kind != "never"]
-    for draft, following in zip(chosen, chosen[1:], strict=False):
+    for draft, following in pairwise(chosen):
         if draft.kind == "otherwise" and all(key.keys == model.EVERY_KEY for key in draft.keys) and not layout.is_grid:
             message = "`otherwise` takes what no other row does, so it must be the last row."
             context.report(
@@ -106,7 +107,7 @@ def _stretched(layout: Layout, drafts: list[Draft]) -> list[Draft]:
         for run in runs.values():
             keys = [drafts[index].keys[place] for index in run]
             lows, highs = [key.keys[0].low for key in keys], [key.keys[0].high for key in keys]
-            for earlier, key in zip(keys, keys[1:], strict=False):
+            for earlier, key in pairwise(keys):
                 if key.keys <= earlier.keys:
                     message = f"The thresholds must rise, but {key.text} comes after {earlier.text}."
                     hint = "Put the rows in rising order, with each threshold once."

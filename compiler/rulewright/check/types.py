@@ -218,7 +218,7 @@ def _named(context: Context, name: ast.Name) -> Type:
         context.refer(name.span, symbol.declaration.name.span)
         return Type("choice" if isinstance(symbol.declaration, ast.Choice) else "record", symbol.key)
     if name.key in _PLAIN:
-        return _PLAIN[name.key]  # type: ignore[index]
+        return _PLAIN[name.key]
     if name.key in context.units:
         return Type("quantity", unit=read_unit(context, name))
     item = context.items.get(rule.key) if rule else None
@@ -261,7 +261,7 @@ def _range(context: Context, node: ast.RangeType) -> Type:
             raise Problem(
                 "unit-mismatch", node.span, "The ends of this range measure different things.", "Use one unit."
             )
-        return end and tidy(end.value * (own.factor_to(unit) if own and unit else 1))
+        return tidy(end.value * (own.factor_to(unit) if own and unit else 1)) if end else None
 
     plain = model.WHOLE if all(isinstance(end.value, int) for end in ends) else model.NUMBER
     type = replace(Type("quantity", unit=unit) if unit else plain, low=amount(node.low), high=amount(node.high))

@@ -84,8 +84,8 @@ def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Menti
             )
             if earlier:
                 item = rules.items[call.item].name
-                message = f"Each mention of `{item}` rolls afresh, so this and {quoted(earlier.span)} come from different rolls."
-                hint = f"Resolve it once, as in `once = {call.span.text.partition('.')[0]}`, and read both parts from that."
+                message = f"Each mention of `{item}` rolls afresh, so this and {quoted(earlier.span)} are two rolls."
+                hint = f"Resolve it once, as in `once = {call.span.text.partition('.')[0]}`, and read both from that."
                 context.warn("resolved-twice", reading.span, message, hint, Label(earlier.span, "the first"))
                 return []
         found += inner
