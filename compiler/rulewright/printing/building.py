@@ -89,7 +89,7 @@ class Press:
         self.rules = rules
         self.game = game_of(rules)
         known = known_values(rules, [*subjects, *notes, *rules.notes.values()])
-        self.writer = Writer(rules, known, on_sheet, self.game)
+        self.writer = Writer(rules, known, on_sheet)
         self._marker = Marker(rules)
         wanted = set(map(identity, subjects))
         self._old = {identity(d): d for d in (self.game.contents if self.game else ()) if identity(d) in wanted}

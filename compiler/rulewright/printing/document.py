@@ -59,6 +59,7 @@ class Table:
     rows: tuple[Row, ...]
     keys: int = 1  # How many columns, from the left, tell which row it is.
     across: Phrase = BLANK  # In a grid, what the headings of the other columns are values of.
+    link: str = ""  # Words that can join a row's last two cells into one, where a page is too narrow for both.
 
     @property
     def footnotes(self) -> dict[Phrase, str]:

@@ -21,7 +21,6 @@ class Writer:
     rules: model.RuleSet
     known: Mapping[model.Expression, str]
     on_sheet: bool = False
-    game: model.RuleSet | None = None  # Under a variant, the game itself.
 
     def entry(self, subject: model.Declaration) -> Entry:
         wording = Wording(self.rules, subject, self.known)
@@ -57,7 +56,8 @@ class Writer:
             case model.UnitDeclaration():
                 summary = wording.phrase(subject.size) if subject.size else words("a unit")
             case model.Modifier():
-                blocks.append(_trimmed(("Modifier", "Value", "When"), list(_modifier_rows(wording, subject.lines))))
+                table = _trimmed(("Modifier", "Value", "When"), list(_modifier_rows(wording, subject.lines)))
+                blocks.append(replace(table, link="when"))
             case model.Condition() if subject.is_formula:
                 summary = words("when ", wording.phrase(subject.lines[0].value))
             case model.Condition():
@@ -76,58 +76,50 @@ class Writer:
         return summary, blocks
 
     def _procedure(self, wording: Wording, rule: model.Procedure) -> Iterator[Block]:
-        yield Steps(tuple(self._steps(wording, rule, rule.body, map(str, count(1)))))
+        yield Steps(tuple(self._steps(wording, rule.body, map(str, count(1)))))
         is_told = self.on_sheet and any(isinstance(node, model.Step) and node.note for node in model.walk(rule))
         if rule.results and not is_told:
             results = joined((_result(wording, slot) for slot in rule.results), last=" and ")
             yield Paragraph(words("Gives ", results, "."), is_note=True, source=rule)
 
-    def _steps(
-        self, wording: Wording, rule: model.Procedure, body: Sequence[model.Statement], numbers: Iterator[str]
-    ) -> Iterator[Step]:
+    def _steps(self, wording: Wording, body: Sequence[model.Statement], numbers: Iterator[str]) -> Iterator[Step]:
         for node in body:
             if isinstance(node, model.Step):
                 number = next(numbers)
-                inside = self._steps(wording, rule, node.body, (f"{number}.{n}" for n in count(1)))
-                is_stale = self._is_stale(rule, node)
+                inside = self._steps(wording, node.body, (f"{number}.{n}" for n in count(1)))
+                is_stale = self._is_stale(node)
                 inner = () if self.on_sheet and node.note and not is_stale else tuple(inside)
                 note = Phrase() if is_stale else _note(wording, node)
                 yield Step(note, number, node.label, node.page, inner, source=node)
             elif isinstance(node, model.If):
                 for index, branch in enumerate(node.branches):
                     head = words("Otherwise, if ", wording.phrase(branch.test)) if index and branch.test else None
-                    inner = tuple(self._steps(wording, rule, branch.body, numbers))
+                    inner = tuple(self._steps(wording, branch.body, numbers))
                     yield _with_body(head or wording.statement(branch), _note(wording, branch), branch, inner)
             elif isinstance(node, model.Loop):
-                inner = tuple(self._steps(wording, rule, node.body, numbers))
+                inner = tuple(self._steps(wording, node.body, numbers))
                 yield _with_body(wording.statement(node), _note(wording, node), node, inner)
             else:
                 text = joined([words(wording.statement(node), "."), _note(wording, node)], " ")
                 yield Step(text, page=node.page, source=node)
 
-    def _is_stale(self, rule: model.Procedure, step: model.Step) -> bool:
+    def _is_stale(self, step: model.Step) -> bool:
         """Whether a variant has changed a step's statements since its note was written."""
-        if not step.note or len(self.rules.layers) == 1:
-            return False
-        author = self.rules.layer_of(step.note.span)
-        if any(self.rules.layer_of(node.span) not in author.sees for node in model.walk(step)):
-            return True
-        earlier = self.game.items.get(rule.name) if self.game and not author.is_variant else None
-        same = [old for old in model.walk(earlier) if isinstance(old, model.Step) and old.label == step.label]
-        return any(_labels(old) != _labels(step) for old in same)
-
-
-def _labels(step: model.Step) -> list[str]:
-    return [node.label for node in model.walk(step) if isinstance(node, model.Step)]
+        seen = self.rules.layer_of((step.note or step).span).sees
+        return any(self.rules.layer_of(node.span) not in seen for node in model.walk(step))
 
 
 def _with_body(head: Phrase, note: Phrase, node: model.Branch | model.Loop, inner: tuple[Step, ...]) -> Step:
-    """A branch or a loop. A body of one plain statement follows on the same line."""
-    if len(inner) == 1 and not (note or inner[0].label or inner[0].inner or (inner[0].page and node.page)):
-        first, *rest = inner[0].text.runs
-        lowered = first if first.target else Run(first.text[0].lower() + first.text[1:])
-        return Step(words(head, ": ", lowered, *rest), page=node.page or inner[0].page, source=node)
-    return Step(joined([words(head, ":"), note], " "), page=node.page, inner=inner, source=node)
+    """A branch or a loop. A body of a few plain statements follows on the same line."""
+    simple = (model.Assign, model.Stop)
+    if note or len(inner) > 3 or not all(isinstance(s.source, simple) and not (s.source.note or s.page) for s in inner):
+        return Step(joined([words(head, ":"), note], " "), page=node.page, inner=inner, source=node)
+    clauses = []
+    for step in inner:
+        first, *rest = step.text.runs
+        runs = [first if first.target else Run(first.text[0].lower() + first.text[1:]), *rest]
+        clauses.append(words(*runs[:-1], replace(runs[-1], text=runs[-1].text.removesuffix("."))))
+    return Step(words(head, ": ", joined(clauses, "; "), "."), page=node.page, source=node)
 
 
 def _modifier_rows(

@@ -179,7 +179,8 @@ def _old_cells(table: Table, row: Row, before: Row) -> str:
     if isinstance(row.source, model.Line | model.Group | model.Require):
         new, old = (joined(each.cells[1:], " when ") for each in (row, before))
         if new == old:
-            return ""
+            is_reworded = row.footnote and before.footnote and row.source == before.source
+            return _difference(str(row.footnote), str(before.footnote)) if is_reworded else ""
         return str(before.cells[1] if row.cells[2:] == before.cells[2:] else old) or "unconditional"
     pairs = list(zip(table.headings, row.cells, before.cells, strict=False))[table.keys :]
     named = len(pairs) > 1

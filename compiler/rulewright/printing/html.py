@@ -87,6 +87,7 @@ def _block(block: Block, width: float) -> Iterator[str]:
             opening = '<p class="note">' if block.is_note else "<p>"
             yield f"{opening}{_text(block.text)}{_mark(block.mark)}</p>"
         case Table():
+            block = layout.tightened(block, width, _measure)
             for band in layout.arrange(block, width, _measure):
                 kind = "band short" if len(band[0].rows) <= _MOST_ROWS_KEPT_TOGETHER else "band"
                 yield f'<div class="{kind}">{"".join(_panel(block, panel, width) for panel in band)}</div>'
@@ -137,9 +138,11 @@ def _row(table: Table, panel: layout.Panel, row: Row, letter: str) -> str:
         column, span = panel.columns[place], layout.span_of(row, panel.columns, place)
         cell = row.cells[column.index]
         html = _text(cell.styled(bold=not place and (row.is_group or bool(panel.beneath))))
-        if column.numbers and layout.is_number(cell):
-            html = f'<span class="figure" style="min-width:{column.numbers:.1f}em">{html}</span>'
+        if figure := column.figure(cell, _measure):
+            box = f"min-width:{figure[0]:.2f}em;padding-right:{figure[1]:.2f}em"
+            html = f'<span class="figure" style="{box}">{html}</span>'
         html += f"<sup>{letter}</sup>" if letter and not place else ""
+        html += _page(row.page) if place + span == len(panel.columns) and not panel.pages else ""
         indent = f' style="--depth:{row.depth}"' if row.depth and not place else ""
         spans = f' colspan="{span}"' if span > 1 else ""
         cells.append(f"<td{_numeric(column)}{spans}{indent}>{html}</td>")

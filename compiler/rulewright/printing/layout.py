@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from rulewright.printing.document import Row, Table
-from rulewright.wording import Phrase, joined, words
+from rulewright.wording import Phrase, Run, joined, words
 
 Measure = Callable[[str], float]  # The width of some text.
 
@@ -23,17 +23,25 @@ SMALL = 0.86  # The size of headings and page references.
 
 _NUMBER = re.compile(r"[-+−×<>]?[0-9.,/¼-¾]*[0-9¼-¾]%?|–")
 _LONGEST_WORD = 11.0  # A longer word is broken if there is no room for it.
-_FEWEST_FOLDED = 7
-_TALLEST_BAND = 26
+_FEWEST_FOLDED = 6
+_MOST_SPREAD = 4.5  # Columns any farther apart are hard to read across.
 _BOLD = 1.05
+_VARIES = words(Run("varies", italic=True))
 
 
 @dataclass(frozen=True)
 class Column:
     index: int  # In the table's rows.
     width: float  # With its padding.
-    numbers: float  # The width of its widest number, to which the others are aligned.
-    is_numeric: bool
+    is_numeric: bool  # It holds numbers, or mostly so, and is centered.
+    units: float = 0  # The widest that any of its numbers is before the decimal point,
+    decimals: float = 0  # and from the point on.
+
+    def figure(self, cell: Phrase, measure: Measure) -> tuple[float, float] | None:
+        """The box that lines a number up with the others, and the space to leave at its right. None for words."""
+        if not self.units or not is_number(cell):
+            return None
+        return self.units + self.decimals, self.decimals - measure(_decimals(cell))
 
 
 @dataclass(frozen=True)
@@ -41,19 +49,44 @@ class Panel:
     rows: tuple[Row, ...]
     columns: tuple[Column, ...]
     beneath: tuple[int, ...]  # The columns whose cells go on a line of their own, the longest last.
-    pages: float  # The width of the column of page references, or 0.
+    pages: float  # The width of a last column, which holds the page references and any room left over; or 0.
     lines: float  # About how tall it is.
 
 
 Band = tuple[Panel, ...]
 
 
-def arrange(table: Table, width: float, measure: Measure) -> list[Band]:
-    """A table as bands, one below another, of panels side by side."""
+def tightened(table: Table, width: float, measure: Measure) -> Table:
+    """A table without the few wordy cells that would widen a whole column of numbers. It says all that it did."""
+    is_cramped = natural_width(table, measure) > width
+    if table.link and len(table.headings) == 3:
+        return replace(table, rows=tuple(_linked(row, table.link) for row in table.rows)) if is_cramped else table
+    rows = list(table.rows)
+    for index in range(table.keys, len(table.headings)):
+        wordy = [place for place, row in enumerate(rows) if len(str(row.cells[index])) > 18]
+        is_odd = sum(is_number(row.cells[index]) for row in rows) >= max(6, 0.85 * len(rows))
+        for place in wordy if is_odd and not table.link and (is_cramped or len(rows) > 12) else ():
+            row = rows[place]
+            note = joined([row.footnote, words(table.headings[index], ": ", row.cells[index], ".")], " ")
+            rows[place] = replace(row, cells=(*row.cells[:index], _VARIES, *row.cells[index + 1 :]), footnote=note)
+    return replace(table, rows=tuple(rows))
+
+
+def _linked(row: Row, link: str) -> Row:
+    label, value, when = row.cells
+    if not when or not value or is_number(value):
+        return row
+    return replace(row, cells=(label, words(value, ", ", Run(link, italic=True), " ", when), Phrase()))
+
+
+def arrange(table: Table, width: float, measure: Measure, tallest: int = 26) -> list[Band]:
+    """A table as bands, one below another, of panels side by side. A folded band has at most `tallest` rows."""
     fitter = _Fitter(table, measure)
     every = list(range(len(table.headings)))
-    if folded := fitter.folded(every, width):
+    if folded := fitter.folded(every, width, tallest):
         return folded
+    if sum(fitter.most) + fitter.pages > width and not is_numeric(row.cells[-1] for row in table.rows):
+        fitter.pages = 0  # Page references then close each row's last cell.
     prose = sorted((i for i in every[table.keys :] if fitter.most[i] > 14), key=lambda i: -fitter.mean[i])
     best: Panel | None = None
     for count in range(len(prose) + 1):
@@ -72,6 +105,12 @@ def arrange(table: Table, width: float, measure: Measure) -> list[Band]:
         if size == 1 or all(fitter.fits(shown, width) for shown in dealt):
             break
     return [(fitter.panel(table.rows, shown, (), width),) for shown in dealt]
+
+
+def natural_width(table: Table, measure: Measure) -> float:
+    """How wide a table is when no cell wraps."""
+    fitter = _Fitter(table, measure)
+    return sum(fitter.most) + fitter.pages
 
 
 def is_number(cell: Phrase) -> bool:
@@ -97,7 +136,7 @@ def beneath(table: Table, panel: Panel, row: Row) -> Phrase:
     cells = [(index, row.cells[index]) for index in panel.beneath if str(row.cells[index]) not in ("", "–")]
     parts = (
         words(words(table.headings[index], ": ").styled(italic=True) if index not in main else "", cell)
-        for index, cell in cells
+        for index, cell in reversed(cells)
     )
     return joined(parts, " · ")
 
@@ -114,6 +153,10 @@ def lines_of(text: str, width: float, measure: Measure) -> int:
         lines += int(length // width) if length > width else 0
         used += (length % width if length > width else length) + measure(" ")
     return lines
+
+
+def _decimals(number: Phrase) -> str:
+    return "".join(str(number).partition(".")[1:])
 
 
 class _Fitter:
@@ -142,28 +185,54 @@ class _Fitter:
     def fits(self, shown: Sequence[int], width: float) -> bool:
         return sum(self.least[index] for index in shown) + self.pages <= width
 
-    def folded(self, shown: list[int], width: float) -> list[Band]:
+    def folded(self, shown: list[int], width: float, tallest: int) -> list[Band]:
         rows = self.table.rows
-        natural = sum(self.most) + self.pages
+        # A last row such as `otherwise` is often wordy. It may wrap, since no row follows it.
+        others = _Fitter(replace(self.table, rows=rows[:-1]), self.measure)
+        natural = sum(map(max, others.most, self.least)) + self.pages
         folds = min(int((width + GAP) // (natural + GAP)), len(rows) // 3, 4)
         if folds < 2 or len(rows) < _FEWEST_FOLDED or any(row.depth or not all(row.cells) for row in rows):
             return []
-        height = ceil(len(rows) / folds / ceil(len(rows) / folds / _TALLEST_BAND))
+        height = ceil(len(rows) / folds / ceil(len(rows) / folds / tallest))
         folds = min(folds, ceil(len(rows) / height))
-        first = self.panel(rows[:height], shown, (), (width - GAP * (folds - 1)) / folds)
+        room = (width - GAP * (folds - 1)) / folds
+        if sum(self.most) + self.pages > room:
+            self.most = list(map(max, others.most, self.least))
+        first = self.panel(rows[:height], shown, (), room)
         panels = [replace(first, rows=rows[start : start + height]) for start in range(0, len(rows), height)]
         return [tuple(panels[start : start + folds]) for start in range(0, len(panels), folds)]
 
     def panel(self, rows: tuple[Row, ...], shown: Sequence[int], beneath: tuple[int, ...], width: float) -> Panel:
-        columns = []
-        for index, share in zip(shown, self._widths(shown, width - self.pages), strict=True):
-            cells = [row.cells[index] for row in self.table.rows]
-            numbers = max((_BOLD * self.measure(str(cell)) for cell in cells if is_number(cell)), default=0)
-            is_mixed_key = index < self.table.keys and not is_numeric(cells)
-            numbers = 0 if is_mixed_key or numbers > share - 2 * PADDING + 0.01 else numbers
-            columns.append(Column(index, share, numbers, bool(numbers) and is_numeric(cells)))
-        panel = Panel(rows, tuple(columns), beneath, self.pages, 0)
-        return replace(panel, lines=1.5 + sum(row_lines(row, panel, self.measure) + 0.3 for row in rows))
+        widths = self._widths(shown, width - self.pages)
+        columns = tuple(map(self._column, shown, widths))
+        spare = width - sum(widths)
+        panels = [Panel(rows, columns, beneath, spare if spare > 0.01 else 0, 0)]
+        # Short labels wrap badly, so room for them is also tried at the cost of the widest other column.
+        widest = max(range(1, len(shown)), key=lambda place: widths[place], default=0)
+        for share in (0.7, 0.85, 1) if widest else ():
+            extra = share * self.most[shown[0]] - widths[0]
+            if 0.1 < extra <= widths[widest] - self.least[shown[widest]] and not columns[widest].is_numeric:
+                moved = [
+                    replace(c, width=c.width + {0: extra, widest: -extra}.get(at, 0)) for at, c in enumerate(columns)
+                ]
+                panels.insert(0, replace(panels[-1], columns=tuple(moved)))
+        heights = [1.5 + sum(row_lines(row, panel, self.measure) for row in rows) + 0.3 * len(rows) for panel in panels]
+        return replace(panels[heights.index(min(heights))], lines=min(heights))
+
+    def _column(self, index: int, width: float) -> Column:
+        table = self.table
+        cells = [row.cells[index] for row in table.rows if row.cells[index]]
+        numbers = [cell for cell in cells if is_number(cell) and str(cell) != "–"]
+        if not numbers or (index < table.keys and (not index or not is_numeric(cells))):
+            return Column(index, width, is_numeric=False)
+        is_terse = all(len(str(cell)) <= 10 for cell in cells) and all(all(row.cells) for row in table.rows)
+        is_centered = is_numeric(cells) or (is_terse and (bool(table.across) or 2 * len(numbers) >= len(cells)))
+        decimals = max(self.measure(_decimals(cell)) for cell in numbers)
+        units = max(self.measure(str(cell)) - self.measure(_decimals(cell)) for cell in numbers) + 0.03
+        has_room = units + decimals <= width - 2 * PADDING + 0.04
+        return Column(
+            index, width, is_centered, units * (has_room and not any("/" in str(cell) for cell in numbers)), decimals
+        )
 
     def _widths(self, shown: Sequence[int], width: float) -> list[float]:
         """Widths that fill `width`. Where cells must wrap, a column's share grows with the length of its text."""
@@ -173,7 +242,7 @@ class _Fitter:
         if sum(most) <= width:
             roomy = [max(size, self.heads[index]) for size, index in zip(most, shown, strict=True)]
             if sum(roomy) <= width:
-                return [size + (width - sum(roomy)) / len(shown) for size in roomy]
+                return [size + min(_MOST_SPREAD, (width - sum(roomy)) / len(shown)) for size in roomy]
             share = (width - sum(most)) / (sum(roomy) - sum(most))
             return [size + (room - size) * share for size, room in zip(most, roomy, strict=True)]
         low, high = 0.0, max(most)
@@ -190,6 +259,10 @@ def row_lines(row: Row, panel: Panel, measure: Measure) -> int:
     tallest = 1
     for place, column in enumerate(panel.columns):
         room = sum(each.width for each in panel.columns[place : place + span_of(row, panel.columns, place)])
-        tallest = max(tallest, lines_of(str(row.cells[column.index]), room - 2 * PADDING, measure))
+        text = str(row.cells[column.index])
+        ends_row = place + span_of(row, panel.columns, place) == len(panel.columns) and not panel.pages
+        tallest = max(
+            tallest, lines_of(f"{text} {row.page}" if ends_row and row.page else text, room - 2 * PADDING, measure)
+        )
     extras = [" ".join(str(row.cells[index]) for index in panel.beneath), str(row.mark.phrase) if row.mark else ""]
     return tallest + sum(lines_of(text, whole - INDENT, measure) for text in extras if text)

@@ -23,7 +23,6 @@ from rulewright.printing.typesetting import SMALLEST_TEXT, Frame, Typesetter
 from rulewright.source import Span
 
 _USUAL_TEXT = 9.0
-_LARGEST_TEXT = 10.0
 _SIZE_STEP = 0.2
 _ENDS = """(
   ends: query(<end>).map(end => {
@@ -78,9 +77,9 @@ class _Proof:
 def _fitted(document: Document, face: Typeface, limit: int) -> _Proof:
     """The largest text that fits, or the smallest allowed. Length grows nearly with the square of the size."""
     sizes = [
-        round(SMALLEST_TEXT + n * _SIZE_STEP, 1) for n in range(round((_LARGEST_TEXT - SMALLEST_TEXT) / _SIZE_STEP) + 1)
+        round(SMALLEST_TEXT + n * _SIZE_STEP, 1) for n in range(round((_USUAL_TEXT - SMALLEST_TEXT) / _SIZE_STEP) + 1)
     ]
-    best, size = None, 8.2
+    best, size = None, 8.4
     while True:
         proof = _proof(document, face, size)
         fits = proof.pages <= limit

@@ -20,7 +20,7 @@
   }
 }
 #let aside(words) = text(size: small * size, weight: 400, fill: muted, runs(words))
-#let paged(words) = if words != () { h(0.5em, weak: true) + h(1fr) + aside(words) }
+#let paged(words) = if words != () { [ ] + box() + h(1fr) + sym.wj + box(aside(words)) }
 #let mark(words) = text(size: 0.92 * size, fill: house, weight: 400, runs(words))
 #let marked(words) = if words != () { [ ] + highlight(fill: house-fill, extent: 1pt, mark(words)) }
 #let raised(letter) = super(typographic: false, size: 0.75em, baseline: -0.35em, text(fill: accent, weight: 600, letter))
@@ -53,10 +53,11 @@
     if row.beneath != () { extras.push(runs(row.beneath)) }
     if row.mark != () { extras.push(mark(row.mark)) }
     (grid.cell(rowspan: 1 + extras.len(), breakable: not row.whole, inset: 0pt)[],)
-    for (place, (words, span, numbers, is-numeric)) in row.cells.enumerate() {
+    for (place, (words, span, figure, is-numeric)) in row.cells.enumerate() {
       let body = runs(words)
-      if numbers > 0 { body = box(width: numbers * size, align(right, body)) }
+      if figure != none { body = box(width: figure.first() * size, inset: (left: -1em, right: figure.last() * size), align(right, body)) }
       if place == 0 and row.letter != "" { body = body + sym.wj + raised(row.letter) }
+      if place == row.cells.len() - 1 and panel.pages == 0 { body = body + paged(row.page) }
       if place == 0 and row.depth > 0 { body = pad(left: row.depth * indent * size, body) }
       (cell(colspan: span, align: if is-numeric { center } else { left }, body),)
     }
@@ -94,8 +95,10 @@
     item.blocks.map(draw).join()
     [#metadata(item.name)<end>]
   })
+} else if item.kind == "pair" {
+  block(above: 1.15em, below: 1.15em, breakable: false, grid(columns: (1fr, 1fr), column-gutter: 2 * gap * size, ..item.entries.map(draw)))
 } else if item.kind == "title" {
-  block(below: 0pt, sticky: true, title(item))
+  block(above: 0.9em, below: 0pt, sticky: true, title(item))
 } else if item.kind == "band" {
   block(above: if item.panels.first().title == none { 0.05em } else { 0.8em }, breakable: not item.whole, {
     if item.panels.len() == 1 { panel(item.panels.first()) } else {
@@ -105,7 +108,7 @@
 } else if item.kind == "summary" {
   block(width: 100%, par(hanging-indent: 0.8em, runs(item.text) + marked(item.mark) + paged(item.page)))
 } else if item.kind == "paragraph" {
-  block(above: 0.55em, runs(item.text) + marked(item.mark))
+  block(above: 0.68em, runs(item.text) + marked(item.mark))
 } else if item.kind == "note" {
   block(above: 0.48em, text(size: 0.94em, fill: rgb("#2c333b"), runs(item.text)) + marked(item.mark))
 } else if item.kind == "footnote" {
@@ -132,11 +135,11 @@
   set text(size: points)
   set par(leading: 0.48em)
   block(width: 100%, fill: accent, radius: 1mm, inset: (x: 2mm, y: 2.4mm), below: 2mm, {
-    text(size: calc.min(1.2 * points, 12pt), weight: 600, fill: white, runs(card.title))
+    text(size: calc.min(1.4 * points, 11.5pt), weight: 600, fill: white, runs(card.title))
   })
   let head(words) = text(size: 0.86em, weight: 600, fill: muted, runs(words))
   if card.fields != () {
-    grid(columns: (2fr, 3fr), inset: (x: 1.5mm, y: 0.36em), fill: (_, y) => if calc.even(y) { stripe },
+    grid(columns: (9fr, 11fr), inset: (x: 1.5mm, y: 0.36em), fill: (_, y) => if calc.even(y) { stripe },
       ..for (name, value) in card.fields { (pad(top: 0.1em, head(name)), runs(value)) })
   }
   for (name, value) in card.texts {
@@ -144,23 +147,28 @@
   }
   if card.mark != () { block(above: 0.9em, width: 100%, fill: house-fill, inset: 1.5mm, text(size: 0.86em, fill: house, runs(card.mark))) }
 }
-#let card(card, deck) = context {
-  let (width, height) = (card-width - 2 * card-inset, card-height - 2 * card-inset)
-  let foot = block(width: width, inset: (top: 1.2mm, x: 1.5mm), stroke: (top: hairline), {
-    set text(size: 6.5pt, fill: muted)
-    runs(deck.title) + h(1fr) + runs(deck.page)
-  })
-  let room = height - measure(foot).height - 1.5mm
-  let points = range(21, 11, step: -1).map(half => half * 0.5pt).find(points => measure(face(card, points), width: width).height <= room)
-  if points == none [#metadata(card.name)<overfull>]
-  block(width: card-width, height: card-height, inset: card-inset, {
-    if card.fields == () and card.texts == () and card.mark == () and card.name.len() < 60 {
-      align(center + horizon, text(size: 13pt, weight: 600, fill: accent, runs(card.title)))
-    } else if points != none { face(card, points) }
-    place(bottom, foot)
-  })
+#let (face-width, face-height) = (card-width - 2 * card-inset, card-height - 2 * card-inset)
+#let foot(deck) = block(width: face-width, inset: (top: 1.2mm, x: 1.5mm), stroke: (top: hairline), {
+  set text(size: 6.5pt, fill: muted)
+  runs(deck.title) + h(1fr) + runs(deck.page)
+})
+#let largest-size(card, deck) = {
+  let room = face-height - measure(foot(deck)).height - 1.5mm
+  range(21, 11, step: -1).map(half => half * 0.5pt).find(points => measure(face(card, points), width: face-width).height <= room)
 }
-#let deck(deck) = for cards in deck.cards.chunks(9) {
+#let card(card, points, deck) = block(width: card-width, height: card-height, inset: card-inset, {
+  if points == none [#metadata(card.name)<overfull>] else if card.fields == () and card.texts == () and card.mark == () and card.name.len() < 60 {
+    align(center + horizon, text(size: 13pt, weight: 600, fill: accent, runs(card.title)))
+  } else { face(card, points) }
+  place(bottom, foot(deck))
+})
+// A deck has one size of text, except that a few wordy cards do not shrink all the others.
+#let sized(deck) = {
+  let sizes = deck.cards.map(card => largest-size(card, deck))
+  let usual = calc.max(8.5pt, calc.min(11pt, ..sizes.filter(points => points != none)))
+  deck.cards.zip(sizes.map(points => if points != none { calc.min(points, usual) }))
+}
+#let deck(deck) = context for cards in sized(deck).chunks(9) {
   let (width, height) = (frame.width * 1pt, frame.height * 1pt).sorted()
   let (x, y) = ((width - 3 * card-width) / 2, (height - 3 * card-height) / 2)
   let (across, down) = (calc.min(3, cards.len()), calc.ceil(cards.len() / 3))
@@ -169,10 +177,12 @@
     for n in range(across + 1) { for end in (y - 4mm, y + down * card-height + 1mm) { cut(x + n * card-width, end, 90deg) } }
     for n in range(down + 1) { for end in (x - 4mm, x + across * card-width + 1mm) { cut(end, y + n * card-height, 0deg) } }
     for (n, each) in cards.enumerate() {
-      place(dx: x + calc.rem(n, 3) * card-width, dy: y + calc.quo(n, 3) * card-height, box(stroke: 0.2pt + luma(215), card(each, deck)))
+      place(dx: x + calc.rem(n, 3) * card-width, dy: y + calc.quo(n, 3) * card-height, box(stroke: 0.2pt + luma(215), card(..each, deck)))
     }
-    let credit = block(width: 3 * card-height, text(size: 5.5pt, fill: muted, runs(data.credit)))
-    place(right + horizon, dx: 4.6mm - x + 1.6mm, box(width: 0pt, rotate(-90deg, reflow: true, credit)))
+    let credit(width) = block(width: width, align(center, text(size: 5.5pt, fill: muted, runs(data.credit))))
+    if y > x { place(dx: x, dy: height - y + 4.5mm, credit(3 * card-width)) } else {
+      place(dx: width - x + 4.5mm, dy: y, rotate(-90deg, reflow: true, credit(3 * card-height)))
+    }
   })
 }
 
@@ -203,7 +213,8 @@
   footer-descent: 7pt,
   footer: {
     set text(size: data.footer-size * 1pt, fill: muted)
-    grid(columns: (1fr, 40pt), runs(data.credit), align(right, context counter(page).display("1 / 1", both: true)))
+    let folio = data.running-title + context counter(page).display("1 / 1", both: true)
+    grid(columns: (1fr, auto), column-gutter: 2em, runs(data.credit), folio)
   },
 )
 

@@ -11,7 +11,7 @@ from math import isinf
 
 from rulewright import model
 from rulewright.printing.document import Mark, Row, Table, percent
-from rulewright.runtime.values import name_from, show, tidy
+from rulewright.runtime.values import folded, name_from, show, tidy
 from rulewright.syntax.cells import is_dash, unmarked
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
 from rulewright.wording.values import bare
@@ -176,6 +176,8 @@ def _cell(wording: Wording, cell: model.Cell, is_signed: bool) -> Phrase:
         return joined(wording.paragraphs(model.Text(value.span, value.type, (value.value,))), " ")
     if isinstance(value, model.ListOf):
         return joined(map(wording.phrase, value.items))
+    if value.type.kind == "choice" and folded(unmarked(cell.text)) == folded(str(wording.phrase(value))):
+        return words(unmarked(cell.text))
     if "{" in cell.text or not cell.text or value.type.kind == "choice":
         phrase = wording.signed(value) if is_signed and value.type.is_numeric else wording.phrase(value)
         return DASH if str(phrase) == "nothing" else phrase

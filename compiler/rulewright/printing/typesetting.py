@@ -6,6 +6,7 @@ The rules' text reaches Typst only as JSON strings, so none of it is ever read a
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, assert_never
 
@@ -53,7 +54,9 @@ class Frame:
     def of(document: Document, measure: Measure) -> Frame:
         setup = document.setup
         width, height = PAPERS[setup.paper][:: -1 if setup.landscape else 1]
-        lines = lines_of(str(document.credit), (width - 2 * _MARGIN - 60) / _FOOTER_TEXT, measure)
+        lines = lines_of(
+            str(document.credit), (width - 2 * _MARGIN) / _FOOTER_TEXT - 10 - measure(_running_title(document)), measure
+        )
         return Frame(width, height, setup.columns, lines)
 
     @property
@@ -79,6 +82,10 @@ class Frame:
         return page - 1 + (column + (y - _MARGIN) / self.column_height) / self.columns
 
 
+def _running_title(document: Document) -> str:
+    return f"{document.title} · " if len(document.title) <= 40 else ""
+
+
 class Typesetter:
     def __init__(self, document: Document, size: float, measure: Measure) -> None:
         self.document = document
@@ -95,10 +102,12 @@ class Typesetter:
         plates: list[Data] = []
         for section in document.sections:
             inside = [data for note in section.notes for data in self._block(note, None)]
+            entries = []
             for entry in section.entries:
                 whole = [block for block in entry.blocks if self._takes_a_page(block)]
                 plates += (self._plate(entry, block) for block in whole)
-                inside += [] if whole else [self._entry(entry)]
+                entries += [] if whole else [entry]
+            inside += self._paired(entries)
             if inside and section.title:
                 flow.append({"kind": "section", **self._title(section.title, section.page)})
             flow += inside
@@ -109,6 +118,7 @@ class Typesetter:
             "name": document.title,
             "subtitle": self._text(words(document.subtitle)),
             "credit": self._text(document.credit if frame.has_credit else Phrase()),
+            "running-title": _running_title(document),
             "generator": MARK,
             "size": self.size,
             "frame": vars(frame) | {"margin": _MARGIN, "bottom": frame.bottom, "gutter": _GUTTER},
@@ -117,6 +127,28 @@ class Typesetter:
             "flow": flow,
             "plates": plates,
         }
+
+    def _paired(self, entries: list[Entry]) -> Iterator[Data]:
+        """The entries in order, with two small tables side by side wherever that saves room."""
+        half = copy(self)
+        half.width = (self.width - 2 * layout.GAP) / 2
+        narrow = [half._holds(entry) for entry in entries]
+        index = 0
+        while index < len(entries):
+            data, two = self._entry(entries[index]), entries[index : index + 2]
+            if narrow[index : index + 2] == [True, True]:
+                pair = [half._entry(entry) for entry in two]
+                apart = data["lines"] + self._entry(two[1])["lines"]
+                if max(each["lines"] for each in pair) < min(0.9 * apart, 0.45 * self.lines):
+                    data, index = {"kind": "pair", "entries": pair}, index + 1
+            yield data
+            index += 1
+
+    def _holds(self, entry: Entry) -> bool:
+        """Whether an entry is a table that needs no wrapping here, nor does its title."""
+        table = entry.blocks[0] if entry.blocks else None
+        is_brief = 1.16 * self.measure(entry.title) + self.measure(entry.page) + 0.5 < self.width and not entry.mark
+        return isinstance(table, Table) and is_brief and layout.natural_width(table, self.measure) <= self.width
 
     def _entry(self, entry: Entry) -> Data:
         title = {**self._title(entry.title, entry.page), "mark": self._mark(entry.mark)}
@@ -131,8 +163,9 @@ class Typesetter:
             blocks.append({"kind": "title", **title, "lines": 2})
         for block in entry.blocks:
             blocks += self._block(block, None if blocks else title)
-        is_short = sum(block["lines"] for block in blocks) < 0.3 * self.lines
-        return {"kind": "entry", "name": entry.title, "blocks": blocks, "whole": is_short, "minor": bool(entry.summary)}
+        lines = sum(block["lines"] for block in blocks)
+        traits = {"lines": lines, "whole": lines < 0.3 * self.lines, "minor": bool(entry.summary)}
+        return {"kind": "entry", "name": entry.title, "blocks": blocks, **traits}
 
     def _block(self, block: Block, title: Data | None) -> Iterator[Data]:
         """A table that opens an entry takes its `title`, so as to repeat it wherever the table goes on."""
@@ -171,14 +204,15 @@ class Typesetter:
                 assert_never(block)
 
     def _table(self, table: Table, title: Data | None) -> Iterator[Data]:
-        bands = layout.arrange(table, self.width, self.measure)
-        if title and len(bands[0]) > 1:
-            yield {"kind": "title", **title, "lines": 2}
-            title = None
-        for band in bands:
+        table = layout.tightened(table, self.width, self.measure)
+        for index, band in enumerate(layout.arrange(table, self.width, self.measure, int(0.5 * self.lines))):
+            if title and index == 1:
+                title = title | {"title": [*title["title"], (" (continued)", 0)], "mark": []}
+            if title and len(band) > 1:
+                yield {"kind": "title", **title, "lines": 2}
             lines = band[0].lines + 2
-            is_short = lines < (0.62 if len(band[0].rows) <= 12 or len(band) > 1 else 0.35) * self.lines
-            panels = [self._panel(table, panel, title) for panel in band]
+            is_short = lines < (0.5 if len(band[0].rows) <= 12 or len(band) > 1 else 0.35) * self.lines
+            panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
             yield {"kind": "band", "panels": panels, "whole": is_short, "lines": lines}
         for note, letter in table.footnotes.items():
             yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}
@@ -206,16 +240,16 @@ class Typesetter:
             room = sum(each.width for each in panel.columns[place : place + span]) - 2 * layout.PADDING
             is_key = row.is_group or bool(panel.beneath)
             cell = row.cells[column.index].styled(bold=is_key and not place)
-            numbers = column.numbers if layout.is_number(cell) else 0
+            figure = column.figure(cell, self.measure)
             cells.append(
-                (self._text(cell, room - layout.INDENT * row.depth * (not place)), span, numbers, column.is_numeric)
+                (self._text(cell, room - layout.INDENT * row.depth * (not place)), span, figure, column.is_numeric)
             )
             place += span
         return {
             "cells": cells,
             "depth": row.depth,
             "letter": letter,
-            "page": self._text(words(row.page), panel.pages / layout.SMALL - 0.7),
+            "page": self._text(words(row.page), (panel.pages or panel.columns[-1].width) / layout.SMALL - 0.7),
             "beneath": self._text(layout.beneath(table, panel, row)),
             "mark": self._mark(row.mark),
             "whole": layout.row_lines(row, panel, self.measure) < 0.2 * self.lines,

@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from rulewright import model
-from rulewright.wording.english import denied, has_verb, label_says, mid_sentence, starts_with_verb
+from rulewright.wording.english import (
+    denied,
+    has_verb,
+    is_plural,
+    key_words,
+    label_says,
+    mid_sentence,
+    starts_with_verb,
+)
 from rulewright.wording.runs import Phrase, Run, joined, words
 from rulewright.wording.values import Level, ValueWording, Worded, bare
 
@@ -16,7 +24,9 @@ Term = tuple[model.Expression, bool]  # A test, and whether it must hold or fail
 class ConditionWording(ValueWording):
     def condition(self, test: model.Expression, label: str = "") -> Phrase:
         """A test without the parts that `label` already says. It is empty if the label says it all."""
-        terms = _terms(test, True, "and")
+        return self.unsaid(terms_of(test, True, "and"), label)
+
+    def unsaid(self, terms: list[Term], label: str) -> Phrase:
         said = [term for term in terms if label and self._is_said(term, label)]
         # Where the label fits two terms, it does not tell the reader that both are needed.
         kept = [term for term in terms if term not in said] if len(said) == 1 else terms
@@ -24,7 +34,7 @@ class ConditionWording(ValueWording):
 
     def requirement(self, test: model.Expression, label: str = "") -> Phrase:
         """A test that must hold. Here "not a or b" reads as "if a, b"."""
-        terms = _terms(test, True, "or")
+        terms = terms_of(test, True, "or")
         premises = [(node, True) for node, holds in terms if not holds]
         rest = [term for term in terms if term[1]]
         if premises and rest:
@@ -34,7 +44,7 @@ class ConditionWording(ValueWording):
     def test(self, expression: model.Expression, holds: bool = True) -> Worded:
         """A test in words, or with `holds` false, its opposite."""
         for operator, join in (("and", self._all_of), ("or", self._any_of)):
-            terms = _terms(expression, holds, operator)
+            terms = terms_of(expression, holds, operator)
             if len(terms) > 1:
                 return join(terms)
         node, holds = terms[0]
@@ -98,7 +108,8 @@ class ConditionWording(ValueWording):
             verb = " include " if operator == "in" else " do not include "
             return Worded(words(self.operand(right), verb, self.phrase(left)), Level.TEST)
         subject = words("the total so far") if isinstance(left, model.SoFar) else self.operand(left, Level.SUM)
-        return Worded(words(subject, " is ", bound), Level.TEST)
+        is_named = isinstance(left, model.FactValue | model.Local | model.Field | model.Call)
+        return Worded(words(subject, " are " if is_named and is_plural(str(subject)) else " is ", bound), Level.TEST)
 
     def _flag(self, node: model.Field, holds: bool) -> Worded:
         title, holder = self.slot(node)
@@ -137,18 +148,21 @@ class ConditionWording(ValueWording):
                 return False
             return label_says(label, str(self.phrase(right)), besides=str(self.phrase(node.left)))
         said = str(self.test(node, holds).phrase)
-        if label_says(label, said):
+        # In "Attacker's modifiers", the label "Blind" says all of "attacker is blind".
+        context = key_words(self.owner.title) - key_words(label) if self.owner else frozenset()
+        subject = said.split(" ")[0]
+        if label_says(label, said.removeprefix(subject) if key_words(subject) & context and has_verb(said) else said):
             return True
         if isinstance(node, model.Call) and not node.arguments:
             return holds and label_says(label, self.rules.items[node.item].name, besides=said)
         return holds and isinstance(node, model.FactValue | model.Local) and label_says(label, node.name, besides=said)
 
 
-def _terms(expression: model.Expression, holds: bool, operator: str) -> list[Term]:
+def terms_of(expression: model.Expression, holds: bool, operator: str) -> list[Term]:
     """The tests that `operator` joins, once every `not` has been moved inside."""
     node = bare(expression)
     if isinstance(node, model.Unary) and node.operator == "not":
-        return _terms(node.value, not holds, operator)
+        return terms_of(node.value, not holds, operator)
     if isinstance(node, model.Binary) and node.operator in ("and", "or") and (node.operator == operator) == holds:
-        return _terms(node.left, holds, operator) + _terms(node.right, holds, operator)
+        return terms_of(node.left, holds, operator) + terms_of(node.right, holds, operator)
     return [(node, holds)]

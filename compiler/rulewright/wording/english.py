@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from rulewright import model
@@ -17,12 +18,15 @@ _DENIALS = {"is": "is not", "are": "are not", "was": "was not", "were": "were no
 _DENIALS |= {"must": "need not", "does": "does not"}
 _ARTICLES = frozenset({"a", "an", "the", "its", "their", "his", "her"})
 _VERBS = re.compile(
-    "(?:aim|allow|appli|attack|bear|carri|count|defend|fail|fall|fight|fire|follow|get|give|hold|know|lead|lie|make|"
+    "(?:aim|allow|appli|attack|bear|carri|count|defend|enter|fail|fall|fight|fire|follow|get|give|hold|know|lead|lie|make|"
     "move|need|pierce|see|shoot|spend|stand|strike|succeed|suit|take|tri|use|want|wear)e?s"
 )
 _FILLERS = _ARTICLES | {"is", "are", "in", "of", "to", "for", "s"}
+_PREPOSITIONS = frozenset(
+    {"at", "behind", "below", "by", "for", "from", "in", "of", "on", "over", "to", "under", "with"}
+)
 _NEGATIVES = frozenset({"no", "not", "non", "without", "never", "cannot", "unless"})
-_MID_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d]+")
+_MID_SENTENCE = re.compile(r"(?<![\w-])(?=[a-z][\w']*[,;]? ([^\W\d]+)\b(?![ -][A-Z]))")  # Not part of a longer name.
 
 _proper_words: WeakKeyDictionary[model.RuleSet, frozenset[str]] = WeakKeyDictionary()
 
@@ -57,7 +61,8 @@ def denied(title: str) -> str:
     if at is None:
         if parts[0].lower() == "not" and parts[1:]:
             return " ".join(parts[1:])
-        return f"not ({title})" if {"and", "or"} & set(parts) else f"not {title}"
+        is_clause = len(parts) > 2 and not (parts[0].endswith(("ing", "ed")) or parts[0] in _PREPOSITIONS | {"a", "an"})
+        return f"not ({title})" if is_clause or {"and", "or"} & set(parts) else f"not {title}"
     before, verb, after = parts[:at], parts[at].lower(), parts[at + 1 :]
     if after[:1] == ["not"] and verb not in ("must", "may"):
         return " ".join([*before, parts[at], *after[1:]])
@@ -76,6 +81,12 @@ def denied(title: str) -> str:
         else re.sub(r"(?<=ss|sh|ch|.x|.o)es$|s$", "", verb)
     )
     return " ".join([*before, "does not", plain, *after])
+
+
+def is_plural(subject: str) -> bool:
+    """Whether a title names several things, as "hit points" and "turns of Aim" do."""
+    head = takewhile(lambda word: word not in _PREPOSITIONS and word.isalpha(), subject.replace("'s ", " ").split(" "))
+    return not subject.startswith(("what ", "how ", "where ")) and any(re.fullmatch("[a-z]+[^sui]s", w) for w in head)
 
 
 def key_words(text: str) -> frozenset[str]:

@@ -6,8 +6,9 @@ import re
 from typing import assert_never
 
 from rulewright import model
-from rulewright.wording.conditions import ConditionWording
+from rulewright.wording.conditions import ConditionWording, terms_of
 from rulewright.wording.english import key_words
+from rulewright.wording.idle import is_idle
 from rulewright.wording.runs import Phrase, Run, real_signs, words
 from rulewright.wording.values import Level, bare
 
@@ -44,13 +45,20 @@ class Wording(ConditionWording):
             subject = self.operand(value.values if isinstance(value, model.Each) else column.value)
             is_obvious = isinstance(choice, model.Choice) and sum(c.type.is_numeric for c in choice.columns) == 1
             return words("by ", subject.referring_to(choice), "" if is_obvious else f" ({title})")
+        if isinstance(value, model.Call) and not (value.column or self.literal(value)):
+            said = self.phrase(value)
+            is_listed = isinstance(self.rules.items[value.item], model.Modifier | model.Table)
+            return words("see " if is_listed and not str(said).startswith("a roll") else "", said)
         return self.signed(value)
 
     def line_when(self, line: model.Line | model.Group) -> Phrase:
         """When a line of a modifier applies. It is empty if that is always, or if the label has said it."""
-        if line.when is None or (isinstance(line, model.Line) and _only_skips_zero(line, bare(line.when))):
+        if line.when is None:
             return Phrase()
-        return self.condition(line.when, line.label)
+        terms = terms_of(line.when, True, "and")
+        if isinstance(self.owner, model.Modifier):
+            terms = [term for term in terms if not is_idle(self.rules, self.owner, line, term)]
+        return self.unsaid(terms, line.label)
 
     def statement(self, node: model.Statement | model.Branch) -> Phrase:
         """A statement as a sentence with no full stop; for one with a body, its first line."""
@@ -127,16 +135,3 @@ def _emphasized(text: str) -> Phrase:
         parts += text[done : found.start()], inner
         done = found.end()
     return words(*parts, text[done:])
-
-
-def _only_skips_zero(line: model.Line, when: model.Expression) -> bool:
-    """Whether a line is like `-darkness when darkness > 0`, whose test changes no total."""
-    if line.operation != "add" or not isinstance(when, model.Binary):
-        return False
-    value, subject, zero = bare(line.value), bare(when.left), bare(when.right)
-    if isinstance(value, model.Unary) and value.operator == "-":
-        value = bare(value.value)
-    if not (isinstance(value, model.FactValue) and value == subject and isinstance(zero, model.Constant)):
-        return False
-    one_sided = {"!=": True, ">": value.type.low == 0, "<": value.type.high == 0}
-    return zero.value == 0 and one_sided.get(when.operator, False)

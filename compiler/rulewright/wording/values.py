@@ -201,10 +201,10 @@ class ValueWording(ABC):
                 if column
                 else "a roll on " * is_rolled
             )
-            kind = "" if "table" in item.title.lower().split() else " table"
-            named = words(
-                lead, "the " * (not item.title.lower().startswith("the ")), usual, Run(title_of(item), target), kind
-            )
+            is_looked_up = not is_rolled and any(self._argument(item, argument) for argument in arguments)
+            kind = "" if is_looked_up or "table" in item.title.lower().split() else " table"
+            article = "" if is_looked_up or item.title.lower().startswith("the ") else "the "
+            named = words(lead, article, usual, Run(title_of(item), target), kind)
         elif isinstance(item, model.Modifier | model.Procedure) and not title:
             named = words(usual, Run(title_of(item), target))
         else:
@@ -303,7 +303,7 @@ class ValueWording(ABC):
         text = str(subject)
         if len(text.split()) > 2 or "’" in text or "'" in text + title or not text[-1:].isalpha() or len(title) > 20:
             return Worded(words(Run(title, holder), " of ", subject))
-        return Worded(words(subject, "’ " if text.endswith("s") else "’s ", Run(title, holder)))
+        return Worded(words(subject, "' " if text.endswith("s") else "'s ", Run(title, holder)))
 
     def _count(self, node: model.Count) -> Worded:
         values, bound = bare(node.values), self.bound(node.operator, node.bound)
@@ -314,6 +314,11 @@ class ValueWording(ABC):
     def _builtin(self, node: model.Builtin) -> Worded:
         parts = [self.operand(argument, Level.SUM) for argument in node.arguments]
         if node.name in ("min", "max"):
+            limits = [index for index, argument in enumerate(node.arguments) if self.literal(argument)]
+            if len(parts) == 2 and len(limits) == 1:
+                free = self.operand(node.arguments[1 - limits[0]], Level.TRAILED)
+                link = ", but at most " if node.name == "min" else ", but at least "
+                return Worded(words(free, link, parts[limits[0]]), Level.TRAILED)
             which = ("lower", "lowest") if node.name == "min" else ("higher", "highest")
             return Worded(words(f"the {which[len(parts) != 2]} of ", joined(parts, last=" and ")), Level.TRAILED)
         if node.name in ("highest", "lowest") and len(parts) == 2:

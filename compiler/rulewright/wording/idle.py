@@ -1,0 +1,61 @@
+"""Finds tests that change no total, such as the one in `-darkness when darkness > 0`.
+
+Authors write them to keep a line that adds 0 out of the trace. On paper they are only noise.
+"""
+
+from __future__ import annotations
+
+from rulewright import model
+from rulewright.wording.conditions import Term, terms_of
+from rulewright.wording.values import bare
+
+
+def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | model.Group, term: Term) -> bool:
+    """Whether a line adds nothing anyway whenever this part of its `when` fails."""
+    contests = (node for node in model.walk(*owner.lines) if isinstance(node, model.Group) and node.fold != "sum")
+    if any(line is rival for group in contests for rival in group.lines):
+        return False  # Where only the lowest or highest line counts, a 0 can win.
+    if isinstance(line, model.Group):
+        return all(_needs_one_of(inner, terms_of(*term, "or")) for inner in line.lines)
+    test, holds = term
+    if line.operation != "add" or not holds or not isinstance(test, model.Binary):
+        return False
+    value, subject, other = bare(line.value), bare(test.left), bare(test.right)
+    if test.operator == "!=" and isinstance(value, model.Binary) and value.operator == "-":
+        return {bare(value.left), bare(value.right)} == {subject, other} and _is_steady(subject, other)
+    if not (isinstance(other, model.Constant) and _is_steady(subject)):
+        return False
+    if isinstance(other.value, model.Member):
+        if test.operator != "!=" or not (isinstance(value, model.Field) and bare(value.value) == subject):
+            return False
+        choice = rules.choices[subject.type.name]
+        cell = choice.rows[other.value.position].cells[[column.name for column in choice.columns].index(value.name)]
+        return isinstance(found := bare(cell.value), model.Constant) and not found.value
+    one_sided = {"!=": True, ">": subject.type.low == 0, "<": subject.type.high == 0}
+    return other.value == 0 and one_sided.get(test.operator, False) and _vanishes_with(value, subject)
+
+
+def _is_steady(*expressions: model.Expression) -> bool:
+    """Whether each is the same at every mention, as a roll is not."""
+    return all(isinstance(node, model.FactValue | model.Local | model.Field) for node in model.walk(*expressions))
+
+
+def _vanishes_with(expression: model.Expression, factor: model.Expression) -> bool:
+    node = bare(expression)
+    if isinstance(node, model.Unary):
+        return _vanishes_with(node.value, factor)
+    if isinstance(node, model.Binary) and node.operator in ("*", "/"):
+        return _vanishes_with(node.left, factor) or (node.operator == "*" and _vanishes_with(node.right, factor))
+    return node == factor
+
+
+def _needs_one_of(line: model.Line | model.Group | model.Require, terms: list[Term]) -> bool:
+    """Whether a line of a group leaves its total at 0 unless one of `terms` holds."""
+    if isinstance(line, model.Require):
+        return False
+    if line.when and any(term in terms for term in terms_of(line.when, True, "and")):
+        return True
+    limit = bare(line.value) if isinstance(line, model.Line) else None
+    if isinstance(line, model.Line) and isinstance(limit, model.Constant) and isinstance(limit.value, int):
+        return {"at least": limit.value <= 0, "at most": limit.value >= 0}.get(line.operation, False)
+    return False
