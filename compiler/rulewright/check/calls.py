@@ -20,11 +20,11 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
     if isinstance(callee, ast.Word) and callee.word == "original":
         return original(scope, callee, node)
     if isinstance(callee, ast.Name):
-        variable, symbol = scope.variable(callee), context.find_beside(context.values, callee)
+        variable, symbol = scope.variable(callee), context.find(context.values, callee)
         is_fact = symbol and isinstance(symbol.declaration, ast.Fact)
         held = variable.type if variable else context.fact_type(callee.key) if is_fact else None
         copies = held is not None and held.kind == "record"
-        record = context.find_beside(context.types, callee)
+        record = context.find(context.types, callee)
         if record and isinstance(record.declaration, ast.Record):
             # `Figure(...)` makes one and `figure(...)` copies one, where both names exist.
             other = variable.span.text if variable else symbol.declaration.name.text if symbol else None
@@ -119,7 +119,7 @@ def _arguments(scope: Scope, item: model.Callable, nodes: Sequence[ast.Argument]
         with context.recovering():
             slot = _slot_for(scope, node, index, nodes, item.parameters, f"`{item.name}`", _usage(item))
             if slot is None and node.name:
-                fact = context.find_fact(node.name) or context.find_beside(context.values, node.name)
+                fact = context.find(context.values, node.name)
                 if fact is None or not isinstance(fact.declaration, ast.Fact):
                     if node.name.key in context.broken:
                         continue

@@ -19,6 +19,8 @@ from rulewright.runtime.values import folded, name_from, tidy
 from rulewright.source import Span
 from rulewright.syntax import ast, cells, parse_type
 
+_NAMED = re.compile(r'(\S+)\s+["“”„](.+)["“”]')
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -99,6 +101,15 @@ def read_column(
                 value = convert(context, value, type, f'the column "{heading.title}"')
         fitted.append(model.Cell(cell.span, cell.text, value))
     return model.Slot(heading.span, heading.name, heading.title, type), fitted
+
+
+def member_in(cell: ast.Cell) -> tuple[str, str, Span]:
+    """The name, printed spelling and place of the member that a cell declares."""
+    text = cells.unmarked(cell.text)
+    both = _NAMED.fullmatch(text)
+    if both and both[1].isidentifier():
+        return folded(both[1]), both[2], cell.span
+    return name_from(text), text.replace("_", " ") if text.isidentifier() else text, cell.span
 
 
 def find_member(context: Context, choice: str, text: str) -> model.Member | None:

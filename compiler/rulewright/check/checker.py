@@ -63,6 +63,10 @@ class _Checker:
         notes = {layer: expressions.note(context, header.note) for layer, header in headers.items()}
         versions = [self._version(header) for header in rules.headers]
         written = [node for node in rules.declarations if isinstance(node, ast.Example)]
+        removals: list[tuple[ast.Remove | ast.RemovePart, ast.Name, str]] = [
+            *((line, line.name, "") for line, _ in rules.removed),
+            *((line, change.name, line.label.text) for change, line in rules.removed_parts),
+        ]
         draft = model.RuleSet(
             name=rules.name,
             title=rules.title,
@@ -81,6 +85,10 @@ class _Checker:
                 if isinstance(symbol.declaration, ast.Sheet)
             },
             examples=tuple(examples.example(context, node, number) for number, node in enumerate(written, 1)),
+            removals=tuple(
+                model.Removal(line.span, name.key, label, expressions.note(context, line.note))
+                for line, name, label in removals
+            ),
         )
         check_whole(context, draft)
         return draft

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from rulewright import model
-from rulewright.check import expressions, slots, table_changes
-from rulewright.check.cells import read_column, read_heading, rows_of
+from rulewright.check import choice_changes, expressions, slots
+from rulewright.check.cells import member_in, read_column, read_heading, rows_of
 from rulewright.check.context import Context, Scope, Symbol, title_of
 from rulewright.diagnostics import Label, Problem
-from rulewright.runtime.values import folded, name_from
+from rulewright.runtime.values import folded
 from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import unmarked
-
-_NAMED = re.compile(r'(\S+)\s+["“”„](.+)["“”]')
 
 
 def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.Rows | None]:
     """The choice without its columns, and its rows as any variants leave them: one for each member, in order."""
     block = node.rows and replace(node.rows, rows=tuple(rows_of(context, node.rows, [0])))
     if node.changes:
-        block, node = table_changes.changed_choice(context, node, block)
+        block, node = choice_changes.changed_choice(context, node, block)
     written = [(row, *member_in(row.cells[0])) for row in (block.rows if block else ())]
     written += [(None, m.name.key, m.spelling or m.name.text.replace("_", " "), m.span) for m in node.members]  # type: ignore[misc]
     names: dict[str, Span] = {}
@@ -50,15 +47,6 @@ def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.
         node.name.span, name=node.name.key, title=title_of(node), spelling=node.name.text, members=tuple(members)
     )
     return choice, block and replace(block, rows=tuple(rows))
-
-
-def member_in(cell: ast.Cell) -> tuple[str, str, Span]:
-    """The name, printed spelling and place of the member that a cell declares."""
-    text = unmarked(cell.text)
-    both = _NAMED.fullmatch(text)
-    if both and both[1].isidentifier():
-        return folded(both[1]), both[2], cell.span
-    return name_from(text), text.replace("_", " ") if text.isidentifier() else text, cell.span
 
 
 def with_columns(context: Context, symbol: Symbol, node: ast.Choice, block: ast.Rows | None) -> model.Choice:

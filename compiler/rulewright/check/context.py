@@ -54,6 +54,9 @@ class Context:
         self.records: dict[str, model.Record] = {}
 
         self._layers = {source: layer for layer in rules.layers for source in layer.sources}
+        self._shared: dict[Span, set[Layer]] = {}
+        for span, layer in rules.shared:
+            self._shared.setdefault(span, set()).add(layer)
         self._members: dict[str, dict[str, model.Member]] = {}
         self._spellings: dict[str, dict[str, model.Member]] = {}
 
@@ -64,17 +67,15 @@ class Context:
         """Whether text at `use` may bind to a definition. A base never binds to what a variant adds."""
         if len(self.rules.layers) == 1:
             return True
-        return (definition if isinstance(definition, Layer) else self.layer_of(definition)) in self.layer_of(use).sees
+        seen = self.layer_of(use).sees
+        if isinstance(definition, Layer):
+            return definition in seen
+        return self.layer_of(definition) in seen or not seen.isdisjoint(self._shared.get(definition, ()))
 
     def find(self, table: dict[str, Symbol], name: ast.Name) -> Symbol | None:
         symbol = table.get(name.key)
-        return symbol if symbol and self.sees(name.span, symbol.layer) else None
-
-    def find_beside(self, table: dict[str, Symbol], name: ast.Name) -> Symbol | None:
-        """As `find`, but also in a variant stacked beside this one, which happens when both declare the same thing."""
-        symbol = table.get(name.key)
-        above = symbol and symbol.layer.sees > self.layer_of(name.span).sees
-        return None if above else symbol
+        is_seen = symbol and (self.sees(name.span, symbol.layer) or self.sees(name.span, symbol.declaration.name.span))
+        return symbol if is_seen else None
 
     def find_fact(self, name: ast.Name) -> Symbol | None:
         symbol = self.find(self.values, name)

@@ -71,7 +71,7 @@ class _Pass:
 
     def _given(self, setting: ast.Assign) -> model.Assign | None:
         context, name = self.context, setting.name
-        symbol = context.find_beside(context.values, name)
+        symbol = context.find(context.values, name)
         if symbol and isinstance(symbol.declaration, ast.Fact):
             context.refer(name.span, symbol.declaration.name.span)
             value = expressions.fitted(self.scope, setting.value, context.fact_type(name.key), f"`{name.text}`")

@@ -33,8 +33,6 @@ def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression
         return member(context, owners[0], name) or unknown(name.span)
     if name.key in context.broken or (owners and expected == model.UNKNOWN):
         return unknown(name.span)
-    if symbol := context.find_beside(context.values, name):
-        return declared(scope, symbol, name)
     if owners and not choice:
         options = [f"`{context.choices[owner].spelling}.{name.text}`" for owner in owners]
         message = f"`{name.text}` is a member of more than one choice."
@@ -81,7 +79,7 @@ def choices_meant(scope: Scope, node: ast.Expression) -> list[str]:
 
 def dot(scope: Scope, node: ast.Dot) -> Expression:
     context = scope.context
-    if isinstance(node.value, ast.Name) and (symbol := context.find_beside(context.types, node.value)):
+    if isinstance(node.value, ast.Name) and (symbol := context.find(context.types, node.value)):
         is_value = scope.variable(node.value) or node.value.key in context.values or _owners(context, node.value)
         if symbol.key in context.choices:
             if found := member(context, symbol.key, node.name):
@@ -140,11 +138,11 @@ def _owners(context: Context, name: ast.Name) -> list[str]:
 
 
 def _sees_member(context: Context, name: ast.Name, choice: str) -> bool:
-    """Text sees a member unless a variant that builds on it brought the member in."""
+    """Text sees the members that its own layer, or one that it builds on, brought in."""
     if len(context.rules.layers) == 1:
         return True
     declaration: ast.Named | None = context.types[choice].declaration
-    if not context.layer_of(context.members(choice)[name.key].span).sees > context.layer_of(name.span).sees:
+    if context.sees(name.span, context.members(choice)[name.key].span):
         return True
     # A variant that replaces a whole choice restates members that the base already had.
     while declaration and not context.sees(name.span, declaration.span):

@@ -40,7 +40,7 @@ def table(context: Context, symbol: Symbol, node: ast.Table) -> model.Table | No
         )
     _check_order(layout, drafts)
     if node.changes:
-        drafts = table_changes.changed_rows(layout, drafts, node.changes, first_match)
+        drafts = table_changes.changed_rows(layout, drafts, node, first_match)
     drafts = _stretched(layout, drafts)
     read = [read_column(scope, title, h, [draft.cells[h.name] for draft in drafts]) for h in layout.columns.values()]
     columns = tuple(slot for slot, _ in read)

@@ -210,8 +210,8 @@ def _needs_work(source: Type, target: Type) -> bool:
 
 
 def _named(context: Context, name: ast.Name) -> Type:
-    symbol = context.find_beside(context.types, name)
-    rule = context.find_beside(context.values, name)
+    symbol = context.find(context.types, name)
+    rule = context.find(context.values, name)
     if rule and not isinstance(rule.declaration, ast.Procedure | ast.Table | ast.Formula):
         rule = None
     if symbol and not (rule and rule.declaration.name.text == name.text != symbol.declaration.name.text):

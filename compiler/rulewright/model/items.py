@@ -268,6 +268,15 @@ class Sheet(Declaration):
 
 
 @dataclass(frozen=True)
+class Removal(Node):
+    """A variant's `remove` line, for the declaration `name` or for its line or step `label`."""
+
+    name: str
+    label: str
+    note: Text | None
+
+
+@dataclass(frozen=True)
 class Statistic:
     """A `chance(x)` or an `average(x)`. The result `sample` holds x, and the answer goes in as `parameter`."""
 

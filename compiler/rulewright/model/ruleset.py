@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulewright.model.expressions import Text
-from rulewright.model.items import Callable, Choice, Declaration, Example, Fact, Record, Sheet
+from rulewright.model.items import Callable, Choice, Declaration, Example, Fact, Record, Removal, Sheet
 from rulewright.model.types import Type
 from rulewright.model.usage import Usage, usage_of
 from rulewright.runtime.units import Unit
@@ -30,6 +30,7 @@ class RuleSet:
     units: Mapping[str, Unit]  # By every folded spelling, the built-in ones too.
     sheets: Mapping[str, Sheet]
     examples: tuple[Example, ...]
+    removals: tuple[Removal, ...] = ()
 
     def layer_of(self, span: Span) -> Layer:
         return self._layers.get(span.source, self.layers[0])

@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from rulewright import model
+from rulewright.check import check
 from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
 from rulewright.project.finding import find_source
 from rulewright.project.reading import Reading
@@ -19,7 +20,7 @@ from rulewright.project.workspace import Workspace, real
 from rulewright.runtime.values import folded, name_from
 from rulewright.source import Layer, Source, Span
 from rulewright.syntax import ast
-from rulewright.variants import Book, merge
+from rulewright.variants import Book, blamed, merge
 
 PathOrName = str | os.PathLike[str]
 
@@ -92,7 +93,7 @@ class Compilation:
         kept = [declaration for declaration in self.merged.declarations if not isinstance(declaration, ast.Example)]
         with deep_recursion():
             merged, unfit = _without_unfit_examples(replace(self.merged, declarations=(*kept, *examples)))
-            return _check(merged).rules, unfit
+            return check(merged).rules, unfit
 
 
 @contextmanager
@@ -135,20 +136,34 @@ def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilati
     sources = {source for layer in merged.layers for source in layer.sources}
     problems += [found for found in reading.problems if found.span.source in sources or not found.span.source.text]
     merged = replace(merged, name=name or merged.name, intact=not has_errors(problems))
-    checked = _check(merged)
+    checked = check(merged)
     if not book.layer.sources and merged.intact and checked.rules is None:
         # One variant's example may use what another has removed, which is no reason to refuse the stack.
         merged, unfit = _without_unfit_examples(merged)
         hint = "This example does not fit the other variants, so it is left out of the stack."
         problems += [replace(found, severity="warning", hint=hint) for found in unfit]
-        checked = _check(merged)
-    diagnostics = tuple(in_order([*problems, *checked.diagnostics]))
+        checked = check(merged)
+    diagnostics = tuple(in_order([*problems, *_with_blame(checked.diagnostics, book, merged)]))
     rules = None if has_errors(diagnostics) else checked.rules
     return Compilation(rules, checked.draft, diagnostics, tuple(checked.references), merged, book, reading)
 
 
+def _with_blame(diagnostics: list[Diagnostic], book: Book, merged: ast.RuleSet) -> Iterator[Diagnostic]:
+    """An error in text that checks without the variants above it is theirs. A conflict already names who has it."""
+    authors = {source: other for other in book.lineage[:-1] for source in other.layer.sources}
+    known: dict[Book, set[Span]] = {}
+    for found in diagnostics:
+        author = authors.get(found.span.source)
+        if author and found.severity == "error" and found.code not in ("variant-conflict", "still-used"):
+            if author not in known:
+                known[author] = {own.span for own in check(merge(author)[0]).diagnostics}
+            if found.span not in known[author] and any(b.header for b in book.lineage if b not in author.lineage):
+                found = blamed(found, author, book, merged)
+        yield found
+
+
 def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, list[Diagnostic]]:
-    errors = [found for found in _check(merged).diagnostics if found.severity == "error"]
+    errors = [found for found in check(merged).diagnostics if found.severity == "error"]
     kept, unfit = [], []
     for declaration in merged.declarations:
         inside: list[Diagnostic] = []
@@ -163,9 +178,3 @@ def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, list[Diag
 
 def _like(name: str) -> str:
     return name_from(name) if name_from(name).isidentifier() else "house_rules"
-
-
-def _check(merged):  # type: ignore[no-untyped-def]
-    from rulewright.check import check
-
-    return check(merged)

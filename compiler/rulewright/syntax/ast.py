@@ -369,6 +369,7 @@ class Record(Named):
 class Table(Named):
     rows: Rows
     changes: tuple[Rows, ...] = ()  # Set by variants, in the order in which they apply.
+    replaced_by: Layer | None = field(default=None, compare=False)  # Set where this is only an `original`.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -513,3 +514,5 @@ class RuleSet:
     declarations: tuple[Named | Section | Example | Broken, ...]  # No Header is among them.
     removed: tuple[tuple[Remove, Named], ...] = ()  # Each `remove` line, and what it took out.
     intact: bool = True  # False after any earlier error, which makes an unused fact no news.
+    removed_parts: tuple[tuple[Change, RemovePart], ...] = ()  # Each line or step that is removed.
+    shared: tuple[tuple[Span, Layer], ...] = ()  # Definitions that stand in for ones that another layer wrote.

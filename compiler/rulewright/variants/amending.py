@@ -15,7 +15,7 @@ from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.variants.kinds import capital, described, keyword
 from rulewright.variants.outline import Outline, title_label
-from rulewright.variants.versions import agree, by_name, conflict, latest
+from rulewright.variants.versions import Findings, agree, by_name, conflict, latest
 
 _LINES = 'Under it, write `add "Label": ...`, `replace "Label": ...` or `remove "Label"`.'
 _USAGE: dict[type[ast.Named], str] = {
@@ -58,7 +58,7 @@ def amended(
     declaration: ast.Named,
     changes: Sequence[Changed],
     game: Layer,
-    problems: list[Diagnostic],
+    findings: Findings,
     conflicts: list[Diagnostic],
 ) -> ast.Named:
     if not changes:
@@ -93,12 +93,15 @@ def amended(
             except Problem as problem:
                 # The label that is missed may well be on a line that could not be read.
                 unread = broken or any(isinstance(node, ast.Broken) for node in ast.walk(declaration))
-                problems += [] if unread and problem.diagnostic.code == "unknown-label" else [problem.diagnostic]
+                if not (unread and problem.diagnostic.code == "unknown-label"):
+                    findings.problems.append(problem.diagnostic)
     new: dict[str, Any] = _with_notes(declaration, changes)
     if outlined:
         new[outlined] = (*broken, *outline.parts(seen, conflicts))
+        findings.shared += outline.shared_locals()
     if listed:
         added = [_settled(declaration, each, seen, conflicts) for each in list(additions.values())[inherited:]]
+        findings.shared += ((node.span, each.layer) for node in added for each in additions[node.name.key])
         new[listed] = (*own, *added, *(broken if isinstance(declaration, ast.Record) else ()))
     if rows:
         new["changes"] = tuple(rows)

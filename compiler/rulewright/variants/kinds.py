@@ -37,3 +37,8 @@ def described(declaration: ast.Named) -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
+
+
+def quoted(label: str) -> str:
+    """A label or a title as it is written in a rules file."""
+    return '"' + label.replace('"', '\\"') + '"'

@@ -17,7 +17,7 @@ from rulewright.syntax import ast
 from rulewright.variants.amending import Changed, amended, can_change
 from rulewright.variants.book import Book
 from rulewright.variants.kinds import KEYWORDS, NAMESPACES, capital, described, keyword, namespace
-from rulewright.variants.versions import Version, agree, by_name, conflict, latest
+from rulewright.variants.versions import Findings, Version, agree, by_name, conflict, latest, standing_in
 
 
 def merge(book: Book) -> tuple[ast.RuleSet, list[Diagnostic]]:
@@ -28,7 +28,17 @@ def merge(book: Book) -> tuple[ast.RuleSet, list[Diagnostic]]:
     written = [each for each in book.lineage if each.layer.sources]
     layers = tuple(each.layer for each in written)
     headers = tuple(each.header for each in written if each.header)
-    merged = ast.RuleSet(book.layer.name, book.layer.title, layers, headers, (*declarations, *book.examples), removed)
+    changes = (line for each in written for line in each.declarations if isinstance(line, ast.Change))
+    merged = ast.RuleSet(
+        book.layer.name,
+        book.layer.title,
+        layers,
+        headers,
+        (*declarations, *book.examples),
+        removed,
+        removed_parts=tuple((c, part) for c in changes for part in c.amendments if isinstance(part, ast.RemovePart)),
+        shared=tuple(dict.fromkeys(merger.findings.shared)),
+    )
     return merged, list(dict.fromkeys(merger.problems))
 
 
@@ -39,6 +49,7 @@ class _Whole(NamedTuple):
     span: Span
     verb: str
     declaration: ast.Named
+    known_to: frozenset[Layer]  # The layers that declared the name that this is a version of.
     removal: ast.Remove | None = None
 
 
@@ -55,6 +66,9 @@ class _History:
         # While one variant removes what another changes, it is still there for a third to settle.
         return self.versions[0].declaration if self.pending(seen) else None
 
+    def known_to(self, seen: frozenset[Layer]) -> frozenset[Layer]:
+        return frozenset(layer for version in latest(self.versions, seen) for layer in version.known_to)
+
     def pending(self, seen: frozenset[Layer]) -> list[Changed]:
         """The changes that no later replacement or removal has made moot."""
         standing = latest(self.versions, seen)
@@ -65,7 +79,8 @@ class _History:
 class _Merger:
     def __init__(self, game: Layer) -> None:
         self.game = game
-        self.problems: list[Diagnostic] = []
+        self.findings = Findings()
+        self.problems = self.findings.problems
         self._histories: dict[tuple[str, str], _History] = {}
         self._order: list[_History | ast.Named | ast.Section | ast.Broken] = []
         self._unread: set[str] = set()  # What broken lines seem to declare.
@@ -120,7 +135,7 @@ class _Merger:
         if history.versions and history.versions[-1].layer is layer:
             self._order.append(declaration)  # The checker reports a name that one layer declares twice.
         else:
-            history.versions.append(_Whole(layer, declaration.span, "declares", declaration))
+            history.versions.append(_Whole(layer, declaration.span, "declares", declaration, frozenset({layer})))
 
     def _change(self, change: ast.Change, layer: Layer) -> None:
         if not (found := self._find(change.name, change.kind, "change", layer, layer.sees)):
@@ -145,16 +160,17 @@ class _Merger:
         history, last = known
         original = self._original(history, layer, line.span)
         model = original or last
+        model = replace(model, replaced_by=layer) if isinstance(model, ast.Table) else model
         parameters = new.parameters or (model.parameters if _passes_arguments_on(new) else ())
         title = model.title if new.title is None else new.title
         new = replace(new, title=title, page=new.page or model.page, parameters=parameters, replaces=model)
-        history.versions.append(_Whole(layer, line.span, "replaces", new))
+        history.versions.append(_Whole(layer, line.span, "replaces", new, history.known_to(layer.sees)))
 
     def _remove(self, line: ast.Remove, layer: Layer) -> None:
         if found := self._find(line.name, line.kind, "remove", layer, layer.sees - {layer}):
             history, last = found
             removed = self._original(history, layer, line.span) or last
-            history.versions.append(_Whole(layer, line.span, "removes", removed, line))
+            history.versions.append(_Whole(layer, line.span, "removes", removed, history.known_to(layer.sees), line))
 
     def _original(self, history: _History, layer: Layer, place: Span) -> ast.Named | None:
         """What a layer is about to overwrite: as its stack has it, or as its base does if the stack disagrees."""
@@ -181,7 +197,10 @@ class _Merger:
             conflicts.append(conflict(described(first.declaration), parties, settlement))
         if first.removal:
             return first.declaration if changes else None
-        return amended(first.declaration, fitting, self.game, self.problems, conflicts)
+        shared = self.findings.shared
+        shared += ((first.declaration.name.span, layer) for layer in history.known_to(seen) - {first.layer})
+        shared += (pair for twin in agreed if twin is not first for pair in standing_in(first.declaration, twin.layer))
+        return amended(first.declaration, fitting, self.game, self.findings, conflicts)
 
     # Finding what a line names
 

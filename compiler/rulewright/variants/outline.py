@@ -15,7 +15,7 @@ from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, ne
 from rulewright.runtime.values import folded
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
-from rulewright.variants.kinds import capital, described
+from rulewright.variants.kinds import capital, described, quoted
 from rulewright.variants.versions import agree, by_name, conflict, independent, latest
 
 Part = ast.AnyLine | ast.Statement
@@ -57,6 +57,7 @@ class Outline:
         self._index: dict[Address, list[_Spot]] = defaultdict(list)
         self._top = [self._spot(part, game, None) for part in parts]
         self._opening: list[_Spot] = []
+        self._twins: dict[_Version, list[_Version]] = defaultdict(list)  # What each kept version also stands for.
         self._closing: dict[Layer, _Spot | None] = {}
 
     def amend(self, amendment: ast.AddPart | ast.ReplacePart | ast.RemovePart, layer: Layer) -> None:
@@ -80,6 +81,20 @@ class Outline:
     def parts(self, seen: frozenset[Layer], conflicts: list[Diagnostic]) -> tuple[Any, ...]:
         """The lines or statements as they stand once the layers `seen` have had their say."""
         return self._build([*self._opening, *self._top], seen, conflicts, {})
+
+    def shared_locals(self) -> Iterator[tuple[Span, Layer]]:
+        """A step that is replaced, moved or said twice may be where a local was first set. Its readers still see it."""
+        setters: dict[str, list[tuple[ast.Name, _Version]]] = defaultdict(list)
+        for version in (version for spot in _all_spots(self._top) for version in spot.versions):
+            part = version.part
+            name = part.name if isinstance(part, ast.Assign) else part.variable if isinstance(part, ast.Loop) else None
+            if name:
+                setters[name.key].append((name, version))
+        for alike in setters.values():
+            layers = dict.fromkeys(version.layer for _, version in alike)
+            for name, version in alike:
+                twins = {twin.layer for twin in self._twins.get(_outermost(version), ())}
+                yield from ((name.span, layer) for layer in layers if layer in version.layer.sees or layer in twins)
 
     # Amending
 
@@ -167,10 +182,10 @@ class Outline:
             if spot.label and spot.is_step in kinds and _stands(spot, layer.sees)
         }
         if near := nearest(label.text, known, 3):
-            hint = f"Did you mean {listing([_quoted(text) for text in near], 'or')}?"
+            hint = f"Did you mean {listing([quoted(text) for text in near], 'or')}?"
             where = Label(_shown(known[near[0]], layer).span, "the nearest is here")
-            return Problem("unknown-label", label.span, message, hint, where, edit=Edit(label.span, _quoted(near[0])))
-        hint = f"Its {noun}s are {listing([_quoted(text) for text in known], most=30)}."
+            return Problem("unknown-label", label.span, message, hint, where, edit=Edit(label.span, quoted(near[0])))
+        hint = f"Its {noun}s are {listing([quoted(text) for text in known], most=30)}."
         hint = hint if known else f"It has no {noun}s. Use `replace rule` to write it anew."
         return Problem("unknown-label", label.span, message, hint, Label(self._owner.span, "it is declared here"))
 
@@ -192,6 +207,7 @@ class Outline:
             version = next((version for version in standing if version.part), None)
             if version is None:
                 continue
+            self._twins[version] += standing[1:]
             twin = version
             if built is not None and spot.label:
                 twin = built.setdefault((spot.is_step, spot.label.key), version)
@@ -201,6 +217,8 @@ class Outline:
                 twin.part is not version.part and twin.spot.place != spot.place
             ):
                 conflicts.append(self._conflict(spot, [twin, version]))
+            else:
+                self._twins[twin].append(version)
         return tuple(parts)
 
     def _part(
@@ -240,7 +258,7 @@ class Outline:
             yield self._conflict(spot, [*standing, *lost])
 
     def _conflict(self, spot: _Spot, versions: list[_Version]) -> Diagnostic:
-        line = f"replace {'step ' if spot.is_step else ''}{_quoted(spot.label.text if spot.label else '')}: ..."
+        line = f"replace {'step ' if spot.is_step else ''}{quoted(spot.label.text if spot.label else '')}: ..."
         settlement = f"under `change {self._owner.name.text}:`, write `{line}`"
         return conflict(f"{_named(spot)} of `{self._owner.name.text}`", versions, settlement)
 
@@ -289,6 +307,13 @@ def _taken_by(spot: _Spot, seen: frozenset[Layer]) -> _Version | None:
     return None
 
 
+def _outermost(version: _Version) -> _Version:
+    """The step that a variant wrote this as a part of."""
+    while version.spot.inside and version.spot.inside.layer is version.layer:
+        version = version.spot.inside
+    return version
+
+
 def _shown(spot: _Spot, layer: Layer) -> _Version:
     return latest(spot.versions, layer.sees)[0]
 
@@ -301,11 +326,7 @@ def _closes(part: Part) -> bool:
 
 
 def _named(spot: _Spot) -> str:
-    return f"the {'step' if spot.is_step else 'line'} {_quoted(spot.label.text if spot.label else '')}"
-
-
-def _quoted(label: str) -> str:
-    return '"' + label.replace('"', '\\"') + '"'
+    return f"the {'step' if spot.is_step else 'line'} {quoted(spot.label.text if spot.label else '')}"
 
 
 def title_label(condition: ast.Condition) -> ast.Name:

@@ -6,8 +6,8 @@ in which variants are stacked: it is one version, or several that agree, or a co
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Protocol, TypeVar
 
 from rulewright.diagnostics import Diagnostic, Label, listing
@@ -22,6 +22,14 @@ class Version(Protocol):
     def span(self) -> Span: ...
     @property
     def verb(self) -> str: ...  # What its layer does here: "adds", "replaces".
+
+
+@dataclass
+class Findings:
+    """What laying variants gives besides the declarations."""
+
+    problems: list[Diagnostic] = field(default_factory=list)
+    shared: list[tuple[Span, Layer]] = field(default_factory=list)  # As in `ast.RuleSet`.
 
 
 _V = TypeVar("_V", bound=Version)
@@ -50,6 +58,11 @@ def agree(first: object, second: object) -> bool:
     return first == second or bool(_without_notes(first) == _without_notes(second))
 
 
+def standing_in(kept: object, layer: Layer) -> Iterator[tuple[Span, Layer]]:
+    """Lets a layer's text bind to all that a node defines, since it is kept in place of that layer's own."""
+    return ((node.span, layer) for node in ast.walk(kept) if isinstance(node, ast.Name | ast.Cell))
+
+
 def conflict(thing: str, versions: Iterable[Version], settlement: str) -> Diagnostic:
     """`settlement` is what the stacking variant should write, or do."""
     first, *others = ordered = by_name(versions)
@@ -68,6 +81,6 @@ def _without_notes(node: Any) -> Any:
         return tuple(map(_without_notes, node))
     if not isinstance(node, ast.Node):
         return node
-    names = [field.name for field in fields(node) if field.compare]
+    names = [each.name for each in fields(node) if each.compare]
     parts: dict[str, Any] = {name: None if name == "note" else _without_notes(getattr(node, name)) for name in names}
     return replace(node, **parts)

@@ -1,0 +1,76 @@
+"""`rulewright new`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli.common import compiled, complete_source, fail
+from rulewright.runtime.values import name_from
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it. The file is NAME.rules.")],
+    base: Annotated[
+        str | None,
+        typer.Option("--of", metavar="BASE", help="Start a variant of this game.", autocompletion=complete_source),
+    ] = None,
+) -> None:
+    """Write a small working rule set, or a variant, to start from. It never overwrites a file."""
+    from rulewright.project import Workspace
+    from rulewright.project.files import write_file
+    from rulewright.project.finding import find_source
+    from rulewright.project.starters import starter_game, starter_variants
+
+    typed = Path(name)
+    words = " ".join((typed.stem if typed.suffix.lower() == ".rules" else typed.name).replace("_", " ").split())
+    key, title = name_from(words), words[:1].upper() + words[1:]
+    _require_usable(key, name)
+    path = typed.parent / f"{key}.rules"
+    if os.path.lexists(path):
+        fail(f"`{path}` is already there, so it was left alone.", "Choose another name, or delete that file first.")
+    texts: Iterable[str] = [starter_game(key, title)]
+    if base is not None:
+        game = compiled(base)
+        if any(layer.name == key for layer in game.require().layers):
+            fail(f"A variant cannot have the name of its base, `{key}`.", f"Try `our_{key}`.")
+        texts = starter_variants(key, title, game, find_source(Workspace(), base), path)
+    write_file(path, _first_that_works(texts, path))
+    shown = shlex.quote(path.as_posix())
+    print(f"Wrote {path}. Open it in a text editor. Then try:\n")
+    commands = ["test", "diff" if base else "show"]
+    print("".join(f"  rulewright {command} {shown}\n" for command in commands), end="")
+    print(f"  rulewright sheet {shown} -o {key}.pdf")
+
+
+def _require_usable(key: str, typed: str) -> None:
+    from rulewright.source import Source
+    from rulewright.syntax import parse
+
+    if not key.isidentifier() or parse(Source(typed, f"ruleset {key}"))[1]:
+        hint = "A name starts with a letter, and is neither dice nor a word of the language. Try `house_rules`."
+        fail(f"`{typed}` cannot be the name of a rule set.", hint)
+    if key in sys.stdlib_module_names or key == "rulewright":
+        fail(f"`{key}` is the name of a Python module, so its package could not be imported.", f"Try `{key}_rules`.")
+
+
+def _first_that_works(texts: Iterable[str], path: Path) -> str:
+    """The first text that compiles and passes its examples."""
+    from rulewright.project import Workspace, compile_rules
+    from rulewright.project.workspace import real
+    from rulewright.python import run_examples
+
+    workspace = Workspace()
+    for text in texts:
+        workspace.unsaved[real(path)] = text
+        compilation = compile_rules(path, workspace=workspace)
+        if compilation.rules and all(outcome.passed for outcome in run_examples(compilation.rules)):
+            return text
+    compilation.require()
+    return text

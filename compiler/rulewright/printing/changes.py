@@ -1,0 +1,260 @@
+"""What a variant changes, as data in the game's own words: `compare(base, variant)` takes the two checked models.
+
+The two must come from one reading, so that what the variant leaves alone has the very same spans in both. Only what
+a variant wrote is listed, not its effects elsewhere: a rule that reads a replaced constant has not itself changed.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rulewright import model
+from rulewright.model.boxes import Box, boxes_without
+from rulewright.printing.comparable import Entry, Said, cell_said, entries, keys_text
+from rulewright.source import Span
+from rulewright.wording import Phrase, Wording, title_of, words
+
+Action = Literal["added", "changed", "removed"]
+
+_KINDS: dict[type[model.Declaration], str] = {
+    model.UnitDeclaration: "unit",
+    model.Formula: "rule",
+    model.Procedure: "rule",
+}
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A part of a declaration that is added, changed or removed."""
+
+    action: Action
+    part: str  # As in `Entry.part`, or title or page.
+    label: str  # Empty where the declaration has only one such part.
+    before: tuple[Said, ...] = ()
+    after: tuple[Said, ...] = ()
+    place: str = ""  # Where a line or a step has been put: 'after "Smoke"'.
+    notes: tuple[Phrase, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Action
+    subject: model.Declaration  # The variant's; or the base's, if it is removed.
+    variants: tuple[str, ...]  # The titles of those that had a hand in it.
+    details: tuple[Detail, ...] = ()  # For one that is added, all of its parts.
+    notes: tuple[Phrase, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return _kind(self.subject)
+
+    @property
+    def title(self) -> str:
+        return title_of(self.subject)
+
+
+@dataclass(frozen=True)
+class Catch:
+    """A row of the base's, such as `any` or `otherwise`, that takes a new member although nobody has said so."""
+
+    choice: model.Choice
+    member: model.Member
+    table: model.Table
+    row: str
+    result: tuple[Said, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    notes: tuple[Phrase, ...]  # The variants' opening notes.
+    changes: tuple[Change, ...]  # In print order, with what is removed last.
+    catches: tuple[Catch, ...]
+
+
+def compare(base: model.RuleSet, variant: model.RuleSet) -> Comparison:
+    comparer = _Comparer(base, variant)
+    old, new = _by_name(base), _by_name(variant)
+    changes = [comparer.change(old.get(key), declaration) for key, declaration in new.items()]
+    changes += [comparer.removal(declaration) for key, declaration in old.items() if key not in new]
+    notes = (note for layer, note in variant.notes.items() if layer not in base.layers)
+    opening = tuple(paragraph for note in notes for paragraph in Wording(variant).paragraphs(note))
+    return Comparison(opening, tuple(filter(None, changes)), tuple(comparer.catches()))
+
+
+class _Comparer:
+    def __init__(self, base: model.RuleSet, variant: model.RuleSet) -> None:
+        self.base = base
+        self.variant = variant
+        self._base_sources = {source for layer in base.layers for source in layer.sources}
+        self._removals = [removal for removal in variant.removals if self._is_new(removal.span)]
+
+    def change(self, old: model.Declaration | None, new: model.Declaration) -> Change | None:
+        before = self._entries(self.base, old) if old else {}
+        after = self._entries(self.variant, new)
+        if isinstance(old, model.Table) and isinstance(new, model.Table) and old.span == new.span:
+            details = list(self._row_details(old, new))
+        else:
+            details = [*_heading_details(old, new), *self._details(new, before, after)]
+        notes = self._new_notes(old.note if old else None, new.note, new)
+        if old and not (details or notes):
+            return None
+        nodes = (node for entry in after.values() for node in entry.nodes)
+        spans = [node.span for node in (new, *nodes, *(r for r in self._removals if r.name == new.name and r.label))]
+        return Change("changed" if old else "added", new, self._authors(spans), tuple(details), notes)
+
+    def removal(self, old: model.Declaration) -> Change:
+        removals = [removal for removal in self._removals if (removal.name, removal.label) == (old.name, "")]
+        return Change("removed", old, self._authors(removal.span for removal in removals), (), self._why(removals))
+
+    def catches(self) -> Iterator[Catch]:
+        for table in self.variant.contents:
+            if isinstance(table, model.Table):
+                for index, column in enumerate(table.keys):
+                    name = column.parameter.type.name
+                    if name in self.base.choices and name in self.variant.choices:
+                        known = {member.name for member in self.base.choices[name].members}
+                        choice = self.variant.choices[name]
+                        for member in (member for member in choice.members if member.name not in known):
+                            yield from self._catches(table, index, choice, member)
+
+    def _catches(self, table: model.Table, index: int, choice: model.Choice, member: model.Member) -> Iterator[Catch]:
+        wording = Wording(self.variant, table)
+        box = list(_reach(self.variant, table))
+        box[index] = model.whole_keys([member.position])
+        for row in _rows_taking(table, tuple(box)):
+            if not any(self._is_new(cell.span) for cell in row.cells):
+                result = (cell_said(wording, *pair) for pair in zip(table.columns, row.cells, strict=True))
+                yield Catch(choice, member, table, keys_text(table, row), tuple(result))
+
+    def _entries(self, rules: model.RuleSet, declaration: model.Declaration) -> dict[tuple[str, str, int], Entry]:
+        """By part and label, and a count for the few that can share a label."""
+        counts: Counter[tuple[str, str]] = Counter()
+        keyed = {}
+        for entry in entries(rules, declaration):
+            key = entry.part, entry.label.casefold()
+            counts[key] += 1
+            keyed[(*key, counts[key])] = entry
+        return keyed
+
+    def _details(
+        self,
+        owner: model.Declaration,
+        before: dict[tuple[str, str, int], Entry],
+        after: dict[tuple[str, str, int], Entry],
+    ) -> Iterator[Detail]:
+        placed = [key for key in after if key[0] in ("line", "step")]
+        labels = [after[key].label for key in placed]
+        places = dict(zip(placed, ["at the start", *(f'after "{label}"' for label in labels)], strict=False))
+        old_order, new_order = _predecessors(before, after), _predecessors(after, before)
+        for key, new in after.items():
+            old = before.get(key)
+            notes = self._new_notes(old.note if old else None, new.note, owner)
+            if old is None:
+                yield Detail("added", new.part, new.label, (), new.said, places.get(key, "") if before else "", notes)
+            elif [node.span for node in old.nodes] != [node.span for node in new.nodes]:
+                place = places.get(key, "") if old_order[key] != new_order[key] else ""
+                if place or notes or old.said != new.said:
+                    pairs = list(zip(old.said, new.said, strict=False))
+                    was, now = old.said, new.said
+                    if new.part in ("row", "member") and len(was) == len(now):
+                        was, now = (tuple(pair[side] for pair in pairs if pair[0] != pair[1]) for side in (0, 1))
+                    yield Detail("changed", new.part, new.label, was, now, place, notes)
+        for key, old in before.items():
+            if key not in after:
+                why = self._why([r for r in self._removals if (r.name, r.label.casefold()) == (owner.name, key[1])])
+                yield Detail("removed", old.part, old.label, old.said, (), "", why if key[1] else ())
+
+    def _row_details(self, old: model.Table, new: model.Table) -> Iterator[Detail]:
+        """Each row that a variant has written in, beside what the base gave for the same keys."""
+        old_wording, new_wording = Wording(self.base, old), Wording(self.variant, new)
+        for row in new.rows:
+            written = [index for index, cell in enumerate(row.cells) if self._is_new(cell.span)]
+            if not written:
+                continue
+            earlier = self._rows_before(old, new, row)
+            after = tuple(cell_said(new_wording, new.columns[index], row.cells[index]) for index in written)
+            given = {
+                keys_text(old, other): tuple(cell_said(old_wording, old.columns[i], other.cells[i]) for i in written)
+                for other in earlier
+            }
+            before = next(iter(given.values()), ())
+            if len(set(given.values())) > 1:
+                before = tuple(Said(words(s.phrase, f" (for {keys})")) for keys, said in given.items() for s in said)
+            if before != after:
+                differ = [i for i in range(len(after)) if len(set(given.values())) == 1 and before[i] != after[i]]
+                if differ:
+                    before, after = (tuple(side[i] for i in differ) for side in (before, after))
+                yield Detail("changed" if before else "added", "row", keys_text(new, row), before, after)
+
+    def _rows_before(self, old: model.Table, new: model.Table, row: model.Row) -> list[model.Row]:
+        if row.kind != "keyed":
+            return [other for other in old.rows if other.kind == row.kind == "otherwise"]
+        # A new member is beyond the base's reach, even where the base has a row for `any`.
+        return _rows_taking(old, tuple(map(model.keys_in_both, (key.keys for key in row.keys), _reach(self.base, old))))
+
+    def _new_notes(
+        self, old: model.Text | None, new: model.Text | None, owner: model.Declaration
+    ) -> tuple[Phrase, ...]:
+        if new is None or (old and (old.span, len(old.parts)) == (new.span, len(new.parts))):
+            return ()
+        known = Wording(self.base, owner).paragraphs(old)
+        return tuple(said for said in Wording(self.variant, owner).paragraphs(new) if said not in known)
+
+    def _why(self, removals: Sequence[model.Removal]) -> tuple[Phrase, ...]:
+        return tuple(said for removal in removals for said in Wording(self.variant).paragraphs(removal.note))
+
+    def _authors(self, spans: Iterable[Span]) -> tuple[str, ...]:
+        authors = {self.variant.layer_of(span) for span in spans if self._is_new(span)}
+        return tuple(layer.title for layer in self.variant.layers if layer in authors)
+
+    def _is_new(self, span: Span) -> bool:
+        return span.source not in self._base_sources
+
+
+def _reach(rules: model.RuleSet, table: model.Table) -> Box:
+    """The keys that can be asked of a table, as far as it matters to which of its rows are ever chosen."""
+    reach = []
+    for place, type in enumerate(column.parameter.type for column in table.keys):
+        size = len(rules.choices[type.name].members) if type.kind == "choice" else 2 * (type.kind == "yes/no")
+        covered = (interval for row in table.rows for interval in row.keys[place].keys)
+        reach.append(model.whole_keys(range(size)) or model.key_set(covered))
+    return tuple(reach)
+
+
+def _rows_taking(table: model.Table, box: Box) -> list[model.Row]:
+    """The rows that are chosen for some of the keys in `box`."""
+    left, taking = [box] if all(box) else [], []
+    for row in table.rows:
+        if left and row.kind != "never":
+            keys = tuple(key.keys for key in row.keys)
+            rest = boxes_without(left, keys)
+            taking += [row] if rest != left else []
+            left = rest
+    return taking
+
+
+def _predecessors(
+    entries: dict[tuple[str, str, int], Entry], others: dict[tuple[str, str, int], Entry]
+) -> dict[tuple[str, str, int], object]:
+    """What comes before each entry, counting only those that both sides have."""
+    shared = [key for key in entries if key in others]
+    return dict(zip(shared, [None, *shared], strict=False))
+
+
+def _heading_details(old: model.Declaration | None, new: model.Declaration) -> Iterator[Detail]:
+    for part, was, now in (("title", old.title, new.title), ("page", old.page, new.page)) if old else ():
+        if was != now:
+            yield Detail("changed", part, "", (Said(words(was or "none")),), (Said(words(now or "none")),))
+
+
+def _kind(declaration: model.Declaration) -> str:
+    return _KINDS.get(type(declaration)) or type(declaration).__name__.lower()
+
+
+def _by_name(rules: model.RuleSet) -> dict[tuple[str, str], model.Declaration]:
+    own_names = {"choice": "type", "record": "type", "unit": "unit", "sheet": "sheet"}
+    named = (found for found in (*rules.contents, *rules.sheets.values()) if not isinstance(found, model.Section))
+    return {(own_names.get(_kind(found), "value"), found.name): found for found in named}
