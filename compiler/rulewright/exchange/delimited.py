@@ -7,20 +7,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 
 from rulewright.exchange.found import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Block, Report, Row, quoted
-from rulewright.exchange.keys import are_consecutive, key_of
+from rulewright.exchange.keys import key_of
 from rulewright.exchange.markup import from_typed, one_line
+from rulewright.exchange.numbers import is_local, read_local_numbers
 from rulewright.source import LINE_BREAK
 
 DELIMITERS = "\t;|,"
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?%?")
-_COMMA_NUMBER = re.compile(r"(?<![0-9.,])(?:[0-9]{1,3}(?:[. ][0-9]{3})+|[0-9]+),[0-9]+(?![0-9.,])")
-_GROUPED = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[.,][0-9]{3})+(?![0-9.,])")
-_SPACED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:\.[0-9]+)?")
-_AMOUNTS = re.compile(r"[-+−–x×<>=≤≥ ]*[0-9][0-9., ]*(?:(?:-|–|to )[-−0-9., ]+)?(?:\+|%|[^\W\d]+\.?|or \w+)?")
 
 
 def read_delimited(report: Report, delimiter: str) -> list[Block]:
@@ -36,10 +32,7 @@ def read_delimited(report: Report, delimiter: str) -> list[Block]:
         raise report.too_large(f"{MOST_COLUMNS} columns")
     rows = [row for row in rows if not re.fullmatch("(?i)sep=.?", delimiter.join(row.cells))]
     _join_extra_cells(rows, delimiter, report)
-    if len(rows) * max((len(row.cells) for row in rows), default=0) > MOST_CELLS:
-        raise report.too_large(f"{MOST_CELLS:,} cells")
-    for index, column in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
-        _read_local_numbers(rows, index, column, delimiter, report)
+    read_local_numbers(rows, report, may_be_local=delimiter == ";")
     return [Block([Row([_unguarded(cell) for cell in row.cells], row.place) for row in rows])]
 
 
@@ -74,8 +67,7 @@ def _needs_guard(cell: str) -> bool:
     """Whether a cell needs the apostrophe that tells a spreadsheet, and `import`, to take it just as it is."""
     cell = cell.lstrip("'")
     is_formula = cell.startswith(tuple("=+-@＝＋－＠")) and not _NUMBER.fullmatch(cell)
-    is_local = _AMOUNTS.fullmatch(cell[:100]) and (_has_decimal_comma(cell) or _SPACED.fullmatch(cell))
-    return bool(is_formula or is_local or from_typed(cell) != cell)
+    return bool(is_formula or is_local(cell) or from_typed(cell) != cell)
 
 
 def _unguarded(cell: str) -> str:
@@ -127,29 +119,3 @@ def _join_extra_cells(rows: list[Row], delimiter: str, report: Report) -> None:
                 digits = all(cell.isdigit() for cell in row.filled[1:])
                 row.cells[1:] = [(delimiter if digits else f"{delimiter} ").join(filter(None, row.cells[1:]))]
                 report.guess(row.place, f"This row has extra cells, which are read as one: {quoted(row.cells[1])}.")
-
-
-def _has_decimal_comma(cell: str) -> bool:
-    return any(not _GROUPED.fullmatch(found) for found in _COMMA_NUMBER.findall(cell))
-
-
-def _read_local_numbers(rows: list[Row], index: int, column: Sequence[str], delimiter: str, report: Report) -> None:
-    """Rewrites `1,5`, `1.000,5` and `1 000` in a column of numbers."""
-    marked = [(row, cell) for row, cell in zip(rows, column, strict=True) if len(cell) < 100 and not cell.isdigit()]
-    amounts = [(row, cell) for row, cell in marked if _AMOUNTS.fullmatch(cell) or _SPACED.fullmatch(cell)]
-    for row, cell in amounts:
-        if _SPACED.fullmatch(cell):
-            row.cells[index] = re.sub("[ '’]", "", cell)
-    commas = [(row, cell) for row, cell in amounts if _has_decimal_comma(cell)]
-    # `1,2` then `3,4` are lists of keys.
-    if commas and not (index == 0 and are_consecutive([key for cell in column if (key := key_of(cell))])):
-        for row, cell in amounts:
-            row.cells[index] = re.sub(r"(?<=[0-9])[. ](?=[0-9]{3}(?![0-9]))", "", cell)
-            row.cells[index] = re.sub("(?<=[0-9]),(?=[0-9])", ".", row.cells[index])
-        row, cell = commas[0]
-        report.guess(row.place, f"The commas in this column are read as decimal points: {cell} is {row.cells[index]}.")
-    elif delimiter == ";" and (unsure := next((pair for pair in amounts if _GROUPED.search(pair[1])), None)):
-        row, cell = unsure
-        reading = "a comma that groups thousands" if "," in cell else "a decimal point"
-        hint = "If that is wrong, write the numbers of this column with a decimal point and no other mark."
-        report.guess(row.place, f"{cell} could be read in two ways. It is read as having {reading}.", hint)

@@ -16,14 +16,15 @@ from rulewright.exchange.delimited import write_delimited
 from rulewright.exchange.found import Block, Report, Row
 from rulewright.exchange.foundry import Result, write_foundry
 from rulewright.exchange.keying import settle_keys
-from rulewright.exchange.keys import UNITS, reach
+from rulewright.exchange.keys import UNITS, key_of, reach, tidy_key
 from rulewright.exchange.markup import one_line, to_markdown
+from rulewright.exchange.names import escaped, text_key
 from rulewright.exchange.shaping import is_numeric, tables_in
 from rulewright.exchange.writing import LIVE_MARK, kinds_in
 from rulewright.runtime.dice import Dice
 from rulewright.source import Source
 from rulewright.syntax.aligning import align_rows
-from rulewright.syntax.cells import is_dash, unmarked
+from rulewright.syntax.cells import is_dash
 
 Format = Literal["csv", "tsv", "md", "json"]
 
@@ -59,33 +60,37 @@ def export_table(rules: model.RuleSet, table: model.Table, format: Format, found
 
 
 def _as_list(rules: model.RuleSet, table: model.Table) -> list[list[str]]:
-    keys = [
-        [_key_heading(table, n), *(_key(rules, table, row, n) for row in table.rows)] for n in range(len(table.keys))
-    ]
-    rows = [list(row) for row in zip(*keys, *_results(table), strict=True)]
-    if len(keys) > 1 or table.first_match or not _reads_back(rows, table):
-        for index in range(len(keys)):
-            if index or not table.dice or len(keys) == 1 or table.first_match:
-                rows[0][index] += " (key, first match)" if table.first_match and not index else " (key)"
-    return rows
+    results = _results(table)
+    keys = [[_key_heading(table, n), *(_key(rules, table, r, n) for r in table.rows)] for n in range(len(table.keys))]
+    if len(keys) == 1 and not table.first_match and ":" not in keys[0][0]:
+        bare = [key[2:-2].replace('\\"', '"') if key.startswith('{"') else key for key in keys[0]]
+        rows = [list(row) for row in zip(bare, *results, strict=True)]
+        if _reads_back(rows, keys[0], table):
+            return rows
+    for index, column in enumerate(keys):
+        column[0] += " (key, first match)" if table.first_match and not index else " (key)"
+    return [list(row) for row in zip(*keys, *results, strict=True)]
 
 
-def _reads_back(rows: list[list[str]], table: model.Table) -> bool:
-    """Whether `import` would find this very table without help."""
+def _reads_back(rows: list[list[str]], keys: list[str], table: model.Table) -> bool:
+    """Whether `import` would find this very table, with these keys, without help."""
     report = Report(Source("", ""))
     found = tables_in(Block([Row(list(row), 0) for row in rows]), report)
     if len(found) != 1 or [row.cells for row in (found[0].heading, *found[0].rows)] != rows:
         return False
     keyed = settle_keys(found[0], report)
-    is_same = [row.cells[0].replace("–", "-") for row in (found[0].heading, *found[0].rows)] == [
-        row[0].replace("–", "-") for row in rows
-    ]
+    is_same = [tidy_key(row.cells[0]) for row in (found[0].heading, *found[0].rows)] == [*map(tidy_key, keys)]
     return is_same and keyed.count == 1 and not keyed.is_grid and bool(keyed.parameters) != bool(table.dice)
 
 
 def _as_grid(rules: model.RuleSet, table: model.Table) -> list[list[str]] | None:
-    """None unless the table is a grid, and no variant has split some of its cells."""
-    if not table.is_grid or len(table.keys) != 2 or table.first_match:
+    """None unless the table is a grid whose corner can say all, and no variant has split some of its cells."""
+    if (
+        not table.is_grid
+        or len(table.keys) != 2
+        or table.first_match
+        or any(":" in _key_heading(table, n) for n in (0, 1))
+    ):
         return None
     places = [(_key(rules, table, row, 0), _key(rules, table, row, 1)) for row in table.rows]
     downs, acrosses = (list(dict.fromkeys(keys)) for keys in zip(*places, strict=True))
@@ -93,35 +98,46 @@ def _as_grid(rules: model.RuleSet, table: model.Table) -> list[list[str]] | None
         return None
     heading, *cells = _results(table)[0]
     marks = re.search(rf"(?:: \S+)?(?:{re.escape(LIVE_MARK)})?$", heading)
-    corner = f"{_key_heading(table, 0)} \\ {_key_heading(table, 1).partition(':')[0]}{marks[0] if marks else ''}"
+    corner = f"{_key_heading(table, 0)} \\ {_key_heading(table, 1)}{marks[0] if marks else ''}"
     texts = dict(zip(places, cells, strict=True))
     return [[corner, *acrosses], *([down, *(texts[down, across] for across in acrosses)] for down in downs)]
 
 
 def _key_heading(table: model.Table, index: int) -> str:
     key = table.keys[index]
-    if table.dice and not index:
+    if table.dice and key.parameter.name == "total":
         return str(table.dice)
-    looks_numeric = not key.parameter.type.is_numeric and is_numeric(
-        [row.keys[index].text for row in table.rows if row.keys]
-    )
-    return one_line(key.heading) + (": text" if looks_numeric else "")
+    type, heading = key.parameter.type, one_line(key.heading)
+    texts = [row.keys[index].text for row in table.rows]
+    numbers = [number for text in texts if (number := key_of(text))]
+    if not type.is_numeric:
+        return f"{heading}: text" if is_numeric(texts) else heading
+    if type.unit and UNITS.get(type.unit.plural) == type.unit and not any(number.unit for number in numbers):
+        return f"{heading}: {type.unit.plural}"
+    return f"{heading}: number" if type.kind == "number" and all(number.is_whole for number in numbers) else heading
 
 
 def _key(rules: model.RuleSet, table: model.Table, row: model.Row, index: int) -> str:
-    if row.kind != "keyed":
-        return {"otherwise": "otherwise", "never": "—"}[row.kind]
-    key, kind = row.keys[index], table.keys[index].parameter.type
-    if "{" in key.text and kind.kind == "choice":
-        return ", ".join(m.spelling for m in rules.choices[kind.name].members if model.covers(key.keys, m.position))
-    return one_line(unmarked(key.text))
+    key, column = row.keys[index], table.keys[index]
+    type, text = column.parameter.type, one_line(key.text)
+    if row.kind != "keyed" and (not text or is_dash(text)):
+        return "—" if row.kind == "never" else "any"
+    if text.lower() in ("any", "otherwise") or row.kind == "never":
+        return text
+    if type.kind == "choice":
+        words = [m.spelling for m in rules.choices[type.name].members if model.covers(key.keys, m.position)]
+    elif type.kind == "text" and "{" in key.span.text and not text.lower().startswith("not "):
+        words = [word for position, word in enumerate(column.texts) if model.covers(key.keys, position)]
+    else:
+        return text
+    return text_key(one_line(words[0])) if len(words) == 1 else one_line(", ".join(words))
 
 
 def _results(table: model.Table) -> list[list[str]]:
     """Each result column, with its heading on top."""
     columns = []
     for index, slot in enumerate(table.columns):
-        cells = ["" if is_dash(row.cells[index].text) else one_line(row.cells[index].text) for row in table.rows]
+        cells = [_cell(row.cells[index]) for row in table.rows]
         heading, kinds = one_line(slot.title), kinds_in(cells)
         if slot.type.kind in ("text", "choice", "list") and set(kinds) - {"text"}:
             heading += ": text"
@@ -134,6 +150,13 @@ def _results(table: model.Table) -> list[list[str]]:
         else:
             columns.append([heading, *(cell.replace("{{", "{").replace("}}", "}") for cell in cells)])
     return columns
+
+
+def _cell(cell: model.Cell) -> str:
+    value = cell.value.value if isinstance(cell.value, model.Convert) else cell.value
+    if isinstance(value, model.Constant) and isinstance(value.value, model.Member):
+        return escaped(one_line(value.value.spelling))
+    return "" if is_dash(cell.text) else one_line(cell.text)
 
 
 def _for_foundry(table: model.Table, version: int, warnings: list[Diagnostic]) -> str:

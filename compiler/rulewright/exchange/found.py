@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,6 +15,7 @@ MOST_CELLS = 2_000_000
 MOST_COLUMNS = 500
 
 _MOST_ALIKE = 20
+_FIRST_CELL = re.compile(r"[>| \t]*([^|,;\t\r\n]{0,39}[^|,;\s])")
 
 Place = int | str  # A line number, or words for a place in a file that has no lines. 0 is the whole file.
 
@@ -88,7 +90,8 @@ class Report:
         if isinstance(place, str) or not place:
             return Diagnostic(code, whole_file(self.source.name), f"{place or self.source.name}: {message}", hint)
         start = self.source.line_starts[place - 1]
-        return Diagnostic(code, Span(self.source, start, start + len(self.source.line(place))), message, hint)
+        first = _FIRST_CELL.match(self.source.text, start)
+        return Diagnostic(code, Span(self.source, *(first.span(1) if first else (start, start))), message, hint)
 
 
 def quoted(text: str) -> str:

@@ -145,6 +145,8 @@ def _table(document: dict[str, Any], report: Report) -> Table:
             weighed = edges[1]
         if edges:
             results.append(Result(*edges, cells))
+            if not any(cells):
+                report.guess(f"{place}, result {number}", "This row has no words, so it gives nothing.")
         else:
             shown = Row([json.dumps(row.get("range"))[:50], *cells], f"{place}, result {number}")
             report.set_aside(table, shown, "has no range from low to high")

@@ -5,10 +5,12 @@ Any bytes give a result or a CompileError. A fault in a table is kept as typed, 
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from pathlib import PurePath
 from typing import NamedTuple
 
+from rulewright.check import check
 from rulewright.diagnostics import Diagnostic
 from rulewright.exchange.delimited import delimiter_of, read_delimited
 from rulewright.exchange.found import MOST_BYTES, Block, Place, Report, Row, Table
@@ -20,10 +22,12 @@ from rulewright.exchange.names import table_name
 from rulewright.exchange.pasted import read_pasted
 from rulewright.exchange.shaping import tables_in
 from rulewright.exchange.writing import table_lines
-from rulewright.source import LINE_BREAK, Source, decode
+from rulewright.source import LINE_BREAK, Layer, Source, decode
+from rulewright.syntax import ast, parse
 
 _MOST_LINES = 1_000_000
 _MOST_TABLES = 10_000
+_FENCE = re.compile(r"^```\w*(?=[\r\n]|\Z)", re.MULTILINE)
 _OTHER_FORMATS = {
     b"%PDF-": ("a PDF", "Copy the table from it, and paste it into a text file."),
     b"\xd0\xcf\x11\xe0": ("an old or password-protected Office file", "Save it as .xlsx or .csv, with no password."),
@@ -42,7 +46,7 @@ def import_tables(data: bytes, file: str = "", name: str | None = None) -> Impor
     tables = _tables(data, PurePath(file).suffix.lower(), report)
     if not tables:
         hint = "A table has a line for each row, with its key first: `1-2 A rope`, `1-2,A rope` or `| 1-2 | A rope |`."
-        raise report.refusal("no-tables", 0, "No table was found here.", hint)
+        raise report.refusal("no-tables", 0, "No table with any rows was found here.", hint)
     if len(tables) > _MOST_TABLES:
         raise report.too_large(f"{_MOST_TABLES:,} tables")
     lines: list[tuple[str, Place]] = []
@@ -60,7 +64,10 @@ def import_tables(data: bytes, file: str = "", name: str | None = None) -> Impor
         raise report.too_large(f"{MOST_BYTES // 10**6} MB as rules text")
     for fault in _faults(text):
         report.warn(
-            fault.code, lines[fault.line - 1][1], fault.message, "It is kept as typed. `check` will point at it."
+            fault.code,
+            lines[fault.line - 1][1],
+            fault.message,
+            f"It is kept as typed, and `check` will point at it. {fault.hint}".strip(),
         )
     return Imported(text, list(names), report.warnings)
 
@@ -91,7 +98,7 @@ def _tables(data: bytes, suffix: str, report: Report) -> list[Table]:
 
 def _has_rows(table: Table, report: Report) -> bool:
     if not table.rows:
-        report.warn("import-set-aside", table.heading.place, "This table has no rows, so it is left out.")
+        report.warn("import-set-aside", table.heading.place, "There are no rows of a table here, so this is left out.")
     return bool(table.rows)
 
 
@@ -103,10 +110,10 @@ def _text(data: bytes, report: Report) -> str:
         text = decode(data).rstrip("\x1a")
     except UnicodeError:
         hint = "Save it as UTF-8 text, or as an .xlsx workbook."
-        raise report.refusal("unreadable-tables", 0, "This file is not text.", hint) from None
+        raise report.refusal("unreadable-tables", 0, "This file holds bytes that are not text.", hint) from None
     if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
         raise report.too_large(f"{_MOST_LINES:,} lines")
-    return text
+    return _FENCE.sub("", text)  # A table that was copied from a chat comes in a code fence.
 
 
 def _blocks(suffix: str, report: Report) -> list[Block]:
@@ -122,9 +129,9 @@ def _blocks(suffix: str, report: Report) -> list[Block]:
         return blocks
     # Commas and semicolons are also in sentences, so they split cells only where they follow the keys.
     delimiter, lines = delimiter_of(text), _top(text)
-    keyed = sum(bool(key_of(line.partition(delimiter or "\n")[0].strip('" '))) for line in lines)
+    keyed = sum(bool(key_of(line.partition(delimiter or "\n")[0].strip("\"' "))) for line in lines)
     is_even = len(lines) > 1 and not any(f"{delimiter} " in line or delimiter not in line for line in lines)
-    is_wrapped = any(delimiter not in line for line in lines[2:]) and all(line.count(delimiter) < 2 for line in lines)
+    is_wrapped = any(delimiter not in line for line in lines[1:]) and all(line.count(delimiter) < 2 for line in lines)
     if (
         delimiter
         and not (delimiter == "\t" and is_wrapped)
@@ -145,4 +152,8 @@ def _starts_with_key(line: str) -> bool:
 
 def _faults(text: str) -> list[Diagnostic]:
     """What `check` will say of the text."""
-    return []
+    source = Source("imported.rules", text)
+    file, problems = parse(source)
+    declarations = tuple(found for found in file.declarations if isinstance(found, ast.Table))
+    rules = ast.RuleSet("imported", "", (Layer("imported", "", [source]),), (), declarations)
+    return [*problems, *check(rules).diagnostics]

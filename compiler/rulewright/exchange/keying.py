@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import pairwise
 from math import inf
 
@@ -25,11 +26,11 @@ from rulewright.exchange.keys import (
     tidy_key,
     value_of,
 )
-from rulewright.exchange.names import escaped, spelling_for
+from rulewright.exchange.names import escaped, spelling_for, text_key
 from rulewright.exchange.shaping import KEY_MARK, is_numeric
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.values import bounds_text, folded, name_from
-from rulewright.syntax.cells import is_dash, unmarked
+from rulewright.syntax.cells import unmarked
 
 _STEP = re.compile(r"(.+) (up to|from)", re.IGNORECASE)
 _NEVER_ROLLED = frozenset({"level", "lvl", "rank", "tier"})
@@ -115,6 +116,8 @@ def _settle_dice(table: Table, report: Report) -> bool:
         for row, cell in zip(table.rows, plain, strict=True):
             row.cells[0] = cell
     keys = _keys(_column(table, 0))
+    if cells[-1] == "0" and len(keys) > 1 and keys[-2].high in (9, 99):
+        keys[-1] = Key(((keys[-2].high + 1, keys[-2].high + 1),))
     if dice is None and not (_STEP.fullmatch(heading) or name_from(heading) in _NEVER_ROLLED or _is_sparse(keys)):
         unnamed = asks_for_roll(heading) or heading == "%"
         dice = dice_for(keys, any_size=unnamed)
@@ -130,6 +133,7 @@ def _settle_dice(table: Table, report: Report) -> bool:
     if dice:
         table.heading.cells[0] = str(dice)
         _settle_zero(table, dice, keys, report)
+        _find_swallowed_rows(table, report)
     return dice is not None
 
 
@@ -145,6 +149,17 @@ def _settle_zero(table: Table, dice: Dice, keys: list[Key], report: Report) -> N
     elif (opening := re.fullmatch("00?(?:-([0-9]+))?", first.cells[0])) and keys[-1].high == sides - 1:
         first.cells[0] = f"{span_text(1, int(opening[1]))}, {sides}" if int(opening[1] or 0) else str(sides)
         report.guess(first.place, f"The keys run from 0 to {sides - 1}, so 0 is read as {sides}.")
+
+
+def _find_swallowed_rows(table: Table, report: Report) -> None:
+    """Points at a missing row whose key stands in the text of the row above, where a line break was lost."""
+    for row, below in pairwise(table.rows):
+        key, after = key_of(row.cells[0]), key_of(below.cells[0])
+        if key and after and key.high + 1 < after.low:
+            for found in re.finditer(r" ([0-9]+(?:[-–][0-9]+)?) [A-Z]", row.cells[-1]):
+                if (inner := key_of(found[1])) and inner.low == key.high + 1:
+                    message = f"The missing row {found[1]} seems to have run into the text of this one."
+                    report.guess(row.place, message, "It is left there. Give it a row of its own.")
 
 
 def _tidy_keys(table: Table, index: int, report: Report) -> list[str]:
@@ -241,32 +256,24 @@ def _settled(heading: str, cells: list[str], keyed: Keyed, as_written: bool, may
     """The heading and cells of one key as rules text. Keys `as_written` are in our own form, so lists are lists."""
     heading, _, kind = heading.partition(":") if as_written else (heading, "", "")
     numeric = is_numeric(cells) and kind.strip() != "text"
-    cells = [escaped(tidy_key(cell)) if numeric else cell if as_written else _one_text(cell) for cell in cells]
+    cells = [escaped(tidy_key(cell)) if numeric else cell if as_written else text_key(cell) for cell in cells]
     if may_roll and numeric and isinstance(dice := value_of(heading), Dice):
         return str(dice), cells
     step = _STEP.fullmatch(heading) if numeric else None
     spelling = spelling_for(step[1] if step else heading, "key", keyed.parameters, is_parameter=True)
     if numeric:
-        kind = _number_type(cells, step[2].lower() if step else "")
+        kind = _number_type(cells, step[2].lower() if step else "", kind.strip())
     else:
-        kind = "yes/no" if {cell.lower() for cell in cells} - {"any", "otherwise"} == {"yes", "no"} else "text"
+        kind = "yes/no" if {cell.lower() for cell in cells} <= {"yes", "no", "any", "otherwise"} else "text"
     keyed.parameters[name_from(spelling)] = kind
     return f"{spelling} {step[2]}" if step else spelling, cells
 
 
-def _one_text(cell: str) -> str:
-    """Quotes a key that would otherwise be read as a list of keys or as one of the language's own words."""
-    if re.search(r"[,{}\"]|\bor\b|^not\b", cell, re.IGNORECASE):
-        words = re.sub(r'\\+(?="|$)', "", escaped(cell)).replace('"', '\\"')
-        return f'{{"{words}"}}'
-    return cell
-
-
-def _number_type(cells: Sequence[str], step: str) -> str:
+def _number_type(cells: Sequence[str], step: str, declared: str) -> str:
     """The range that the keys cover, so that `check` finds no open end and a key outside it is refused."""
     keys = _keys(cells)
-    unit = next((UNITS[key.unit] for key in keys if key.unit), None)
-    is_whole = all(key.is_whole for key in keys)
+    unit = UNITS.get(declared) or next((UNITS[key.unit] for key in keys if key.unit), None)
+    is_whole = declared != "number" and all(key.is_whole for key in keys)
     ends = [
         edge * UNITS[key.unit].factor_to(unit) if unit and key.unit else edge
         for key in keys
@@ -274,8 +281,8 @@ def _number_type(cells: Sequence[str], step: str) -> str:
         for edge in (key.low, key.high)
     ]
     low, high = min(ends, default=-inf), max(ends, default=inf)
-    if step or any(cell.lower() in ("otherwise", "any") for cell in cells):
-        has_rest = any(cell.lower() in ("otherwise", "any") for cell in cells if not is_dash(cell))
+    has_rest = any(cell.lower() in ("otherwise", "any") or cell.lower().startswith("not ") for cell in cells)
+    if step or has_rest:
         low = low if step == "from" and not has_rest else -inf
         high = high if step == "up to" and not has_rest else inf
     bounds = [None if isinstance(edge, float) else edge for edge in (low, high)]
@@ -284,5 +291,9 @@ def _number_type(cells: Sequence[str], step: str) -> str:
     text = bounds_text(bounds[0], bounds[1], unit)
     # A range holds fractions only if one of its ends is written as one.
     if not unit and not is_whole:
-        text = re.sub(r"([0-9]+)(?:/([0-9]+))?", lambda n: repr(int(n[1]) / int(n[2] or 1)), text)
+        text = re.sub(r"([0-9]+)(?:/([0-9]+))?", _decimal, text)
     return text
+
+
+def _decimal(fraction: re.Match[str]) -> str:
+    return f"{Decimal(fraction[1]) / Decimal(fraction[2]):f}" if fraction[2] else f"{fraction[1]}.0"

@@ -18,7 +18,7 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*[/#.][^()\s]*\)")
 WIKI_LINK = re.compile(r"(?<!\\)!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _ROLLER = re.compile(r"^dice(?:-mod)?: *")
-_UNSEEN = re.compile("[\u200b\ufeff\u2060\xad\ud800-\udfff]")
+_UNSEEN = re.compile("[\u200b\ufeff\u2060\xad\ud800-\udfff]|\x1b\\[[0-9;]*m")
 _SPACE = re.compile("[\x00-\x1f\x7f-\xa0\u2007\u202f\u2028\u2029]")
 _MARKED = re.compile(r"[\\`*_\[<&~]")
 _LONGEST_MARKED = 20_000  # The Markdown parser is too slow on a cell of millions of brackets.
@@ -26,7 +26,9 @@ _LONGEST_MARKED = 20_000  # The Markdown parser is too slow on a cell of million
 
 def one_line(text: str) -> str:
     """Text without line breaks, control characters or invisible marks."""
-    text = text if text.isascii() else _UNSEEN.sub("", text)
+    if text.isprintable():
+        return text.strip()
+    text = _UNSEEN.sub("", text)
     return " ".join(filter(None, (part.strip() for part in _SPACE.split(text))))
 
 

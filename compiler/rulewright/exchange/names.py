@@ -47,3 +47,13 @@ def spelling_for(heading: str, otherwise: str, taken: Container[str], is_paramet
 
 def escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
+
+
+def in_quotes(text: str) -> str:
+    """The language has no way to write a backslash before a quote, so a space goes between them."""
+    return '"' + re.sub(r'\\(?="|$)', r"\\ ", text).replace('"', '\\"') + '"'
+
+
+def text_key(text: str) -> str:
+    """A key cell for one text, which is quoted if it would otherwise be read as a list or an exception."""
+    return f"{{{in_quotes(escaped(text))}}}" if re.search("(?i)[,{}]|^not ", text) else text

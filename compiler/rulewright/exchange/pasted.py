@@ -124,21 +124,24 @@ def _openers(lines: list[_Line]) -> list[int]:
             is_title = bool(ahead and line.key and ahead[0].key) and ahead[0].typed.lstrip("0")[:2] in ("1", "1-", "1–")
             is_row = not (is_title and line.key and line.key.low > 2 and not index)
         else:
-            is_row = _opens_row(lines[opens[-1]], line, ahead, unlike, reach(dice)[1] if dice else None)
+            mid_sentence = lines[index - 1].text[-1] not in '.!?)"”'
+            is_row = _opens_row(lines[opens[-1]], line, ahead, unlike, mid_sentence, reach(dice)[1] if dice else None)
         if is_row:
             opens.append(index)
     return opens
 
 
-def _opens_row(above: _Line, line: _Line, ahead: list[_Line], unlike: bool, most: Edge | None) -> bool:
+def _opens_row(
+    above: _Line, line: _Line, ahead: list[_Line], unlike: bool, mid_sentence: bool, most: Edge | None
+) -> bool:
     """`unlike` says that the line lacks the punctuation or the capital that the other rows start with."""
     assert above.key and line.key
     leads_on = bool(ahead) and (_follows(line, ahead[0]) or _follows(ahead[0], line))
     is_awaited = any(_follows(above, later) for later in ahead)
     if _follows(above, line):
-        return not (
-            unlike and (bool(ahead) and _follows(above, ahead[0]) or (most is not None and line.key.low > most))
-        )
+        has_rival = bool(ahead) and _follows(above, ahead[0])
+        is_past_end = line.key.low > most if most else mid_sentence and not leads_on
+        return not (unlike and (has_rival or is_past_end))
     if unlike:
         return leads_on and not is_awaited
     if line.mark or line.key.low != line.key.high or _follows(line, above):
@@ -154,9 +157,18 @@ def _numbered(lines: list[_Line], opens: list[int], report: Report) -> list[Bloc
     for start, end in pairwise([*opens, len(lines)]):
         row, first = lines[start:end], rows[0][0] if rows else lines[start]
         after = lines[end] if end < len(lines) else None
-        starts_again = bool(rows) and after and after.key and first.key and after.key.low <= first.key.low
-        starts_again = starts_again and not (after and _follows(after, row[0]))
+        starts_again = (
+            after and after.key and first.key and row[0].key and after.key.low <= first.key.low < row[0].key.low
+        )
         cut = _end_of_row(row) if starts_again or not after else len(row)
+        if (
+            starts_again
+            and cut == len(row) > 1
+            and row[0].rest
+            and row[-1].text[0].isupper()
+            and row[-1].text[-1] != "."
+        ):
+            cut -= 1  # This line is the next table's title.
         rows.append(row[:cut])
         if starts_again and cut < len(row):
             blocks.append(_block(head, rows, report))

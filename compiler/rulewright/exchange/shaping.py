@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rulewright.exchange.found import MOST_CELLS, Block, Report, Row, Table, quoted
-from rulewright.exchange.keys import DATE, Key, asks_for_roll, dice_in, key_of, value_of
+from rulewright.exchange.keys import DATE, Key, are_consecutive, asks_for_roll, dice_in, key_of, value_of
 from rulewright.runtime.dice import Dice
 from rulewright.syntax.cells import is_dash, unmarked
 
@@ -27,7 +27,9 @@ def tables_in(block: Block, report: Report) -> list[Table]:
         tables = [whole]
     else:
         tables = [table for stacked in _unstacked(whole, report) for table in _unfolded(stacked, report)]
-    return [table for table in (_tidied(table, report) for table in tables) if table.rows]
+    tables = [_tidied(table, report) for table in tables]
+    # One line with no key is a remark, not a table.
+    return [table for table in tables if len(table.rows) > 1 or (table.rows and len(table.rows[0].filled) > 1)]
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
@@ -77,22 +79,17 @@ def _keys_first(rows: list[Row], report: Report) -> list[Row]:
 
 
 def _upright(rows: list[Row], report: Report) -> list[Row]:
-    """Turns a table whose keys run along its top."""
+    """Turns a table whose keys run along its top, after a corner or with none."""
     filled = [row for row in rows if row.filled]
-    corner, *across = filled[0].cells
-    if (
-        len(across) < 3
-        or len(filled) < 2
-        or not all(map(key_of, across))
-        or "\\" in corner
-        or key_of(filled[1].cells[0])
-        and not key_of(corner)
-    ):
+    top, *under = filled
+    corner, *across = top.cells
+    keys = _keys([Row([cell], 0) for cell in top.cells])
+    if not under or len(across) < 2 or not all(map(key_of, across)) or "\\" in corner or key_of(under[0].cells[0]):
         return rows
-    if not (dice_in(corner) or (len(filled) == 2 and not key_of(filled[1].cells[0]))):
+    if not (dice_in(corner) or (len(under) == 1 and not key_of(corner)) or (key_of(corner) and are_consecutive(keys))):
         return rows
-    report.guess(filled[0].place, "The keys run along the top, so the table is turned to run down.")
-    return [Row(_column(filled, index), filled[0].place) for index in range(len(across) + 1)]
+    report.guess(top.place, "The keys run along the top, so the table is turned to run down.")
+    return [Row(_column(filled, index), top.place) for index in range(len(top.cells))]
 
 
 def _with_heading(block: Block, report: Report) -> Table:
@@ -105,7 +102,10 @@ def _with_heading(block: Block, report: Report) -> Table:
     else:
         # Among words, only a title or a blank line can come before the heading.
         full = [n for n, row in enumerate(top) if len(row.filled) > width // 2 or _names_dice(row)]
-        top = top[: full[0] + 1 if full else 1]
+        first = full[0] if full else 0
+        # A heading that spans columns leaves blanks, and has the real one under it.
+        spans = first + 1 in full and not all(top[first].cells[1:]) and all(top[first + 1].cells)
+        top = top[: first + 2 if spans and not any(map(value_of, top[first + 1].cells)) else first + 1]
 
     def likeness(position: int) -> tuple[bool, bool, int, bool]:
         row = top[position]
@@ -289,6 +289,8 @@ def _tidied(table: Table, report: Report) -> Table:
         key = row.cells[0]
         if numeric and key and len(row.filled) == 1 and not (key_of(key) or is_dash(key) or key.lower() == "otherwise"):
             report.set_aside(table, row, "has no key and no result")
+        elif numeric and row.cells == _picked(rows[-1], used).cells and unmarked(key).lower() in ("total", "sum"):
+            report.set_aside(table, row, "adds up the table")
         elif key or not has_keys:
             table.rows.append(row)
         elif table.rows:

@@ -18,6 +18,7 @@ from rulewright.diagnostics import CompileError
 from rulewright.exchange.found import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Block, Report, Row
 from rulewright.exchange.keys import DATE_HINT
 from rulewright.exchange.markup import from_typed
+from rulewright.exchange.numbers import read_local_numbers
 
 MOST_UNPACKED_BYTES = 50_000_000
 
@@ -65,6 +66,7 @@ def _blocks(data: bytes, report: Report) -> list[Block]:
                 raise report.too_large(f"{MOST_COLUMNS} columns")
             rows[number] = Row(texts[:MOST_COLUMNS], f"{place}, row {number}")
         _fill_merged(rows, xml)
+        read_local_numbers(list(rows.values()), report, may_be_local=False)
         for name in re.findall(
             rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<>]*</f>)(?:<v ?/>|<v></v>)?</c>', xml
         ):

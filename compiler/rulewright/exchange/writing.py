@@ -9,12 +9,13 @@ from itertools import chain
 
 from rulewright.exchange.found import Place, Report, Table, quoted
 from rulewright.exchange.keying import settle_keys
-from rulewright.exchange.keys import UNITS, value_of
-from rulewright.exchange.names import escaped, spelling_for
+from rulewright.exchange.keys import UNITS
+from rulewright.exchange.names import escaped, in_quotes, spelling_for
 from rulewright.runtime.dice import Dice
+from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import name_from
 from rulewright.syntax.aligning import align_rows
-from rulewright.syntax.cells import Amount, is_dash
+from rulewright.syntax.cells import Amount, is_dash, read_value
 
 # What `export` adds to the heading of a column whose braces hold values to work out.
 LIVE_MARK = " {...}"
@@ -37,8 +38,7 @@ def table_lines(table: Table, name: str, report: Report) -> list[tuple[str, Plac
     parameters = ", ".join(f"{parameter}: {kind}" for parameter, kind in keyed.parameters.items())
     head = f"table {name}({parameters})" if parameters else f"table {name}"
     if table.title and table.title != name.replace("_", " "):
-        title = re.sub(r'\\+(?="|$)', "", table.title).replace('"', '\\"')
-        head += f' "{title}"'
+        head += f" {in_quotes(table.title)}"
     rows = [table.heading, *table.rows]
     for row in table.rows:
         if is_dash(row.cells[0]):
@@ -59,6 +59,8 @@ def kinds_in(cells: Sequence[str]) -> Counter[str]:
     for cell, number in Counter(cells).items():
         if cell and not is_dash(cell):
             kinds[_kind(cell)] += number
+    if kinds.keys() & {unit.kind for unit in UNITS.values()}:
+        kinds -= Counter(whole=cells.count("0"))  # Zero needs no unit.
     if "dice" in kinds and "number" not in kinds:
         kinds["dice"] += kinds.pop("whole", 0)
     elif "whole" in kinds:
@@ -67,7 +69,12 @@ def kinds_in(cells: Sequence[str]) -> Counter[str]:
 
 
 def _kind(cell: str) -> str:
-    value = value_of(cell)
+    try:
+        value = read_value(cell)
+    except LimitError:
+        return "huge"
+    if isinstance(value, Amount) and value.unit and value.unit not in UNITS:
+        return "text"
     if isinstance(value, Amount):
         return UNITS[value.unit].kind if value.unit else "whole" if isinstance(value.value, int) else "number"
     return "text" if value is None else "dice" if isinstance(value, Dice) else "yes/no"
@@ -89,12 +96,11 @@ def _typed(heading: str, table: Table, columns: Sequence[int], report: Report) -
     ]
     kinds = kinds_in([cell for cell, _ in cells])
     usual, number = kinds.most_common(1)[0] if kinds else ("", 0)
-    if len(kinds) > 1 and usual != "text" and 2 * number > kinds.total():
+    if len(kinds) > 1 and usual not in ("text", "huge") and 2 * number > kinds.total():
         fits = (usual, "whole") if usual in ("number", "dice") else (usual,)
         odd, place = next((c, place) for c, place in cells if c and not is_dash(c) and _kind(c) not in fits)
         message = f"Most cells in its column are values, but {quoted(odd)} is not like them, so all are read as text."
         report.guess(place, message, "If it is a slip, mend it and take `: text` out of the heading.")
-    # Text that starts with a number, such as `2 mastiffs`, could be taken for an amount with a misspelt unit.
-    could_be_values = any(re.match(r"[-+−–x×]?[0-9]\S* ?\w*\.?$", cell) for cell, _ in cells)
-    needs_type = len(kinds) > 1 or (usual == "text" and could_be_values) or not (kinds or is_live)
+    is_plainly_text = 2 * kinds["text"] > kinds.total()
+    needs_type = "huge" in kinds or (len(kinds) > 1 and not is_plainly_text)
     return f"{heading}: text" if needs_type else heading
