@@ -9,6 +9,7 @@ from rulewright import model
 from rulewright.diagnostics import whole_file
 from rulewright.printing.document import Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
 from rulewright.printing.entries import Writer
+from rulewright.printing.flowcharts import on_one_page
 from rulewright.printing.house import Marker, game_of, identity, only_changes
 from rulewright.printing.known import known_values
 from rulewright.printing.tables import DASH, as_grid, with_chances
@@ -110,6 +111,8 @@ class Press:
 
     def part(self, part: model.SheetPart) -> Entry:
         entry = self.entry(part.subject)
+        if part.kind == "flowchart":
+            return replace(entry, blocks=(on_one_page(self.writer, entry),))
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
         return entry

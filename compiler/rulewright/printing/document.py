@@ -101,6 +101,7 @@ class Picture:
     height: float
     text_size: float  # Of its smallest text, as drawn.
     in_words: Steps  # What it shows, for a form that has no pictures.
+    mermaid: str = ""  # The same diagram, for Markdown.
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ class Markdown:
                 assert_never(block)
 
     def picture(self, picture: Picture) -> Iterator[str]:
+        yield from [f"```mermaid\n{picture.mermaid}\n```"] if picture.mermaid else ()
         yield from self.block(picture.in_words)
 
     def chart(self, chart: Chart) -> Iterator[str]:
