@@ -62,7 +62,8 @@ def lsp(
 
     if sys.stdin.isatty():
         typer.echo("This command is for your text editor to start. Press Ctrl-D or Ctrl-C to leave.", err=True)
-    server.start_io()
+    # The server closes its stream when it ends, so it gets one of its own.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
 
 
 def _files(path: Path) -> Iterator[Path]:
