@@ -80,7 +80,7 @@ class _Tracer:
         self._add(Box("start", words("Start"), tuple(note.text for note in notes if note.text), marks=marks))
         self._body(self.rule.body, is_told=False)
         if self._goes_on:
-            self._add(self._ending())
+            self._add(self._ending(), onward=None)
         return self.flow
 
     @property
