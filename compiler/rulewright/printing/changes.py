@@ -18,6 +18,7 @@ from rulewright.source import Span
 from rulewright.wording import Phrase, Wording, title_of, words
 
 Action = Literal["added", "changed", "removed"]
+_Entries = dict[tuple[str, str, int], Entry]  # By part and label, and a count for the few that can share a label.
 
 _KINDS: dict[type[model.Declaration], str] = {
     model.UnitDeclaration: "unit",
@@ -129,8 +130,7 @@ class _Comparer:
                 result = (cell_said(wording, *pair) for pair in zip(table.columns, row.cells, strict=True))
                 yield Catch(choice, member, table, keys_text(table, row), tuple(result))
 
-    def _entries(self, rules: model.RuleSet, declaration: model.Declaration) -> dict[tuple[str, str, int], Entry]:
-        """By part and label, and a count for the few that can share a label."""
+    def _entries(self, rules: model.RuleSet, declaration: model.Declaration) -> _Entries:
         counts: Counter[tuple[str, str]] = Counter()
         keyed = {}
         for entry in entries(rules, declaration):
@@ -139,28 +139,19 @@ class _Comparer:
             keyed[(*key, counts[key])] = entry
         return keyed
 
-    def _details(
-        self,
-        owner: model.Declaration,
-        before: dict[tuple[str, str, int], Entry],
-        after: dict[tuple[str, str, int], Entry],
-    ) -> Iterator[Detail]:
-        placed = [key for key in after if key[0] in ("line", "step")]
-        labels = [after[key].label for key in placed]
-        places = dict(zip(placed, ["at the start", *(f'after "{label}"' for label in labels)], strict=False))
+    def _details(self, owner: model.Declaration, before: _Entries, after: _Entries) -> Iterator[Detail]:
         old_order, new_order = _predecessors(before, after), _predecessors(after, before)
         for key, new in after.items():
             old = before.get(key)
             notes = self._new_notes(old.note if old else None, new.note, owner)
             if old is None:
-                yield Detail("added", new.part, new.label, (), new.said, places.get(key, "") if before else "", notes)
+                yield Detail("added", new.part, new.label, (), new.said, new.place if before else "", notes)
             elif [node.span for node in old.nodes] != [node.span for node in new.nodes]:
-                place = places.get(key, "") if old_order[key] != new_order[key] else ""
-                if place or notes or old.said != new.said:
-                    pairs = list(zip(old.said, new.said, strict=False))
-                    was, now = old.said, new.said
-                    if new.part in ("row", "member") and len(was) == len(now):
-                        was, now = (tuple(pair[side] for pair in pairs if pair[0] != pair[1]) for side in (0, 1))
+                place = new.place if old_order[key] != new_order[key] else ""
+                # Words can leave a difference out, so what a variant has singled out is listed even if it reads alike.
+                is_singled_out = new.part == "value" or not self._is_new(owner.span)
+                if place or notes or old.said != new.said or is_singled_out:
+                    was, now = _differing(old.said, new.said) if new.part in ("row", "member") else (old.said, new.said)
                     yield Detail("changed", new.part, new.label, was, now, place, notes)
         for key, old in before.items():
             if key not in after:
@@ -184,9 +175,7 @@ class _Comparer:
             if len(set(given.values())) > 1:
                 before = tuple(Said(words(s.phrase, f" (for {keys})")) for keys, said in given.items() for s in said)
             if before != after:
-                differ = [i for i in range(len(after)) if len(set(given.values())) == 1 and before[i] != after[i]]
-                if differ:
-                    before, after = (tuple(side[i] for i in differ) for side in (before, after))
+                before, after = _differing(before, after) if len(set(given.values())) == 1 else (before, after)
                 yield Detail("changed" if before else "added", "row", keys_text(new, row), before, after)
 
     def _rows_before(self, old: model.Table, new: model.Table, row: model.Row) -> list[model.Row]:
@@ -236,9 +225,15 @@ def _rows_taking(table: model.Table, box: Box) -> list[model.Row]:
     return taking
 
 
-def _predecessors(
-    entries: dict[tuple[str, str, int], Entry], others: dict[tuple[str, str, int], Entry]
-) -> dict[tuple[str, str, int], object]:
+def _differing(before: tuple[Said, ...], after: tuple[Said, ...]) -> tuple[tuple[Said, ...], tuple[Said, ...]]:
+    """Two versions of a row, without the cells that they share."""
+    if before == after or len(before) != len(after):
+        return before, after
+    pairs = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    return tuple(old for old, _ in pairs), tuple(new for _, new in pairs)
+
+
+def _predecessors(entries: _Entries, others: _Entries) -> dict[tuple[str, str, int], object]:
     """What comes before each entry, counting only those that both sides have."""
     shared = [key for key in entries if key in others]
     return dict(zip(shared, [None, *shared], strict=False))

@@ -24,13 +24,14 @@ class Entry:
     said: tuple[Said, ...]
     nodes: tuple[model.Node, ...]  # What it is made from, which tells who wrote it.
     note: model.Text | None = None
+    place: str = ""  # Where a line or a step stands: 'after "Smoke"'.
 
 
 def entries(rules: model.RuleSet, declaration: model.Declaration) -> list[Entry]:
     wording = Wording(rules, declaration)
     found = []
     if isinstance(declaration, model.Callable) and not isinstance(declaration, model.Table) and declaration.parameters:
-        said = (Said(words(slot.title, ": ", _typed(wording, slot))) for slot in declaration.parameters)
+        said = (Said(words(slot.title, " (", _typed(wording, slot), ")")) for slot in declaration.parameters)
         found.append(Entry("parameters", "", tuple(said), declaration.parameters))
     return [*found, *_entries(wording, declaration)]
 
@@ -44,7 +45,8 @@ def keys_text(table: model.Table, row: model.Row) -> str:
 
 def cell_said(wording: Wording, column: model.Slot, cell: model.Cell) -> Said:
     value = wording.inset(cell.value) if "{" in cell.text else words(real_signs(cell.text) or "nothing")
-    return Said(words(column.title, ": ", value))
+    is_alone = isinstance(wording.owner, model.Table) and len(wording.owner.columns) == 1
+    return Said(value if is_alone else words(column.title, ": ", value))
 
 
 def _entries(wording: Wording, declaration: model.Declaration) -> Iterator[Entry]:
@@ -66,10 +68,12 @@ def _entries(wording: Wording, declaration: model.Declaration) -> Iterator[Entry
             if loose:
                 yield Entry("statements", "", tuple(_statements(wording, loose)), tuple(_own(loose)))
             yield from _lines(wording, (part for part in declaration.body if isinstance(part, model.Require)))
+            place = "first"
             for step in model.walk(*declaration.body):
                 if isinstance(step, model.Step):
                     said = tuple(_statements(wording, step.body))
-                    yield Entry("step", step.label, said, (step, *_own(step.body)), step.note)
+                    yield Entry("step", step.label, said, (step, *_own(step.body)), step.note, place)
+                    place = f'after "{step.label}"'
         case model.Table():
             for row in declaration.rows:
                 yield Entry("row", keys_text(declaration, row), _cells(wording, declaration, row), row.cells)
@@ -106,7 +110,9 @@ def _cases(wording: Wording, value: model.Expression) -> Iterator[Said]:
         yield Said(words(said, " when ", wording.test(case.test).phrase) if case.test else words("otherwise ", said))
 
 
-def _lines(wording: Wording, lines: Iterable[model.Line | model.Group | model.Require]) -> Iterator[Entry]:
+def _lines(
+    wording: Wording, lines: Iterable[model.Line | model.Group | model.Require], place: str = "first"
+) -> Iterator[Entry]:
     for line in lines:
         if isinstance(line, model.Require):
             said = words("requires ", wording.requirement(line.test))
@@ -117,9 +123,10 @@ def _lines(wording: Wording, lines: Iterable[model.Line | model.Group | model.Re
         if not isinstance(line, model.Require) and line.when:
             said = words(said, " when ", wording.test(line.when).phrase)
         part = "requirement" if isinstance(line, model.Require) else "line"
-        yield Entry(part, line.label, (Said(said),), (line,), line.note)
+        yield Entry(part, line.label, (Said(said),), (line,), line.note, place if part == "line" else "")
+        place = f'after "{line.label}"'
         if isinstance(line, model.Group):
-            yield from _lines(wording, line.lines)
+            yield from _lines(wording, line.lines, f'first in "{line.label}"')
 
 
 def _statements(wording: Wording, body: Iterable[model.Statement | model.Branch], depth: int = 0) -> Iterator[Said]:

@@ -23,6 +23,7 @@ from rulewright.syntax import ast
 from rulewright.variants import Book, blamed, merge
 
 PathOrName = str | os.PathLike[str]
+Unfit = list[tuple[ast.Example, Diagnostic]]  # Examples that do not compile, each with its first error.
 
 _RECURSION_LIMIT = 20_000
 _recursion_lock = threading.Lock()
@@ -86,8 +87,8 @@ class Compilation:
         with deep_recursion():
             return _compile(self._reading, self.book.parents[0], None)
 
-    def with_examples(self, examples: Iterable[ast.Example]) -> tuple[model.RuleSet | None, list[Diagnostic]]:
-        """These rules with other examples, such as the base's, and an error for each that was left out as unfit."""
+    def with_examples(self, examples: Iterable[ast.Example]) -> tuple[model.RuleSet | None, Unfit]:
+        """These rules with other examples, such as the base's, and those that were left out as unfit."""
         if self.merged is None:
             return None, []
         kept = [declaration for declaration in self.merged.declarations if not isinstance(declaration, ast.Example)]
@@ -141,7 +142,7 @@ def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilati
         # One variant's example may use what another has removed, which is no reason to refuse the stack.
         merged, unfit = _without_unfit_examples(merged)
         hint = "This example does not fit the other variants, so it is left out of the stack."
-        problems += [replace(found, severity="warning", hint=hint) for found in unfit]
+        problems += [replace(found, severity="warning", hint=hint) for _, found in unfit]
         checked = check(merged)
     diagnostics = tuple(in_order([*problems, *_with_blame(checked.diagnostics, book, merged)]))
     rules = None if has_errors(diagnostics) else checked.rules
@@ -162,7 +163,7 @@ def _with_blame(diagnostics: list[Diagnostic], book: Book, merged: ast.RuleSet) 
         yield found
 
 
-def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, list[Diagnostic]]:
+def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, Unfit]:
     errors = [found for found in check(merged).diagnostics if found.severity == "error"]
     kept, unfit = [], []
     for declaration in merged.declarations:
@@ -170,8 +171,10 @@ def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, list[Diag
         if isinstance(declaration, ast.Example):
             source, start, _ = declaration.span
             end = max(node.span.end for node in ast.walk(declaration))
-            inside = [found for found in errors if found.span.source is source and start <= found.span.start <= end]
-        unfit += inside[:1]
+            for found in errors:
+                places = (found.span, *(label.span for label in found.labels))
+                inside += [found] * any(place.source is source and start <= place.start <= end for place in places)
+            unfit += [(declaration, found) for found in inside[:1]]
         kept += [] if inside else [declaration]
     return replace(merged, declarations=tuple(kept)), unfit
 

@@ -77,7 +77,7 @@ def _penalty(rules: model.RuleSet, modifier: model.Modifier) -> str | None:
         f"fact {fact}: yes/no = no\n\n"
         f"change {modifier.name}:\n"
         f'  add "{label}": -2 when {fact}\n'
-        "  > Rain, wind or snow makes everything harder.\n\n"
+        "  > At our table, rain, wind and snow count.\n\n"
         "# `rulewright test` checks that each example comes out as it says.\n"
         f'example "{label} costs 2":\n{given}'
         f"  fair = {modifier.name}({call}{fact}: no)\n"

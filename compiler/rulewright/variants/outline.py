@@ -158,7 +158,12 @@ class Outline:
         spots = next(filter(None, (self._visible((kind, label.key), layer) for kind in kinds)), [])
         if not spots:
             everywhere = [spot for kind in kinds for spot in self._index.get((kind, label.key), ())]
-            spots = [spot for spot in everywhere if spot.versions[-1].layer is layer and not spot.versions[-1].part]
+            # What this variant has removed still marks a place, and what its stack has removed can be put back.
+            removers = layer.sees - layer.parents[0].sees
+            causes = [
+                (spot, _taken_by(spot, layer.sees)) for spot in everywhere if spot.versions[0].layer in layer.sees
+            ]
+            spots = [spot for spot, cause in causes if cause and cause.spot is spot and cause.layer in removers]
             if not spots or not (is_anchor or len(spots) == 1):
                 raise self._unknown(label, layer, everywhere, kinds)
         first = spots[0].versions[0]
@@ -296,15 +301,14 @@ def _stands(spot: _Spot, seen: frozenset[Layer]) -> bool:
 
 def _taken_by(spot: _Spot, seen: frozenset[Layer]) -> _Version | None:
     """The version that did away with a spot: its own removal, or the replacement or removal of what held it."""
-    standing = latest(spot.versions, seen)
-    if not any(version.part for version in standing):
-        return standing[0]
-    while spot.inside:
-        standing = latest(spot.inside.spot.versions, seen)
-        if spot.inside not in standing:
+    holder = spot.inside
+    while holder:
+        standing = latest(holder.spot.versions, seen)
+        if holder not in standing:
             return standing[0]
-        spot = spot.inside.spot
-    return None
+        holder = holder.spot.inside
+    standing = latest(spot.versions, seen)
+    return None if any(version.part for version in standing) else standing[0]
 
 
 def _outermost(version: _Version) -> _Version:
