@@ -56,7 +56,13 @@ class _Checker:
                 self._collect(node)
         units = declarations.units(context, [node for node in rules.declarations if isinstance(node, ast.Unit)])
         self._declare_members_and_facts()
+        early: list[list[Symbol]] = []
         for group in components(self.mentions, self._mentioned):
+            first_note = len(context.notes)
+            self._check_group(group)
+            if any(getattr(part, "type", None) == model.UNKNOWN for part in model.walk(*context.notes[first_note:])):
+                early.append(group)
+        for group in early:  # Notes have no say in the order, so these named something that had not been checked yet.
             self._check_group(group)
         contents = tuple(filter(None, (units.get(id(node)) or self._printed(node) for node in rules.declarations)))
         headers = {context.layer_of(header.span): header for header in rules.headers}
