@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check, editing, sheet, tables
+from rulewright.cli import check, editing, sheet, site, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,3 +38,4 @@ app.command()(tables.export)
 app.command()(editing.fmt)
 app.command()(editing.lsp)
 app.command()(sheet.sheet)
+app.command()(site.site)

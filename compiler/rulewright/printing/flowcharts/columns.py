@@ -125,7 +125,7 @@ def _place(stage: Stage, room: float, gap: float) -> Place:
     if stage.exit is None:
         shape = _shape(stage.box, room - 2 * (_REACH + 4) * (stage.box.kind in ("decision", "loop")))
         return Place(shape, None, shape.height, gap)
-    ending = _shape(stage.exit, max(0.23 * room, 60))
+    ending = _shape(stage.exit, max(0.29 * room, 60))
     shape = _shape(stage.box, max(room - 2 * (ending.width + _REACH), 60))
     is_whole = all(measure(word) * TEXT < ending.width - 14 for word in str(stage.exit.title).split())
     fits = shape.width + 2 * (ending.width + _REACH) <= room + 0.1 and len(shape.heading) <= 2
@@ -164,19 +164,26 @@ def _cuts(flow: Flow, places: Sequence[Place], count: int, room: float) -> list[
         return None
     lanes = {index: lanes_cut(flow, index) for index, place in enumerate(places) if place.shape and index}
     extra = {index: TURN + CONNECTOR * bool(cut) for index, cut in lanes.items()}
+    prices = {index: cut + _awkwardness(*flow.stages[index - 1 : index + 1]) for index, cut in lanes.items()}
     best: dict[int, tuple[float, list[int]]] = {0: (0, [])}
     for column in range(count):
         reached: dict[int, tuple[float, list[int]]] = {}
         for end in lanes if column + 1 < count else [len(places)]:
             for start, (cost, cuts) in best.items():
                 height = tops[end] - tops[start] + extra.get(start, 0) + extra.get(end, -places[-1].gap)
-                # A question belongs with its answer, and a loop's heading with its first box.
-                is_parted = end in lanes and flow.stages[end].depth > flow.stages[end - 1].depth
-                total = cost + lanes.get(end, 0) + 2 * is_parted + (height / room) ** 2
+                total = cost + prices.get(end, 0) + (height / room) ** 2
                 if start < end and height <= room and total < reached.get(end, (inf,))[0]:
                     reached[end] = total, [*cuts, end]
         best = reached
     return best[len(places)][1][:-1] if best else None
+
+
+def _awkwardness(above: Stage, below: Stage) -> float:
+    """A question belongs with its answer, a heading with what it heads, and a column best opens with a step."""
+    is_heading = above.box is not None and above.box.kind == "action" and not above.box.texts
+    if below.depth > above.depth or is_heading or (below.box and below.box.kind == "end"):
+        return 2
+    return 0 if below.box and (below.box.number or below.box.kind == "loop") else 0.3
 
 
 def _plan(flow: Flow, places: Sequence[Place], cuts: list[int], width: float, scale: float) -> Plan:

@@ -33,7 +33,7 @@ _LOOP = "#1f6b4d"
 _HOUSE, _HOUSE_FILL = "#7a3e00", "#fdf0d5"
 _BAND = "#dfe7f1"
 _COLOURS = {  # Of the outline, the inside and the text.
-    "start": (ACCENT, ACCENT, "white"),
+    "start": (ACCENT, "white", INK),
     "action": (ACCENT, "white", INK),
     "decision": (ACCENT, "#edf1f6", INK),
     "loop": (_LOOP, "#e2f2ea", INK),

@@ -1,0 +1,30 @@
+"""`rulewright site`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli.common import ForceOption, NameOption, SourceArgument, WithOption, checked_rules, fail
+from rulewright.project import deep_recursion
+
+
+def site(
+    source: SourceArgument,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write the site into.")],
+    variants: WithOption = None,
+    name: NameOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Build a searchable reference site that works offline."""
+    if output.exists() and not output.is_dir():
+        fail(f"`{output}` is a file, and a site needs a folder.", "Give -o the name of a folder, or a new name.")
+    rules = checked_rules(source, variants, name)
+
+    from rulewright.printing.site import site_files, write_site
+
+    with deep_recursion():
+        write_site(output, site_files(rules), force)
+    print(f"Wrote {output}. Open {output / 'index.html'} in a browser.")

@@ -1,0 +1,41 @@
+"""The charts of a roll table: how likely each result is when nothing is added to the dice."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from rulewright import model
+from rulewright.printing.document import Chart
+from rulewright.printing.tables import row_chances, table_rows
+from rulewright.runtime.errors import RuleError
+from rulewright.wording import Phrase, Wording, joined, real_signs, words
+
+_LONGEST_LABEL = 32
+_MOST_CHARTS = 12
+
+
+def charts_of(wording: Wording, table: model.Table) -> list[Chart]:
+    """A chart for each setting of the table's other keys. Short results are added up; long ones go by their rolls."""
+    try:
+        chances = row_chances(table)
+    except RuleError:
+        return []  # The dice are too many to count.
+    printed = table_rows(wording, table)
+    total = next(index for index, key in enumerate(table.keys) if key.parameter.name == "total")
+    others = [index for index in range(printed.keys) if index != total]
+    results = {str(row.cells[printed.keys]) for row in printed.rows}
+    shown = printed.keys if len(results) > 1 and max(map(len, results)) <= _LONGEST_LABEL else total
+    settings = dict.fromkeys(tuple(row.cells[index] for index in others) for row in printed.rows)
+    charts = []
+    for setting in settings if len(settings) <= _MOST_CHARTS else ():
+        bars: dict[Phrase, Fraction] = {}
+        for row, chance in zip(printed.rows, chances, strict=True):
+            if chance and tuple(row.cells[index] for index in others) == setting:
+                label = words(str(row.cells[shown]))
+                bars[label] = bars.get(label, Fraction(0)) + chance
+        # Where a row for several settings takes some of the rolls, these bars are not the whole story.
+        if sum(bars.values()) > Fraction(999_999, 1_000_000):
+            where = joined(words(printed.headings[i], ": ", key) for i, key in zip(others, setting, strict=True))
+            heading = words(f"Chances on an unmodified {real_signs(str(table.dice))}", f" ({where})" if where else "")
+            charts.append(Chart(heading, tuple(bars.items())))
+    return charts
