@@ -197,6 +197,8 @@ def _construct(scope: Scope, node: ast.Call, type: Type, base: Expression | None
             field = _slot_for(scope, argument, index, node.arguments, () if base else record.fields, "This", usage)
             field = field or next((f for f in record.fields if argument.name and f.name == argument.name.key), None)
             if field:
+                if base and argument.name:
+                    scope.context.refer(argument.name.span, field.span)
                 _give(scope, given, field, argument, f"`{field.name}`")
             elif argument.name and argument.name.key not in scope.context.broken:
                 message = f"{record.spelling} has no field called `{argument.name.text}`."

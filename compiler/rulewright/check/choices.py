@@ -22,6 +22,9 @@ def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.
         block, node = choice_changes.changed_choice(context, node, block)
     written = [(row, *member_in(row.cells[0])) for row in (block.rows if block else ())]
     written += [(None, m.name.key, m.spelling or m.name.text.replace("_", " "), m.span) for m in node.members]  # type: ignore[misc]
+    if node.rows and not (node.rows.rows or written):
+        message = f"{node.name.text} has a heading, but no members."
+        context.report("empty-block", node.rows.heading.span, message, "Add a row for each member under it.")
     names: dict[str, Span] = {}
     spellings: dict[str, Span] = {}
     members: list[model.Member] = []

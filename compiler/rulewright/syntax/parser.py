@@ -1,7 +1,7 @@
 """Parses a file one declaration at a time, and recovers one line at a time.
 
-When a line does not parse, its mistake is reported, the line is either repaired or marked as broken, and the
-declaration is parsed again. So every mistake is found in one run, and the checker still sees all the other lines.
+A declaration that does not parse is mended and parsed again, with any line that could not be repaired set aside. So
+every mistake is found in one run, and the checker still sees all the other lines.
 """
 
 from __future__ import annotations
@@ -15,83 +15,80 @@ from lark import Token
 from lark.exceptions import UnexpectedToken
 from lark.parsers.lalr_parser_state import ParserState
 
-from rulewright.diagnostics import Diagnostic, Problem
-from rulewright.runtime.errors import MOST_WRITTEN_DIGITS
+from rulewright.diagnostics import Diagnostic, Problem, in_order
 from rulewright.source import Source, Span
 from rulewright.syntax import ast, mistakes
-from rulewright.syntax.grammar import accepts
-from rulewright.syntax.layout import Line, lay_out
-from rulewright.syntax.tokens import RESERVED, Lexeme, lexeme, opens, plain, rules_grammar, scan
+from rulewright.syntax.fitting import terminals
+from rulewright.syntax.grammar import Probe
+from rulewright.syntax.layout import lay_out
+from rulewright.syntax.lines import Line
+from rulewright.syntax.mending import MOST_SYNTAX_ERRORS, Mender
+from rulewright.syntax.naming import names_in
+from rulewright.syntax.sites import Site
+from rulewright.syntax.sizes import MOST_NESTED_PARENTHESES, check_sizes
+from rulewright.syntax.tokens import Lexeme, lexeme, plain, rules_grammar, scan
 
-MOST_NESTED_PARENTHESES = 50
-MOST_TERMS = 200
-MOST_SYNTAX_ERRORS = 100
-
-_OPERATORS = frozenset({"+", "-", "*", "/", "^", ".", "and", "or", "not", "but", "rounded", "else"})
 _BRACE = re.compile(r"\{\{|\}\}|[{}]")
-_CELL = re.compile(r"\|\s*((?:\\\||[^|])*)")
-_RULED = re.compile(r"[|\s:]*-[-|\s:+]*")
+_CELL = re.compile(r"(?:\||^)\s*((?:\\\||[^|])*)")
+_RULED = re.compile(r"[|\s:+]*[-=][-=|\s:+]*")
 
 
 def parse(source: Source) -> tuple[ast.File, list[Diagnostic]]:
     problems: list[Diagnostic] = []
     lines, comments = lay_out(source, problems)
-    declarations: list[ast.Declaration] = []
-    for line in lines:
-        declarations += _declaration(line, problems)
-    return ast.File(source, tuple(declarations), tuple(comments)), problems[:MOST_SYNTAX_ERRORS]
+    for root in lines:
+        _read_all_ahead(root, problems)
+    parsed = {root: _declaration(root, problems) for root in lines}
+    mender = Mender(problems)
+    # Facts go first, so that a bad name is reported where it is declared, and not where it is used.
+    for root in sorted((root for root in lines if parsed[root] is None), key=lambda root: root.words[0] != "fact"):
+        mender.mend(root)
+        parsed[root] = _declaration(root, problems) or _set_aside(root, problems)
+    declarations = (*(node for nodes in parsed.values() for node in nodes or ()), *mender.doubts)
+    return ast.File(source, declarations, tuple(comments)), in_order(problems)[:MOST_SYNTAX_ERRORS]
 
 
 def parse_type(span: Span) -> ast.Type | None:
     """The type that a table's heading gives after its colon, or None if the text is no type."""
     line = Line("", scan(span.source, span.text, span.start))
     try:
-        _check_sizes(line.tokens)
+        check_sizes(line.tokens)
         type: ast.Type = _fragment(line, "type")
-    except (_Stuck, Problem):
+    except (UnexpectedToken, Problem):
         return None
     return type
 
 
-class _Stuck(Exception):
-    """The parser could not take token `index` of `line`. An index past the end means what follows the line."""
-
-    def __init__(self, line: Line, index: int, state: ParserState[Any]) -> None:
-        self.line, self.index, self.state = line, index, state
-
-
-def _declaration(root: Line, problems: list[Diagnostic]) -> list[ast.Declaration]:
+def _read_all_ahead(root: Line, problems: list[Diagnostic]) -> None:
     for line in _all_lines(root):
         try:
             _read_ahead(line, problems)
         except Problem as problem:
             problems.append(problem.diagnostic)
             line.broken = True
-    repairs: dict[Line, int] = {}
+
+
+def _declaration(root: Line, problems: list[Diagnostic]) -> list[ast.Declaration] | None:
+    """None if it does not fit the grammar."""
     while True:
-        root.broken |= len(problems) >= MOST_SYNTAX_ERRORS
         state = rules_grammar().start("start")
         try:
             _feed_line(state, root)
             parsed: list[ast.Declaration] = state.feed_token(Token("$END", ""), True)
             return parsed
+        except UnexpectedToken:
+            return None
         except Problem as problem:
             problems.append(problem.diagnostic)
-            root.broken = True
-        except _Stuck as stuck:
-            line = stuck.line
-            if line.broken:
-                # A broken line cannot stand everywhere, such as among a table's rows. Its whole block goes with it.
-                next(above for above in _all_lines(root) if line in above.children).broken = True
-                continue
-            diagnostic, repaired = mistakes.explain(line, stuck.index, stuck.state, root)
-            if repairs.setdefault(line, 0) == 0 or repaired:
-                problems.append(diagnostic)
-            repairs[line] += 1
-            if repaired and repairs[line] < 5:
-                line.tokens = repaired
-            else:
-                line.broken = True
+            start = problem.diagnostic.span.start
+            line = next((line for line in _all_lines(root) if line.span.start <= start < line.span.end), root)
+            (root if line.broken or line.is_row or len(problems) >= MOST_SYNTAX_ERRORS else line).broken = True
+
+
+def _set_aside(root: Line, problems: list[Diagnostic]) -> list[ast.Declaration]:
+    if not problems:
+        problems.append(Diagnostic("syntax", root.span, "I cannot read this declaration.", "Check the lines under it."))
+    return [ast.Broken(root.span, tuple(names_in(root)))]
 
 
 def _all_lines(line: Line) -> Iterator[Line]:
@@ -106,12 +103,11 @@ def _feed_line(state: ParserState[Any], line: Line) -> None:
         return
     _feed_tokens(state, line)
     end = Span(line.span.source, line.span.end, line.span.end)
-    after = [] if line.is_row else [lexeme("_NL", "", end)]
-    after += [*line.notes, *([lexeme("_INDENT", "", end)] if line.children else [])]
-    for token in after:
-        _feed(state, token, line, len(line.tokens) + (token.type == "_INDENT"))
-    if not line.children and not line.is_row and line.opens_block:
-        raise _Stuck(line, len(line.tokens) + 1, state)
+    for token in line.notes if line.is_row else [lexeme("_NL", "", end), *line.notes]:
+        state.feed_token(token)
+    if not line.children:
+        return
+    state.feed_token(lexeme("_INDENT", "", end))
     for chain in _chains(line.children):
         # An `if` and its `else` lines stand or fall together.
         if broken := next((part for part in chain if part.broken), None):
@@ -119,8 +115,7 @@ def _feed_line(state: ParserState[Any], line: Line) -> None:
         else:
             for part in chain:
                 _feed_line(state, part)
-    if line.children:
-        _feed(state, lexeme("_DEDENT", "", end), line, len(line.tokens) + 1)
+    state.feed_token(lexeme("_DEDENT", "", end))
 
 
 def _chains(lines: list[Line]) -> list[list[Line]]:
@@ -135,49 +130,18 @@ def _chains(lines: list[Line]) -> list[list[Line]]:
 
 def _feed_broken(state: ParserState[Any], line: Line, skipped: list[Line]) -> None:
     token = lexeme("BROKEN", "", line.span)
-    token.extra = tuple(name for top in skipped for name in mistakes.names_in(top))
-    _feed(state, token, line, 0)
-
-
-def _feed(state: ParserState[Any], token: Lexeme, line: Line, index: int) -> None:
-    try:
-        state.feed_token(token)
-    except UnexpectedToken:
-        raise _Stuck(line, index, state) from None
+    token.extra = tuple(name for top in skipped for name in names_in(top))
+    state.feed_token(token)
 
 
 def _feed_tokens(state: ParserState[Any], line: Line) -> None:
-    keywords, tokens = rules_grammar().spelled, line.tokens
-    skip = False
-    for index, token in enumerate(tokens):
-        if skip:
-            skip = False
-            continue
-        if token.type == "NAME" and token.word in keywords and not (index and tokens[index - 1].word == "."):
-            following = tokens[index + 1].word if index + 1 < len(tokens) else ""
-            phrase = f"_OR_{following.upper()}"
-            if token.word == "or" and following in ("more", "less") and accepts(state, phrase):
-                token, skip = lexeme(phrase, token, token.span), True
-            elif token.word in RESERVED or _is_keyword(state, line, index, following):
-                token = lexeme(keywords[token.word], token, token.span, token.word)
-        _feed(state, token, line, index)
-
-
-def _is_keyword(state: ParserState[Any], line: Line, index: int, following: str) -> bool:
-    """Whether a word that is not reserved is a keyword where it stands. It is a name in `step = 2` and `add step`."""
-    word = line.tokens[index].word
-    if not accepts(state, rules_grammar().spelled[word]):
-        return False
-    if word == "list":
-        return following == "of"
-    if word == "step" and index == 1 and line.tokens[0].word == "add":
-        return any(token.word == ":" for token in line.tokens) or bool(line.children)
-    return not (following in ("=", ",") or (index == 0 and following in (":", "."))) or not accepts(state, "NAME")
+    for _, token in terminals(Probe.of(state), line):
+        state.feed_token(token)
 
 
 def _read_ahead(line: Line, problems: list[Diagnostic]) -> None:
     """Checks a line's sizes, and reads the insides of its rows, notes and quotes."""
-    _check_sizes(line.tokens)
+    check_sizes(line.tokens)
     for token in [*line.tokens, *line.notes]:
         source, start, end = token.span
         if token.type == "ROW":
@@ -190,29 +154,6 @@ def _read_ahead(line: Line, problems: list[Diagnostic]) -> None:
             token.extra = _text(Span(source, start + 1, end - 1), True, faults), faults, problems
 
 
-def _check_sizes(tokens: list[Lexeme]) -> None:
-    terms = [0]  # For each open parenthesis, the operators since the last comma.
-    for index, token in enumerate(tokens):
-        if opens(token):
-            terms.append(0)
-        elif token.word == ")" and len(terms) > 1:
-            inner = terms.pop()
-            terms[-1] += inner + (index + 1 < len(tokens) and opens(tokens[index + 1]))
-        elif token.word == ",":
-            terms[-1] = 0
-        elif token.word in _OPERATORS and token.type != "STRING":
-            signs = token.type == "SIGN" and index > 1 and tokens[index - 1].word in _OPERATORS
-            terms[-1] += not signs or tokens[index - 2].word in _OPERATORS
-        if token.type in ("NUMBER", "DICE_OPEN") and sum(map(str.isdigit, token)) > MOST_WRITTEN_DIGITS:
-            raise Problem("limit", token.span, f"A number has at most {MOST_WRITTEN_DIGITS} digits.", "Shorten it.")
-        if len(terms) > MOST_NESTED_PARENTHESES + 1:
-            message = f"Parentheses can be nested {MOST_NESTED_PARENTHESES} deep at most."
-            raise Problem("limit", token.span, message, "Give the inner part a rule of its own.")
-        if terms[-1] >= MOST_TERMS:
-            message = f"An expression has at most {MOST_TERMS} terms."
-            raise Problem("limit", token.span, message, "Split it into several rules, or use a table or a modifier.")
-
-
 def _row(token: Lexeme, problems: list[Diagnostic]) -> ast.Row | None:
     """None for a line that only rules off the heading."""
     if _RULED.fullmatch(token):
@@ -221,7 +162,7 @@ def _row(token: Lexeme, problems: list[Diagnostic]) -> ast.Row | None:
     cells = []
     for found in _CELL.finditer(token):
         text = found[1].rstrip()
-        if found.start() + 1 < len(token):
+        if found.start() + 1 < len(token) or not cells:  # Even a lone bar makes a row with a cell.
             span = Span(source, offset + found.start(1), offset + found.start(1) + len(text))
             braced = _text(span, False, problems) if "{" in text or "}" in text else None
             cells.append(ast.Cell(span, plain(text).replace("\\|", "|"), braced))
@@ -263,24 +204,29 @@ def _closing_brace(text: str, position: int) -> int | None:
 def _fragment(line: Line, rule: str) -> Any:
     state = rules_grammar().start(rule)
     _feed_tokens(state, line)
-    try:
-        return state.feed_token(Token("$END", ""), True)
-    except UnexpectedToken:
-        raise _Stuck(line, len(line.tokens), state) from None
+    return state.feed_token(Token("$END", ""), True)
 
 
 def _braced(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Expression:
     text = span.text[1:-1]
     if quoted:
         text = re.sub(r'\\"(.*?)\\"', r' "\1" ', text)  # The spaces keep every offset as it is in the file.
-    line = Line("", scan(span.source, text, span.start + 1) or [lexeme("STRAY", "}", span)])
+    line = Line("", scan(span.source, text, span.start + 1))
+    if not line.tokens:
+        hint = "Put a value to work out between them, or write {{}} for plain braces."
+        problems.append(Diagnostic("missing-value", span, "These braces are empty.", hint))
+        return ast.Broken(span)
     try:
         _read_ahead(line, problems)
         value: ast.Expression = _fragment(line, "braced")
     except Problem as problem:
         problems.append(problem.diagnostic)
-    except _Stuck as stuck:
-        diagnostic, _ = mistakes.explain(line, stuck.index, stuck.state, None)
+    except UnexpectedToken:
+        if len(problems) >= MOST_SYNTAX_ERRORS:
+            return ast.Broken(span)
+        site = Site(line, Probe.of(rules_grammar().start("braced")), None, "", set())
+        site.is_stuck()
+        diagnostic = mistakes.explain(site).diagnostic
         hint = f"{diagnostic.hint} Braces hold a value to work out; for plain ones, write {{{{ and }}}}."
         problems.append(replace(diagnostic, hint=hint.strip()))
     else:
