@@ -1,5 +1,6 @@
 import codecs
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
@@ -72,6 +73,12 @@ def formatted(text):
 
 def test_a_tidy_file_is_left_as_it_is():
     assert formatted(TIDY) == TIDY
+
+
+@pytest.mark.parametrize("name", ["skirmish", "night_raid"])
+def test_the_example_games_are_tidy(name):
+    data = (Path(__file__).parents[1] / "examples" / f"{name}.rules").read_bytes()
+    assert format_bytes(name, data) == data
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pygments.token import Comment, Error, Keyword, Name, Number, Operator, String, Text
 
 from rulewright.bundled import GRAMMAR
+from rulewright.check.builtins import BUILTINS
 from rulewright.editor.highlighting import RulesLexer
 from rulewright.editor.vocabulary import FUNCTIONS
 from rulewright.syntax.tokens import DECLARATION_WORDS, RESERVED
@@ -58,6 +59,10 @@ def test_pygments_is_told_of_the_lexer():
 def test_the_textmate_grammar_knows_every_word_of_the_language():
     words = set(re.findall(r"\w+", (EXTENSION / "rules.tmLanguage.json").read_text(encoding="utf-8")))
     assert {*RESERVED, *DECLARATION_WORDS, *FUNCTIONS} - words == set()
+
+
+def test_the_editor_knows_every_function():
+    assert set(FUNCTIONS) == {*BUILTINS, "chance", "average"}
 
 
 def test_the_extension_has_every_file_that_it_names():

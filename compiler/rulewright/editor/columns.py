@@ -23,10 +23,10 @@ def aligned(lines: Sequence[tuple[Span, ast.Row | None]]) -> list[str]:
         if _is_set_right(spans) or any(rule[column] == "---:" for rule in rules):
             _set_right([cells for cells, (_, row) in zip(table, lines, strict=True) if row], column, 3 if rules else 0)
     laid = []
-    for (span, row), cells, text in zip(lines, table, align_rows(table), strict=True):
+    for (span, row), text in zip(lines, align_rows(table), strict=True):
         if not row and " " not in span.text:
             text = re.sub(r" (:?)(-+)(:?) ", r"\1-\2-\3", text)
-        laid.append(text if cells else span.text)
+        laid.append(text)
     return laid
 
 

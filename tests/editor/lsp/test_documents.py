@@ -48,3 +48,10 @@ def test_a_keystroke_parses_only_the_edited_file(tmp_path, monkeypatch):
     documents.put(edited, "rule z = y +")
     assert len(documents.diagnostics()[edited]) == 1
     assert parsed == [str(edited)]
+
+
+@pytest.mark.parametrize("heading", ["choice A:", "table a:", "table a(b):"])
+def test_a_table_that_has_only_its_first_bar_is_an_error(tmp_path, heading):
+    documents = Documents()
+    documents.put(tmp_path / "a.rules", f"{heading}\n  | ")
+    assert {found.severity for found in documents.diagnostics()[tmp_path / "a.rules"]} == {"error"}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rulewright.project import Compilation
-from rulewright.runtime.values import folded
+from rulewright.runtime.values import folded, name_from
 from rulewright.source import Source, Span
 from rulewright.syntax import ast
 from rulewright.variants import Book
@@ -41,11 +41,15 @@ def links_of(compilation: Compilation) -> list[Link]:
     names = {
         (node.span.source, node.span.start): node.name.span for book in books for node in _named(book.declarations)
     }
-    links = [Link(use, names.get(target[:2], target)) for use, target in compilation.references]
+    links = [Link(_among_keys(use, target), names.get(target[:2], target)) for use, target in compilation.references]
     links += [link for book in books if book.parents for link in _variant_links(book)]
     targets = [link.definition for link in links] + [*names.values()]
-    for node in ast.walk(tuple(declaration for book in books for declaration in book.declarations)):
-        if isinstance(node, ast.Slot | ast.Member):
+    declarations = tuple(declaration for book in books for declaration in book.declarations)
+    sections = {name_from(each.title): each.span for each in declarations if isinstance(each, ast.Section)}
+    for node in ast.walk(declarations):
+        if isinstance(node, ast.SheetSection) and node.parts is None and name_from(node.title.text) in sections:
+            links.append(Link(node.title.span, sections[name_from(node.title.text)]))
+        elif isinstance(node, ast.Slot | ast.Member):
             targets.append(node.name.span)
         elif isinstance(node, Part) and node.label:
             targets.append(node.label.span)
@@ -116,6 +120,14 @@ def parts_of(book: Book, name: str, before: Span) -> dict[tuple[bool, str], ast.
                     labels.pop((amendment.is_step, amendment.label.key), None)
                 labels |= _labels(amendment)
     return labels
+
+
+def _among_keys(use: Span, definition: Span) -> Span:
+    """The checker links a whole cell to each member in it. This finds the one member in `arm, leg`."""
+    for found in re.finditer(r"[^,\s](?:[^,]*[^,\s])?", use.text) if "," in use.text else ():
+        if name_from(found[0]) == name_from(definition.text):
+            return Span(use.source, use.start + found.start(), use.start + found.end())
+    return use
 
 
 def _labels(node: ast.Node) -> dict[tuple[bool, str], ast.Name]:

@@ -53,7 +53,7 @@ def _declaration(node: ast.Declaration, whole: Span) -> Entry | None:
 
 def _parts(node: ast.Node) -> Iterator[Entry]:
     if isinstance(node, ast.Choice) and node.rows:
-        for cell in (row.cells[0] for row in node.rows.rows if row.cells and row.cells[0].text):
+        for cell in (row.cells[0] for row in node.rows.rows if row.cells[0].text):
             yield Entry(unmarked(cell.text), "member", "", cell.span, cell.span)
     inside = [part for name, value in vars(node).items() if name != "parameters" for part in _nodes(value)]
     for part in sorted(inside, key=lambda part: part.span.start):
