@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from heapq import nlargest
 from itertools import islice
+from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from rulewright.runtime.values import folded
@@ -105,8 +107,25 @@ def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 def nearest(word: str, candidates: Iterable[str], most: int = 1) -> list[str]:
     """The candidates that `word` is most likely a slip for, best first."""
+    word = folded(word)[:100]
     spellings = {folded(candidate): candidate for candidate in islice(candidates, 5000)}
-    return [spellings[found] for found in get_close_matches(folded(word)[:100], spellings, most, 0.66)]
+    pairs = {word[index : index + 2] for index in range(len(word))}
+    likeliest = nlargest(
+        40, spellings, lambda each: sum(map(each.__contains__, pairs)) - abs(len(each) - len(word)) / 2
+    )
+    slips = [each for each in likeliest if is_slip_for(word, each)]
+    found = [*get_close_matches(word, slips, most, 0), *get_close_matches(word, likeliest, most, 0.7)]
+    return [spellings[each] for each in dict.fromkeys(found)][:most]
+
+
+def is_slip_for(typed: str, word: str) -> bool:
+    """Whether one letter was left out, added or mistyped, or two were swapped."""
+    same = len(commonprefix([typed, word]))
+    ours, theirs = typed[same:], word[same:]
+    if typed == word or min(len(typed), len(word)) < 2:
+        return False
+    is_swap = ours[:2] == theirs[:2][::-1] and ours[2:] == theirs[2:]
+    return is_swap or ours[1:] == theirs or ours == theirs[1:] or (ours[1:] == theirs[1:] and len(word) > 2)
 
 
 def misspelt(

@@ -43,13 +43,40 @@ class Grammar:
         return state.feed_token(Token("$END", ""), True)
 
 
-def accepts(state: ParserState[Any], terminal: str) -> bool:
-    """Whether the parser could shift `terminal` next. LALR's merged lookaheads alone would say yes too often."""
-    table, stack = state.parse_conf.states, state.state_stack[:]
-    while terminal in table[stack[-1]]:
-        action, rule = table[stack[-1]][terminal]
-        if action is Shift:
-            return True
-        del stack[len(stack) - len(rule.expansion) :]
-        stack.append(table[stack[-1]][rule.origin.name][1])
-    return False
+class Probe:
+    """The parser's states without its values, for asking what could come next."""
+
+    __slots__ = ("_stack", "_table")
+
+    def __init__(self, table: Any, stack: list[Any]) -> None:
+        self._table, self._stack = table, stack
+
+    @staticmethod
+    def of(state: ParserState[Any]) -> Probe:
+        """A probe that moves along with `state`."""
+        return Probe(state.parse_conf.states, state.state_stack)
+
+    def copy(self) -> Probe:
+        return Probe(self._table, self._stack[:])
+
+    def accepts(self, terminal: str) -> bool:
+        """Whether `terminal` could come next. LALR's merged lookaheads alone would say yes too often."""
+        return self._after(terminal) is not None
+
+    def take(self, terminal: str) -> bool:
+        """Moves past `terminal`, if it can come next."""
+        stack = self._after(terminal)
+        self._stack = stack or self._stack
+        return stack is not None
+
+    def _after(self, terminal: str) -> list[Any] | None:
+        table, stack = self._table, self._stack[:]
+        while terminal in table[stack[-1]]:
+            action, rule = table[stack[-1]][terminal]
+            if action is Shift:
+                return [*stack, rule]
+            del stack[len(stack) - len(rule.expansion) :]
+            stack.append(table[stack[-1]][rule.origin.name][1])
+            if terminal == "$END" and len(stack) == 2 and not table[stack[-1]]:
+                return stack
+        return None

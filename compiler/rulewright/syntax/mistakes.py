@@ -1,67 +1,330 @@
-"""Says why a line does not parse, in the author's words, and repairs the slips that can be read only one way."""
+"""Says why a line does not parse, in the author's words.
+
+Each recogniser proposes explanations, most with an edit. The first whose edit makes the line fit is the one reported.
+"""
 
 from __future__ import annotations
 
-from itertools import pairwise
-from typing import Any
+import unicodedata
+from collections.abc import Callable, Iterator
 
-from lark.parsers.lalr_parser_state import ParserState
+from rulewright.diagnostics import Edit, is_slip_for, listing
+from rulewright.syntax import habits, naming, pairs
+from rulewright.syntax.lines import GOES_ON
+from rulewright.syntax.sites import Site, Slip
+from rulewright.syntax.tokens import DECLARATION_WORDS, rules_grammar
 
-from rulewright.diagnostics import Diagnostic, Edit, listing, nearest
-from rulewright.source import Span
-from rulewright.syntax.grammar import accepts
-from rulewright.syntax.layout import Line
-from rulewright.syntax.tokens import DECLARATION_WORDS, RESERVED, Lexeme, lexeme, rules_grammar
+_LONGEST_STUDIED = 2000
+_COMPARING = frozenset({"=", "!=", "<", "<=", ">", ">=", "is"})
+_NEEDS_MORE = (
+    GOES_ON | _COMPARING | {"^", "not", "when", "in", "to", "then", "else", "if", "otherwise", "most", "least"}
+)
+_HOMES = {
+    "result": "among the lines of a rule, outside any step or `if`",
+    **dict.fromkeys(("step", "if", "repeat", "for", "while", "stop"), "in a rule that ends in a colon"),
+    "require": "in a rule or a modifier",
+    **dict.fromkeys(("given", "rolls", "expect"), "in an `example`, outside any `if` or loop"),
+    "add": "under a `change` line",
+    "else": "straight after the lines of an `if`, lined up with that `if`",
+    "otherwise": "last among the cases under a line that ends in `=`",
+    **dict.fromkeys(("flowchart", "cards"), "in a `sheet`"),
+}
+_FORMS = {
+    "ruleset": 'ruleset my_game "My game"',
+    "variant": "variant our_rules of my_game",
+    "section": 'section "Shooting"',
+    "note": 'note stunning "Stunning"',
+    "unit": "unit hex, hexes = 1 yd",
+    "fact": "fact armor: whole = 0",
+    "choice": "choice Outcome: missed, hit",
+    "record": "record Figure:",
+    "table": "table wounding(location):",
+    "modifier": "modifier shooting:",
+    "condition": "condition wounded = injury > 0",
+    "rule": "rule dodge = speed + 3",
+    "sheet": "sheet screen, a4:",
+    "example": 'example "A clean hit":',
+    "change": "change shooting:",
+    "replace": "replace rule dodge = 8",
+    "remove": "remove dodge",
+}
+_INNER_FORMS = {
+    "record": "nerve: 1 to 6",
+    "table": "| 1-3 | The weapon jams. |",
+    "choice": "missed, dodged, hit",
+    "modifier": '"Smoke": -4 when smoke',
+    "condition": '"Saw it coming": not surprised',
+    "rule": "result injury = 0",
+    "sheet": 'section "Shooting": shooting, range_penalty',
+    "example": "expect dodge = 8",
+    "change": 'add "Rain": -2 when raining',
+}
+_WANTED = {
+    "NUMBER": "a value",
+    "NAME": "a name",
+    "STRING": "words in quotes",
+    "THEN": "`then`",
+    "ELSE": "`else`",
+    "TIMES": "`times`",
+    "IN": "`in`",
+    "OF": "`of`",
+    "AT": "`at most` or `at least`",
+    "MOST": "`most` or `least`",
+    "WHEN": "`when`",
+    "RPAR": "`)`",
+    "COLON": "`:`",
+    "EQUAL": "`=`",
+}
 
-_WANTED = {"NUMBER": "a value", "NAME": "a name", "STRING": "a label in quotes", "COLON": "`:`", "RPAR": "`)`"}
+
+def explain(site: Site) -> Slip:
+    if site.line.span.end - site.line.span.start <= _LONGEST_STUDIED and not site.line.is_row:
+        for recogniser in _RECOGNISERS:
+            for slip in recogniser(site):
+                if site.believes(slip):
+                    return slip
+    return _unexpected(site)
 
 
-def explain(
-    line: Line, index: int, state: ParserState[Any], root: Line | None
-) -> tuple[Diagnostic, list[Lexeme] | None]:
-    """The mistake at token `index`, and the line's tokens without it if the repair is certain.
+def _misspelt_keywords(site: Site) -> Iterator[Slip]:
+    keywords = [word for word in (*rules_grammar().spelled, "more", "less") if word[0].isalpha()]
+    for place in dict.fromkeys([0, *site.back()]):
+        if site.is_name(place) and site.word(place) not in DECLARATION_WORDS:
+            token = site.tokens[place]
+            for keyword in sorted(keywords, key=lambda keyword: len(set(keyword) ^ set(token.word))):
+                if is_slip_for(token.word, keyword):
+                    is_sure = site.is_root and place == 0 and len(site.tokens) > 1 and site.is_name(1)
+                    message, hint = f"I do not know the word `{token}` here.", f"Did you mean `{keyword}`?"
+                    edit = Edit(token.span, keyword)
+                    yield Slip("unknown-keyword", token.span, message, hint, edit, "sure" if is_sure else "likely")
 
-    An index just past the tokens means the end of the line, and one further the block that is or is not under it.
-    `root` is the first line of the declaration, or None between braces.
-    """
-    tokens = line.tokens
-    end = Span(line.span.source, line.span.end, line.span.end)
-    if index >= len(tokens) and line.children and not line.opens_block:
-        colon = lexeme("COLON", ":", end, ":")
+
+def _swapped_marks(site: Site) -> Iterator[Slip]:
+    for place in site.back(len(site.tokens)):
+        word, span = site.word(place), site.span(place)
+        if word == "=" and not (site.line.children and site.word(0) in ("if", "while") and site.word(place + 1)):
+            edit = Edit(site.gap(place).through(span), ":")
+            yield Slip("wrong-sign", span, "A colon is needed here, not `=`.", "Write `:`.", edit)
+        elif word == ":" and not naming.is_type(site, place + 1):
+            edit = Edit(span, " =" if site.touches(place) else "=")
+            yield Slip("wrong-sign", span, "A value is given with `=`, not with a colon.", "Write `=`.", edit)
+    if site.word(site.index) == "=" and site.word(0) in ("table", "modifier", "record"):
+        message = f"A {site.word(0)} has its lines under it, so it cannot be given a value with `=`."
+        hint = f"Write `{_FORMS[site.word(0)]}`, or use `rule` for a single value."
+        yield Slip("syntax", site.span(site.index), message, hint)
+
+
+def _missing_colon(site: Site) -> Iterator[Slip]:
+    end = len(site.tokens)
+    if site.line.children and site.index >= end - 1:
+        gap = site.gap(end)
+        if site.line.children[0].has("when", "otherwise") and site.line.children[0].tokens[0].type != "STRING":
+            message = "This line has cases under it, so it must end in `=`."
+            yield Slip("missing-word", gap, message, "Add `=` here.", Edit(gap, " ="))
         message = "This line has a block under it, so it must end in a colon."
-        return Diagnostic("missing-colon", end, message, "Add `:` here.", edit=Edit(end, ":")), [*tokens, colon]
-    if index > len(tokens):
-        message = "The lines under this one are not what it needs." if line.children else "Nothing is under this line."
-        return Diagnostic("empty-block", line.span, message, "Put what belongs to it on indented lines below."), None
-    wanted = listing([words for kind, words in _WANTED.items() if accepts(state, kind)][:2], "or")
-    hint = f"I expected {wanted} here." if wanted else "The line should end here."
-    if index == len(tokens):
-        return Diagnostic("syntax", end, "This line ends too soon.", hint), None
-    token = tokens[index]
-    if token.word == "=" and index and tokens[index - 1].word == "=":
-        both = tokens[index - 1].span.through(token.span)
-        diagnostic = Diagnostic("double-equals", both, "Compare with one `=`.", "Write `=`.", edit=Edit(both, "="))
-        return diagnostic, tokens[:index] + tokens[index + 1 :]
-    if token.word in RESERVED and token.type == "NAME" and accepts(state, "NAME"):
-        message = f"`{token}` has a meaning of its own, so it cannot be a name."
-        return Diagnostic("reserved-word", token.span, message, "Choose another name."), None
-    if index == 0 and line is root and (near := nearest(token, DECLARATION_WORDS)):
-        keyword = lexeme(rules_grammar().spelled[near[0]], near[0], token.span, near[0])
-        message, edit = f"No declaration starts with `{token}`.", Edit(token.span, near[0])
-        diagnostic = Diagnostic("unknown-keyword", token.span, message, f"Did you mean `{near[0]}`?", edit=edit)
-        return diagnostic, [keyword, *tokens[1:]]
-    return Diagnostic("syntax", token.span, f"I did not expect `{token[:40]}` here.", hint), None
+        yield Slip("missing-colon", gap, message, "Add `:` here.", Edit(gap, ":"))
+    for place in site.back(2):
+        if place and not naming.runs_on(site, place):
+            gap = site.gap(place)
+            message = f"A colon is missing after `{site.tokens[place - 1][:40]}`."
+            yield Slip("missing-colon", gap, message, "Add `:` here.", Edit(gap, ":"))
 
 
-def names_in(line: Line) -> list[str]:
-    """The names that a broken line and its block seem to declare or set."""
-    tokens = line.tokens[line.tokens[0].word == "replace" :] or line.tokens
-    words = [token.word for token in tokens]
-    names = [word for word, following in pairwise(words) if following == "="]
-    if words[0] in ("choice", "unit"):
-        names += [token.word for token in tokens[1:] if token.type == "NAME"]
-    elif words[0] in DECLARATION_WORDS or words[0] == "result":
-        names += words[1:2]
+def _missing_word(site: Site) -> Iterator[Slip]:
+    for word in (
+        "=",
+        "each",
+        "times",
+        "then",
+        "when",
+        "of",
+        "but",
+        "at",
+        "in",
+        "else",
+        "step",
+        "add",
+        "otherwise",
+        ",",
+    ):
+        for place in range(min(site.index, len(site.tokens)), max(-1, site.index - 2), -1):
+            if word == "=" and place == len(site.tokens) or word == "," and not site.probe.accepts("COMMA"):
+                continue
+            gap = site.gap(place)
+            new = word if word == "," else f" {word}" if place else f"{word} "
+            where = f"after `{site.tokens[place - 1][:40]}`" if place else "at the start of this line"
+            message = f"{'A comma' if word == ',' else f'`{word}`'} seems to be missing {where}."
+            is_guess = word in ("otherwise", "in", "else") or (word == "," and site.probe.accepts("STAR"))
+            hint = f"Add `{word}` here{', or a sign such as `+`' * (word == ',' and is_guess)}."
+            yield Slip("missing-word", gap, message, hint, Edit(gap, new), "guess" if is_guess else "likely")
+
+
+def _missing_kind(site: Site) -> Iterator[Slip]:
+    if site.is_root and site.is_name(0) and site.word(0) not in DECLARATION_WORDS and site.line.has(":", "="):
+        under = site.line.children[0] if site.line.children else None
+        kinds = ["rule", "fact", "choice"] if site.word(1) != ":" else ["fact", "choice", "rule"]
+        if under and site.line.last_word == ":":
+            kinds = ["table"] if under.is_row else ["modifier"] if under.tokens[0].type == "STRING" else ["rule"]
+        for kind in kinds:
+            message = f"This line does not say what kind of thing `{site.tokens[0]}` is."
+            hint = f"Start it with a word such as `{kind}`: `{kind} {site.line.span.text[:50]}`."
+            yield Slip("missing-word", site.span(0), message, hint, Edit(site.gap(0), f"{kind} "), "guess")
+
+
+def _missing_value(site: Site) -> Iterator[Slip]:
+    place = min(site.index, len(site.tokens))
+    before = site.word(place - 1)
+    if site.index > len(site.tokens) or not place:
+        return
+    if before == "roll" and site.word(place) != "each":
+        yield Slip("missing-value", site.span(place - 1), "`roll` needs dice or a roll table.", "Write `roll 3d6`.")
+    elif before == ":" and place == len(site.tokens):
+        hint = f"Finish the line, as in `{_form(site)}`."
+        yield Slip("missing-value", site.span(place - 1), "Nothing follows this colon.", hint)
+    elif before in _NEEDS_MORE and site.type(place) != "STRAY" and (site.probe.accepts("NUMBER") or before == ","):
+        if site.word(place) == before:
+            span = site.span(place)
+            edit = Edit(site.gap(place).through(span), "")
+            yield Slip("syntax", span, f"`{before}` is typed twice.", "Remove one.", edit)
+        if site.word(place) in ("if", "not", "forbidden"):
+            message = f"`{site.word(place)}` cannot follow `{before}` without parentheses."
+            hint = f"Put parentheses round the part that starts with `{site.word(place)}`."
+            yield Slip("needs-parentheses", site.span(place), message, hint)
+        if before == "," and place == len(site.tokens):
+            span = site.span(place - 1)
+            yield Slip("missing-value", span, "Nothing follows this comma.", "Remove it.", Edit(span, ""))
+        if before != "," or not site.is_name(place):
+            message = f"A value is missing after `{site.tokens[place - 1]}`."
+            yield Slip(
+                "missing-value", site.span(place - 1), message, f"Add one, or remove `{site.tokens[place - 1]}`."
+            )
+
+
+def _chained_comparison(site: Site) -> Iterator[Slip]:
+    place = site.index
+    earlier = [index for index in range(min(place, len(site.tokens))) if site.word(index) in _COMPARING]
+    if site.word(place) in _COMPARING and earlier and earlier[-1] < place - 1 and site.probe.accepts("AND"):
+        middle = site.span(earlier[-1] + 1, place - 1).text
+        hint = f"Compare twice, joined by `and {middle}`, or test a range, as in `{middle} in 3 to 6`."
+        edit = Edit(site.gap(place), f" and {middle}")
+        is_guess = site.line.has("roll", "not") or site.word(place) in ("=", "is")
+        message = "Comparisons cannot be chained."
+        yield Slip("chained-comparison", site.span(place), message, hint, edit, "guess" if is_guess else "likely")
+
+
+def _misplaced_line(site: Site) -> Iterator[Slip]:
+    first = site.word(0)
+    if not site.kind or site.index > 1 or site.word(1) == "=":
+        return
+    keyword = rules_grammar().spelled.get(first, "")
+    if first in _HOMES and not site.start.accepts(keyword):
+        hint = f"It belongs {_HOMES[first]}."
+        if first == "if" and site.kind in ("modifier", "condition"):
+            hint = f"Put the test after the line's value, as in `{_INNER_FORMS['modifier']}`."
+        elif first == "if" and site.parent and site.parent.last_word == "=":
+            hint = "Write each case as `value when test`."
+        yield Slip("misplaced-line", site.span(0), f"A line that starts with `{first}` cannot stand here.", hint)
+    elif first in DECLARATION_WORDS and site.parent and not site.start.accepts(keyword):
+        message = f"A `{first}` cannot stand inside another declaration."
+        yield Slip("misplaced-line", site.span(0), message, "Move it to the left edge, after that declaration ends.")
+
+
+def _doubled_word(site: Site) -> Iterator[Slip]:
+    for place in site.back(2):
+        if place and site.word(place) == site.word(place - 1):
+            span = site.span(place)
+            edit = Edit(site.gap(place).through(span), "")
+            yield Slip("syntax", span, f"`{span.text[:40]}` is typed twice.", "Remove one.", edit)
+
+
+def _stray_character(site: Site) -> Iterator[Slip]:
+    if site.type(site.index) == "STRAY":
+        token = site.tokens[site.index]
+        odd = next((character for character in token if not f"a{character}".isidentifier()), token[0])
+        shown = f"`{odd}`" if odd.isprintable() else f"An invisible character (U+{ord(odd):04X})"
+        if odd.isprintable() and not odd.isascii():
+            shown += f" ({unicodedata.name(odd, 'a symbol').lower()})"
+        message, hint = f"{shown} has no meaning here.", "Remove it. Any character can stand inside quotes or a note."
+        yield Slip("stray-character", token.span, message, hint, Edit(token.span, ""), "guess")
+        yield Slip("stray-character", token.span, message, hint)
+
+
+def _unexpected(site: Site) -> Slip:
+    line, place = site.line, site.index
+    form = f"A line here looks like `{_form(site)}`." if _form(site) else ""
+    if line.is_row:
+        hint = "Put a line such as `table fumbles:` above the rows."
+        return Slip("misplaced-line", line.span, "This row is not in a table.", hint, name=f"rows of {id(site.parent)}")
+    if place > len(line.tokens) and not line.children:
+        if line.last_word == "=":
+            hint = "Put it after the `=`, or on indented lines below."
+            return Slip("missing-value", site.span(line.last), "A value is missing after `=`.", hint)
+        hint = "Indent the lines that belong to it further than this one."
+        return Slip("empty-block", line.span, "This line opens a block, but nothing is indented under it.", hint)
+    if place == 0 and site.parent and site.start.accepts("ROW") and not site.start.accepts("NAME"):
+        hint = f"Write a row as `{_INNER_FORMS['table']}`, and start a note with `>`."
+        message = "This line is in a table, but it has no bars."
+        return Slip("missing-bar", line.span, message, hint, name=f"rows of {id(site.parent)}")
+    if place == 0 and site.is_root:
+        hint = "Start it with `fact`, `table`, `rule` or the like; with `>` for a note; or with `#` for a comment."
+        message = f"No declaration starts with `{line.tokens[0][:40]}`."
+        return Slip("unknown-keyword", site.span(0), message, hint, name=_paragraph(site))
+    wanted = [words for kind, words in _WANTED.items() if site.probe.accepts(kind)]
+    if site.probe.accepts("LIST"):
+        wanted = ["a type, such as `whole`, `yes/no` or `0 to 10`"]
+    elif site.probe.accepts("STAR"):
+        wanted = [words for words in wanted if words[0] == "`" and words not in ("`in`", "`=`")]
+        wanted = wanted if place >= len(line.tokens) else ["a sign such as `+`", *wanted[:1]]
+    wanted = wanted[:1] if wanted[:1] == ["a value"] else wanted[:2]
+    hint = f"I expected {listing(wanted, 'or')} here." if wanted else "The line should end before it."
+    if place >= len(line.tokens):
+        return Slip("syntax", site.gap(len(line.tokens)), "This line ends too soon.", f"{hint} {form}".strip())
+    if site.word(place) == "to":
+        hint = "A range is a type, as in `fact armor: 0 to 5`, or follows `in`, as in `x in 3 to 6`."
+    elif site.word(place) == "when" and line.has("="):
+        hint = "Cases go on lines of their own under the `=`, and end with `otherwise`. Or write `if a then b else c`."
+    elif site.word(place) == "if" and site.probe.accepts("STAR"):
+        hint = "The test comes first: `if a then b else c`."
     else:
-        names += words[:2]
-    return names + [name for child in line.children if words[0] not in DECLARATION_WORDS for name in names_in(child)]
+        hint = f"{hint} {form}".strip()
+    return Slip("syntax", site.span(place), f"I did not expect `{line.tokens[place][:40]}` here.", hint)
+
+
+def _paragraph(site: Site) -> str:
+    """A name for a line of prose. It counts as reported if the line above was, so a paragraph gets one error."""
+    span = site.line.span
+    name = f"prose to line {span.source.position(span.end)[0]}"
+    if f"prose to line {span.line - 1}" in site.bad_names:
+        site.bad_names.add(name)
+    return name
+
+
+def _form(site: Site) -> str:
+    if site.is_root or not site.kind:
+        return _FORMS.get(site.kind, "")
+    if site.parent and site.parent.last_word == "=":
+        return "success when total <= target"
+    return "" if site.kind in ("rule", "example") and site.word(0) != "result" else _INNER_FORMS.get(site.kind, "")
+
+
+_RECOGNISERS: tuple[Callable[[Site], Iterator[Slip]], ...] = (
+    pairs.quotes,
+    pairs.brackets,
+    naming.known_bad_names,
+    habits.statements,
+    naming.reserved_words,
+    habits.spellings,
+    _misspelt_keywords,
+    _doubled_word,
+    _misplaced_line,
+    habits.signs,
+    _missing_colon,
+    _swapped_marks,
+    _chained_comparison,
+    naming.unquoted,
+    naming.bad_names,
+    _missing_kind,
+    _missing_value,
+    _missing_word,
+    _stray_character,
+)

@@ -159,7 +159,7 @@ def _row(token: Lexeme, problems: list[Diagnostic]) -> ast.Row | None:
     if _RULED.fullmatch(token):
         return None
     source, offset, _ = token.span
-    cells = []
+    cells: list[ast.Cell] = []
     for found in _CELL.finditer(token):
         text = found[1].rstrip()
         if found.start() + 1 < len(token) or not cells:  # Even a lone bar makes a row with a cell.

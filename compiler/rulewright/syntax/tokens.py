@@ -51,7 +51,7 @@ def rules_grammar() -> Grammar:
 
 @cache
 def _scanner() -> re.Pattern[str]:
-    others = f"(?P<COMMENT>#.*)|(?P<TYPOGRAPHIC>[{''.join(_TYPOGRAPHIC)}])|(?P<STRAY>.)|$"
+    others = f'(?P<COMMENT>#.*)|(?P<TYPOGRAPHIC>[{"".join(_TYPOGRAPHIC)}])|(?P<STRAY>\\\\"|.)|$'
     return re.compile(f"(?:{BLANK})*(?:{rules_grammar().pattern}|{others})")
 
 
