@@ -7,8 +7,8 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from imported_tables import checked, imported, values_of
 
+from imported_tables import checked, imported, values_of
 from rulewright.diagnostics import Problem
 from rulewright.exchange import export_table
 from rulewright.exchange.markup import one_line

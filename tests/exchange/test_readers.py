@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from imported_tables import imported
 
+from imported_tables import imported
 from rulewright.diagnostics import CompileError
 from rulewright.exchange import MOST_BYTES, import_tables
 from rulewright.runtime.dice import Dice
@@ -125,6 +125,8 @@ def test_a_formula_with_no_saved_value_is_named():
         ("3 Finds\n\n1: Rope\n2: Key\n3: Lamp\n\nPage 12", ["Rope", "Key", "Lamp"]),
         ("1 - rope\n2 - 2 keys\n3 - lamp", ["rope", "2 keys", "lamp"]),
         ("1 2d6 wolves\n2 1d4 bears\n3 a lamp", ["2d6 wolves", "1d4 bears", "a lamp"]),
+        ("1 – Rope\n2 – 5 gold\n3 – Lamp", ["Rope", "5 gold", "Lamp"]),
+        ("+1 sword\n+2 axe\nRope\nKey", ["+1 sword", "+2 axe", "Rope", "Key"]),
         ("1. Rope 2. Key 3. Lamp", ["Rope", "Key", "Lamp"]),
         ("d4 Tree\n1 Ash 3 Fir\n2 Elm 4 Oak", ["Ash", "Elm", "Fir", "Oak"]),
         ("1 a 4 d\n2 b 5 e\n3 c 6 f", ["a", "b", "c", "d", "e", "f"]),

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 import pytest
-from imported_tables import imported, looked_up, values_of
 
+from imported_tables import imported, looked_up, values_of
 from rulewright.runtime.dice import Dice
 
 FINDS = {1: "Rope", 2: "Rope", 3: "Key", 4: "Lamp"}
@@ -33,6 +33,8 @@ def page(rows):
         page("Find | d4 / Rope | 1-2 / Key | 3 / Lamp | 4"),
         page("d4 | 1-2 | 3 | 4 / Find | Rope | Key | Lamp"),
         page("1-2 | 3 | 4 / Rope | Key | Lamp"),
+        page("Low | High | Find / 1 | 2 | Rope / 3 | 3 | Key / 4 |  | Lamp"),
+        page("Find / 1-2 Rope / 3 Key / 4 Lamp"),
         page("d4 | Find / 1-2 | Rope / d4 | Find / 3 | Key / 4 | Lamp"),
         page("d4 | Find / Common |  / 1-2 | Rope / 3 | Key / 4 | Lamp / * Once only | "),
         page("d4 | Find / — | Nothing at all / 1-2 | Rope / 3 | Key / 4 | Lamp"),
@@ -64,6 +66,7 @@ def test_a_clean_table_is_aligned_and_needs_no_warning():
         " |  |  |  / 1 | Ash | 2 | Elm / 3 | Fir | 4 | Oak",
         "d4 | Tree |  | d4 | Tree / 1 | Ash |  | 4 | Oak / 2 | Elm / 3 | Fir",
         "1 | Ash | 3 | Fir / 2 | Elm | 4 | Oak",
+        "1. Ash | 3. Fir / 2. Elm | 4. Oak",
     ],
 )
 def test_folded_columns_are_one_table(rows):
@@ -110,6 +113,7 @@ def test_each_table_of_a_page_is_named_from_its_heading():
         ("01-99 0", "1d100"),
         ("1-50% 51-100%", "1d100"),
         ("11-36 41-66", "d66"),
+        ("001-500 501-000", "1d1000"),
         ("1-4 5-7", "1d7"),
         ("1-5 6-9 0", "1d10"),
         ("3-4 5-20", None),
@@ -161,6 +165,24 @@ def test_numbers_for_headings_make_a_grid():
     assert [values_of(row)[0] for row in outcome.table.rows] == list(TREES.values())
 
 
+def test_two_six_sided_dice_are_a_d66():
+    outcome = imported(page("d6 | d6 | Tree / 1-3 | 1-3 | Ash /  | 4-6 | Elm / 4-6 | 1-3 | Fir /  | 4-6 | Oak"))
+    assert (outcome.codes, [outcome.gives()[key] for key in (33, 14, 41, 66)]) == (set(), list(TREES.values()))
+
+
+def test_another_second_die_is_a_parameter():
+    outcome = imported(page("d2 | d4 | Tree / 1 | 1-3 | Ash / 1 | 4 | Elm / 2 | 1 | Fir / 2 | 2-4 | Oak"))
+    assert (outcome.codes, [slot.name for slot in outcome.table.parameters]) == (set(), ["second_roll_1d4", "total"])
+
+
+def test_a_bonus_in_the_heading_is_part_of_the_dice():
+    assert imported(page("Roll 2d6+2 | x / 4-8 | a / 9-14 | b")).table.dice == Dice.parse("2d6+2")
+
+
+def test_a_lone_column_is_numbered():
+    assert imported("| Tree |\n|---|\n| Ash |\n| Elm |\n| Fir |").gives() == {1: "Ash", 2: "Elm", 3: "Fir"}
+
+
 def test_text_stays_text():
     outcome = imported(page(r"d3 | x / 1 | {roll 1d6} a\|b } / 2 | 2*3*4 &amp; <name of foe><br>x / 3 | a\\\|b"))
     assert outcome.gives() == {1: "{roll 1d6} a|b }", 2: "2*3*4 & <name of foe> x", 3: "a\\|b"}
@@ -183,7 +205,7 @@ def test_a_number_past_the_limits_is_text():
 
 def test_no_cell_is_lost():
     outcome = imported(page("d2 | Find / 1 | A rope | spare /  | of silk / Rare finds |  / 2 | Key / Total | 9"))
-    assert outcome.gives() == {1: ("A rope of silk", "spare"), 2: ("Key", None)}
+    assert outcome.gives() == {1: "A rope | spare of silk", 2: "Key"}
     assert outcome.text.startswith("# Rare finds\n# Total | 9\n")
 
 

@@ -6,7 +6,7 @@ PASTE = "d2 Find\n1 A rope about\n30 feet long.\n2 A key\n"
 
 def run(folder, *arguments, paste=""):
     command = [sys.executable, "-c", "from rulewright.cli import main; main()", *arguments]
-    return subprocess.run(command, cwd=folder, input=paste, capture_output=True, encoding="utf-8")
+    return subprocess.run(command, cwd=folder, input=paste, capture_output=True, encoding="utf-8", check=False)
 
 
 def test_a_paste_goes_in_and_a_table_comes_out(tmp_path):

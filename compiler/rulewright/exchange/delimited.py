@@ -109,13 +109,13 @@ def _join_extra_cells(rows: list[Row], delimiter: str, report: Report) -> None:
     """In a file of two columns that was typed by hand, a further comma is part of the text."""
     filled = [row for row in rows if len(row.filled) > 1]
     if (
-        delimiter in ",;"
+        delimiter in ",;|"
         and filled
         and len(filled[0].cells) == 2
         and 2 * sum(len(r.cells) == 2 for r in filled) >= len(filled)
     ):
         for row in filled:
             if len(row.filled) > 2:
-                digits = all(cell.isdigit() for cell in row.filled[1:])
-                row.cells[1:] = [(delimiter if digits else f"{delimiter} ").join(filter(None, row.cells[1:]))]
+                text = (" | " if delimiter == "|" else f"{delimiter} ").join(filter(None, row.cells[1:]))
+                row.cells[1:] = [re.sub(r"(?<=[0-9]), (?=[0-9]{3}\b)", ",", text)]
                 report.guess(row.place, f"This row has extra cells, which are read as one: {quoted(row.cells[1])}.")

@@ -13,14 +13,14 @@ from typing import Literal, NamedTuple
 from rulewright import model
 from rulewright.diagnostics import Diagnostic, Problem
 from rulewright.exchange.delimited import write_delimited
-from rulewright.exchange.found import Block, Report, Row
+from rulewright.exchange.found import LIVE_MARK, Block, Report, Row
 from rulewright.exchange.foundry import Result, write_foundry
 from rulewright.exchange.keying import settle_keys
 from rulewright.exchange.keys import UNITS, key_of, reach, tidy_key
 from rulewright.exchange.markup import one_line, to_markdown
 from rulewright.exchange.names import escaped, text_key
 from rulewright.exchange.shaping import is_numeric, tables_in
-from rulewright.exchange.writing import LIVE_MARK, kinds_in
+from rulewright.exchange.writing import kinds_in
 from rulewright.runtime.dice import Dice
 from rulewright.source import Source
 from rulewright.syntax.aligning import align_rows

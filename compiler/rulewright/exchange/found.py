@@ -14,6 +14,10 @@ MOST_BYTES = 20_000_000
 MOST_CELLS = 2_000_000
 MOST_COLUMNS = 500
 
+# What `export` adds to a heading: for a key that cannot be told from its cells, and for braces that are worked out.
+KEY_MARK = re.compile(r" \(key(, first match)?\)$")
+LIVE_MARK = " {...}"
+
 _MOST_ALIKE = 20
 _FIRST_CELL = re.compile(r"[>| \t]*([^|,;\t\r\n]{0,39}[^|,;\s])")
 
@@ -41,6 +45,7 @@ class Block:
     title: str = ""
     notes: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # What is no part of a table, and is kept as a comment.
+    is_ruled: bool = False  # A rule under the first row marks it as a heading.
 
 
 @dataclass

@@ -15,10 +15,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rulewright.exchange.found import MOST_BYTES, MOST_COLUMNS, Report, Row, Table, quoted
+from rulewright.exchange.found import LIVE_MARK, MOST_BYTES, MOST_COLUMNS, Report, Row, Table, quoted
 from rulewright.exchange.keys import dice_in, key_of, span_text
 from rulewright.exchange.markup import from_html, one_line
-from rulewright.exchange.writing import LIVE_MARK
 from rulewright.runtime.dice import Dice
 
 _FLAG = "rulewright"

@@ -25,7 +25,7 @@ from rulewright.exchange.writing import table_lines
 from rulewright.source import LINE_BREAK, Layer, Source, decode
 from rulewright.syntax import ast, parse
 
-_MOST_LINES = 1_000_000
+_MOST_LINES = 500_000
 _MOST_TABLES = 10_000
 _FENCE = re.compile(r"^```\w*(?=[\r\n]|\Z)", re.MULTILINE)
 _OTHER_FORMATS = {
@@ -111,14 +111,14 @@ def _text(data: bytes, report: Report) -> str:
     except UnicodeError:
         hint = "Save it as UTF-8 text, or as an .xlsx workbook."
         raise report.refusal("unreadable-tables", 0, "This file holds bytes that are not text.", hint) from None
-    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
-        raise report.too_large(f"{_MOST_LINES:,} lines")
     return _FENCE.sub("", text)  # A table that was copied from a chat comes in a code fence.
 
 
 def _blocks(suffix: str, report: Report) -> list[Block]:
     """The ending is only a hint: a `.csv` may hold bars, and a `.txt` or a paste may hold anything."""
     text = report.source.text
+    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+        raise report.too_large(f"{_MOST_LINES:,} lines")
     if suffix in (".csv", ".tsv", ".tab"):
         usual = "," if suffix == ".csv" else "\t"
         delimiter = delimiter_of(text, usual=usual)

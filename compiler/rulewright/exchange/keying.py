@@ -9,10 +9,11 @@ from decimal import Decimal
 from itertools import pairwise
 from math import inf
 
-from rulewright.exchange.found import Report, Row, Table, quoted
+from rulewright.exchange.found import KEY_MARK, LIVE_MARK, Report, Row, Table, quoted
 from rulewright.exchange.keys import (
     DATE,
     DATE_HINT,
+    TYPES,
     UNITS,
     Key,
     are_consecutive,
@@ -27,7 +28,7 @@ from rulewright.exchange.keys import (
     value_of,
 )
 from rulewright.exchange.names import escaped, spelling_for, text_key
-from rulewright.exchange.shaping import KEY_MARK, is_numeric
+from rulewright.exchange.shaping import has_second_die, is_numeric
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.values import bounds_text, folded, name_from
 from rulewright.syntax.cells import unmarked
@@ -35,6 +36,7 @@ from rulewright.syntax.cells import unmarked
 _STEP = re.compile(r"(.+) (up to|from)", re.IGNORECASE)
 _NEVER_ROLLED = frozenset({"level", "lvl", "rank", "tier"})
 _MOST_GUESSED_KEYS = 3
+_ORDINAL = ("st", "nd", "rd", "th")
 
 
 @dataclass
@@ -54,7 +56,9 @@ def settle_keys(table: Table, report: Report) -> Keyed:
     keyed = Keyed(first_match=any(mark and mark[1] for mark in marks))
     if len(headings) == 1 or not any(_column(table, 0)):
         _number_rows(table, report)
-    elif "\\" in headings[0] or (len(headings) > 2 and all(map(key_of, headings[1:])) and not any(marks)):
+    elif "\\" in headings[0] or (
+        len(headings) > 2 and all(key_of(h) and not h.endswith(_ORDINAL) for h in headings[1:]) and not any(marks)
+    ):
         _settle_grid(table, keyed, report)
     elif any(marks):
         keyed.count = min(max(n for n, mark in enumerate(marks) if mark) + 1, len(headings) - 1)
@@ -62,7 +66,11 @@ def settle_keys(table: Table, report: Report) -> Keyed:
             _settle_column(table, index, keyed, as_written=True)
     elif not is_numeric(_column(table, 0)):
         _settle_words(table, keyed, report)
+    elif has_second_die(table):
+        _settle_two_dice(table, keyed, report)
     elif not _settle_dice(table, report):
+        if name_from(headings[0]) == "roll":
+            headings[0] = "total"
         _settle_steps(table, report)
         _settle_column(table, 0, keyed)
         message = f"No dice fit these keys, so the table is looked up by `{next(iter(keyed.parameters))}`."
@@ -134,19 +142,38 @@ def _settle_dice(table: Table, report: Report) -> bool:
         table.heading.cells[0] = str(dice)
         _settle_zero(table, dice, keys, report)
         _find_swallowed_rows(table, report)
+        for row in table.rows:
+            row.cells[0] = escaped(row.cells[0])
     return dice is not None
+
+
+def _settle_two_dice(table: Table, keyed: Keyed, report: Report) -> None:
+    """Two six-sided dice become the digits of a d66. Any other second die becomes a parameter."""
+    pairs = [(key_of(row.cells[0]), key_of(row.cells[1])) for row in table.rows]
+    faces = [(a, b) for a, b in pairs if a and b and all(1 <= k.low <= k.high <= 6 and k.is_whole for k in (a, b))]
+    if len(faces) == len(pairs) and {*map(dice_in, table.heading.cells[:2])} == {die_with(6)}:
+        table.heading.cells[:2] = ["d66"]
+        for row, (first, second) in zip(table.rows, faces, strict=True):
+            tens = [10 * face for low, high in first.ranges for face in range(int(low), int(high) + 1)]
+            row.cells[:2] = [", ".join(span_text(t + low, t + high) for t in tens for low, high in second.ranges)]
+        report.guess(table.heading.place, "The two dice are read as the tens and the ones of a d66.")
+    else:
+        keyed.count, table.heading.cells[1] = 2, f"second roll {dice_in(table.heading.cells[1])}"
+        _settle_dice(table, report)
+        _settle_column(table, 1, keyed)
+        report.guess(table.heading.place, f"The second die becomes the parameter `{next(iter(keyed.parameters))}`.")
 
 
 def _settle_zero(table: Table, dice: Dice, keys: list[Key], report: Report) -> None:
     """Ten-sided dice show 0 for their highest face, which a table may list first or last."""
     sides = reach(dice)[1]
-    if dice not in (die_with(10), die_with(100)):
+    if dice not in (die_with(10), die_with(100), die_with(1000)):
         return
     first, last = table.rows[0], table.rows[-1]
-    if sides == 10 and (closing := re.fullmatch("([1-9]-)?0", last.cells[0])) and len(table.rows) > 1:
-        last.cells[0] = f"{closing[1] or ''}10"
-        report.guess(last.place, "The closing 0 is read as 10.")
-    elif (opening := re.fullmatch("00?(?:-([0-9]+))?", first.cells[0])) and keys[-1].high == sides - 1:
+    if sides != 100 and (closing := re.fullmatch("([0-9]+-)?(0+)", last.cells[0])) and len(table.rows) > 1:
+        last.cells[0] = f"{closing[1] or ''}{sides}"
+        report.guess(last.place, f"The closing {closing[2]} is read as {sides}.")
+    elif (opening := re.fullmatch("0+(?:-([0-9]+))?", first.cells[0])) and keys[-1].high == sides - 1:
         first.cells[0] = f"{span_text(1, int(opening[1]))}, {sides}" if int(opening[1] or 0) else str(sides)
         report.guess(first.place, f"The keys run from 0 to {sides - 1}, so 0 is read as {sides}.")
 
@@ -169,7 +196,7 @@ def _tidy_keys(table: Table, index: int, report: Report) -> list[str]:
                 f"The key {quoted(row.cells[index])} looks like a range that a spreadsheet has turned into a date."
             )
             report.warn("import-date", row.place, message, DATE_HINT)
-        row.cells[index] = escaped(tidy_key(row.cells[index]))
+        row.cells[index] = tidy_key(row.cells[index])
     return _column(table, index)
 
 
@@ -242,13 +269,14 @@ def _settle_column(table: Table, index: int, keyed: Keyed, as_written: bool = Fa
 def _settle_grid(table: Table, keyed: Keyed, report: Report) -> None:
     keyed.is_grid = True
     down, as_written, across = (part.strip() for part in table.heading.cells[0].partition("\\"))
-    across, colon, kind = across.partition(":")
+    across, colon, kind = across.replace(LIVE_MARK, "").partition(":")
+    marks = (colon + kind if kind.strip() in TYPES else "") + LIVE_MARK * (LIVE_MARK in table.heading.cells[0])
     if not as_written:
         report.guess(table.heading.place, "The headings are numbers, so this is read as a grid with two keys.")
     down = str(dice_in(down) or down or "row")
     down, keys = _settled(down, _column(table, 0), keyed, bool(as_written), may_roll=True)
     across, headings = _settled(across or "column", table.heading.cells[1:], keyed, bool(as_written), may_roll=False)
-    table.heading.cells[:] = [f"{down} \\ {across}{colon}{kind}", *headings]
+    table.heading.cells[:] = [f"{down} \\ {across}{marks}", *headings]
     table.rows[:] = [Row([key, *row.cells[1:]], row.place) for key, row in zip(keys, table.rows, strict=True)]
 
 
@@ -256,7 +284,7 @@ def _settled(heading: str, cells: list[str], keyed: Keyed, as_written: bool, may
     """The heading and cells of one key as rules text. Keys `as_written` are in our own form, so lists are lists."""
     heading, _, kind = heading.partition(":") if as_written else (heading, "", "")
     numeric = is_numeric(cells) and kind.strip() != "text"
-    cells = [escaped(tidy_key(cell)) if numeric else cell if as_written else text_key(cell) for cell in cells]
+    cells = [escaped(tidy_key(cell)) if numeric else _words_key(cell, as_written) for cell in cells]
     if may_roll and numeric and isinstance(dice := value_of(heading), Dice):
         return str(dice), cells
     step = _STEP.fullmatch(heading) if numeric else None
@@ -267,6 +295,10 @@ def _settled(heading: str, cells: list[str], keyed: Keyed, as_written: bool, may
         kind = "yes/no" if {cell.lower() for cell in cells} <= {"yes", "no", "any", "otherwise"} else "text"
     keyed.parameters[name_from(spelling)] = kind
     return f"{spelling} {step[2]}" if step else spelling, cells
+
+
+def _words_key(cell: str, as_written: bool) -> str:
+    return cell if as_written and ("{" not in cell or re.fullmatch(r'\{"[^{}]*"\}', cell)) else text_key(cell)
 
 
 def _number_type(cells: Sequence[str], step: str, declared: str) -> str:

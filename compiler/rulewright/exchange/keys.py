@@ -16,6 +16,7 @@ from rulewright.runtime.units import by_spelling
 from rulewright.syntax.cells import Amount, read_keys, read_value, unmarked
 
 UNITS = by_spelling()
+TYPES = frozenset({"text", "whole", "number", "dice", "yes/no", *UNITS})  # Those that a heading may name.
 DATE = re.compile(
     r"(?i)[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{4}|[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9:]+)?"
     r"|[0-9]{1,2}[-. ]+(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -25,8 +26,11 @@ DATE_HINT = "Format the column as text, and type the range again."
 
 Edge = int | Fraction | float  # Only an open end is a float, and it is infinite.
 
-_DICE_IN_WORDS = re.compile(r"(?i)(?<![a-z0-9])([0-9]*)[dwк]([0-9]+|%|f)(?![a-z0-9])((?: ?\+ ?[0-9]*d[0-9]+)*)")
+_DICE_IN_WORDS = re.compile(
+    r"(?i)(?<![a-z0-9])([0-9]*)[dwк]([0-9]+|%|f)(?![a-z0-9])((?: ?[-+] ?(?:[0-9]*d)?[0-9]+\b)*)"
+)
 _ROLL_WORDS = re.compile(r"(?i)\W*(?:(?:die|dice|d|rolls?|rolled|result|total|range|no|nr|number|index|id)\b\W*)*")
+_HAS_NUMBER = re.compile(r"[\d¼-¾⅐-⅞]")
 _USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _LONGEST_KEY = 400
 
@@ -61,11 +65,15 @@ def tidy_key(text: str) -> str:
 
 
 def key_of(text: str) -> Key | None:
+    if not _HAS_NUMBER.search(text):
+        return None
     return _key(tidy_key(text)) if 0 < len(text) <= _LONGEST_KEY else None
 
 
 @lru_cache(maxsize=1 << 18)
 def _key(text: str) -> Key | None:
+    if text.isascii() and text.isdigit() and len(text) < 20 and int(text):
+        return Key(((int(text), int(text)),))
     try:
         parts = read_keys(text)
     except LimitError:
@@ -79,8 +87,8 @@ def _key(text: str) -> Key | None:
             low += 1
         if last and not last.closed and isinstance(high, int):
             high -= 1
-        if last and last.amount.written in ("0", "00") and (low > 0 or text == "00"):
-            high = 10 if last.amount.written == "0" and 0 < low < 10 else 100
+        if last and last.amount.written in ("0", "00", "000") and (low > 0 or text in ("00", "000")):
+            high = 1000 if last.amount.written == "000" else 10 if last.amount.written == "0" and low < 10 else 100
             low = low or high
         ranges.append((min(low, high), max(low, high)))
         for bound in filter(None, (first, last)):

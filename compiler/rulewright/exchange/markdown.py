@@ -30,12 +30,13 @@ def read_markdown(report: Report) -> list[Block]:
     lines = [_QUOTE.sub("", line.replace("\ufeff", "")).rstrip() for line in LINE_BREAK.split(report.source.text)]
     blocks: list[Block] = []
     title, index, follows_table = "", 0, False
+    last_closing = max((index for index, line in enumerate(lines) if "-->" in line), default=-1)
     while index < len(lines):
         line, end = lines[index], index + 1
         if re.match("<table[ >]", line, re.IGNORECASE):
             end = next((n + 1 for n in range(index, len(lines)) if "</table>" in lines[n].lower()), len(lines))
             blocks += _HtmlTables(title, index).read("\n".join(lines[index:end]))
-        elif line.startswith("<!--"):
+        elif line.startswith("<!--") and index <= last_closing:
             end = next((n + 1 for n in range(index, len(lines)) if "-->" in lines[n]), end)
         elif _is_row(line):
             end = _end_of_table(lines, index)
@@ -45,7 +46,7 @@ def read_markdown(report: Report) -> list[Block]:
                 if follows_table and not ruled:
                     blocks[-1].rows += rows
                 else:
-                    blocks.append(Block(rows, title))
+                    blocks.append(Block(rows, title, is_ruled=ruled))
                 index, follows_table = end, True
                 continue
         elif found := _HEADING.fullmatch(line) or _CAPTION.fullmatch(line):
@@ -101,8 +102,18 @@ def _rows(lines: list[str], start: int, end: int, report: Report) -> list[Row]:
         if line.count("|") > 2 * MOST_COLUMNS and line.count("|") - line.count("\\|") > MOST_COLUMNS:
             raise report.too_large(f"{MOST_COLUMNS} columns")
         cells = [found[1] for found in _CELL.finditer(line.removeprefix("|") if outer else line) if found[0]]
-        rows.append(Row([from_markdown(_bars_in_code(cell.strip())) for cell in cells], number))
-    return rows
+        rows.append(Row(cells, number))
+    _keep_bars(rows, report)
+    return [Row([from_markdown(_bars_in_code(cell.strip())) for cell in row.cells], row.place) for row in rows]
+
+
+def _keep_bars(rows: list[Row], report: Report) -> None:
+    """Where a few rows have more cells than the first, their last cell holds a bar that was not escaped."""
+    width = len(rows[0].cells) if rows else 0
+    long = [row for row in rows if "".join(row.cells[width:]).strip()]
+    for row in long if width > 1 and 2 * len(long) < len(rows) - 1 + (len(rows) > 2) else ():
+        row.cells[width - 1 :] = ["\\|".join(row.cells[width - 1 :])]
+        report.guess(row.place, "This row has more cells than the heading, so its last bar is read as text.")
 
 
 def _bars_in_code(cell: str) -> str:

@@ -23,7 +23,7 @@ _KEY = (
     rf"(?:[<>]=? ?|[≤≥] ?|up to )?{_RANGE}(?:(?:, ?| or ){_RANGE}){{0,20}}"
     r"(?:\+|[-–](?= )| (?:or|and) (?:more|less|higher|lower|above|below|under|over|up)\b)?"
 )
-_KEYED = re.compile(rf"(?i)[*(\[]{{0,2}}({_KEY})\*{{0,2}}(?:([.:)\]])(?![0-9])\*{{0,2}}| +[-–—=] |(?= |$)) *(.*)")
+_KEYED = re.compile(rf"(?i)[*(\[]{{0,2}}({_KEY})\*{{0,2}}(?:([.:)\]])(?![0-9])\*{{0,2}}| +([-–—=]) |(?= |$)) *(.*)")
 _BULLET = re.compile(r"^(?:[-*+] +|[•◦▪●·] *)")
 _COLUMN_GAP = re.compile(r"\t|  +")
 
@@ -41,12 +41,15 @@ class _Line(NamedTuple):
 
 def read_pasted(report: Report) -> list[Block]:
     lines = _lines(report.source.text)
+    # Where a dash follows most keys, `2 - 5 gold` is row 2 and not a range.
+    if 2 * sum(line.mark in ("-", "–", "—") for line in lines) >= sum(bool(line.key) for line in lines):
+        lines = [line if line.mark else _before_dash(line) for line in lines]
     if len(lines) <= 2 and lines:
         lines[-1:] = _run_together(lines[-1])
     opens = _openers(lines)
     rows = [lines[index] for index in opens]
     links = sum(_follows(*pair) or _follows(*pair[::-1]) for pair in pairwise(rows))
-    from_one = bool(rows) and rows[0].key is not None and rows[0].key.low in (0, 1)
+    from_one = bool(rows) and rows[0].key is not None and rows[0].key.low in (0, 1) and "+" not in rows[0].typed
     if rows and (2 * len(rows) > len(lines) or (links and from_one) or 2 * links >= max(len(rows), 5)):
         # `2 goblins` over `5 wolves` are counts, not keys.
         are_counts = not links and not from_one and all(row.rest[:1].islower() for row in rows)
@@ -71,13 +74,13 @@ def _keyed(line: _Line) -> _Line:
     found = _KEYED.fullmatch(line.text)
     # `91=94` is a slip for a range. It opens a row, and is kept as typed for `check` to point at.
     if found and (key := key_of(found[1].replace("=", "-") if found[1][0].isdigit() else found[1])):
-        typed = found[1]
-        spaced = re.fullmatch(r"([0-9]+) [-–—] ([0-9]+)", typed)
-        if spaced and int(spaced[1]) >= int(spaced[2]) > 0 and (alone := key_of(spaced[1])):
-            # `5 - 2 wolves` cannot be a range, so its dash only follows the key.
-            return line._replace(typed=spaced[1], key=alone, mark="-", rest=f"{spaced[2]} {found[3]}")
-        return line._replace(typed=typed, key=key, mark=found[2] or "", rest=found[3])
+        return line._replace(typed=found[1], key=key, mark=found[2] or found[3] or "", rest=found[4])
     return line
+
+
+def _before_dash(line: _Line) -> _Line:
+    found = re.fullmatch(r"([0-9]+) ([-–—]) (.+)", line.text)
+    return line._replace(typed=found[1], key=key_of(found[1]), mark=found[2], rest=found[3]) if found else line
 
 
 def _run_together(line: _Line) -> list[_Line]:
@@ -111,7 +114,7 @@ def _openers(lines: list[_Line]) -> list[int]:
                 alone.append(index)
         keyed = alone
     punctuated = 2 * sum(bool(lines[index].mark) for index in keyed) > len(keyed)
-    capitals = bool(keyed) and (
+    capitals = any(lines[index].rest[:1].isupper() for index in keyed) and (
         not lines[keyed[0]].rest[:1].islower() or 2 * sum(lines[i].rest[:1].isupper() for i in keyed) >= len(keyed)
     )
     dice = next(filter(None, (dice_in(line.text) for line in lines[: keyed[0] if keyed else 0])), None)
@@ -238,7 +241,7 @@ def _headed(head: list[_Line], width: int) -> tuple[Block, Row | None]:
     block, heading = Block([]), None
     texts = [line.text.lstrip("# ").strip("*") for line in head]
     for index, line in reversed(list(enumerate(head))):
-        first, _, rest = re.sub(r"(?i)^(?:roll |dice: )(?=[0-9]*d[0-9%])", "", texts[index]).partition(" ")
+        first, _, rest = re.sub(r"(?i)^(?:roll (?:an? )?|dice: )(?=[0-9]*d[0-9%])", "", texts[index]).partition(" ")
         if len(line.cells) == width and index == len(head) - 1:
             heading = Row(line.cells, line.number)
         elif isinstance(value_of(first.rstrip(":")), Dice) or (
@@ -248,7 +251,7 @@ def _headed(head: list[_Line], width: int) -> tuple[Block, Row | None]:
                 rest = texts.pop()  # Each cell of the heading has a line of its own.
             is_title = len(rest.split()) > 2 or not rest[-1:].isalnum()
             heading = Row([first.rstrip(":"), "" if is_title else rest], line.number)
-            block.title = rest if is_title or not index else ""
+            block.title = rest if is_title or not (index or asks_for_roll(first)) else ""
         else:
             continue
         del texts[index]

@@ -7,23 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rulewright.exchange.found import MOST_CELLS, Block, Report, Row, Table, quoted
+from rulewright.exchange.found import KEY_MARK, MOST_CELLS, Block, Report, Row, Table, quoted
 from rulewright.exchange.keys import DATE, Key, are_consecutive, asks_for_roll, dice_in, key_of, value_of
 from rulewright.runtime.dice import Dice
 from rulewright.syntax.cells import is_dash, unmarked
 
-# What `export` adds to a heading where the cells alone would not tell.
-KEY_MARK = re.compile(r" \(key(, first match)?\)$")
-
 _MOST_LINES_ABOVE = 20
+_KEY_AND_TEXT = re.compile(r"([0-9]+(?:[-–][0-9]+)?)[.:)]? +(.+)")
+_LOW_AND_HIGH = frozenset({("low", "high"), ("min", "max"), ("minimum", "maximum"), ("from", "to")})
 
 
 def tables_in(block: Block, report: Report) -> list[Table]:
     rows = _trimmed(block.rows, report)
     if not any(row.filled for row in rows):
         return []
-    whole = _with_heading(replace(block, rows=_upright(_keys_first(rows, report), report)), report)
-    if any(map(KEY_MARK.search, whole.heading.cells)) or "\\" in whole.heading.cells[0]:
+    for straighten in (_keys_first, _upright, _keys_split_off):
+        rows = straighten(rows, report)
+    whole = _with_heading(replace(block, rows=rows), report)
+    _join_low_and_high(whole, report)
+    if any(map(KEY_MARK.search, whole.heading.cells)) or "\\" in whole.heading.cells[0] or has_second_die(whole):
         tables = [whole]
     else:
         tables = [table for stacked in _unstacked(whole, report) for table in _unfolded(stacked, report)]
@@ -37,6 +39,15 @@ def is_numeric(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells[:500] if cell and not is_dash(cell) and cell.lower() not in ("otherwise", "any")]
     keys = sum(key_of(cell) is not None or bool(DATE.fullmatch(cell)) for cell in filled)
     return keys > 0 and 2 * keys >= len(filled)
+
+
+def has_second_die(table: Table) -> bool:
+    """Whether the first die only picks a group of rows, and the one in the next column picks among them."""
+    headings = table.heading.cells
+    if len(headings) < 3 or not (dice_in(headings[0]) and dice_in(headings[1])):
+        return False
+    firsts = _column([row for row in table.rows if row.filled], 0)
+    return is_numeric(_column(table.rows, 1)) and 4 * len(set(firsts)) <= 3 * len(firsts)
 
 
 def _column(rows: Sequence[Row], index: int) -> list[str]:
@@ -92,6 +103,37 @@ def _upright(rows: list[Row], report: Report) -> list[Row]:
     return [Row(_column(filled, index), top.place) for index in range(len(top.cells))]
 
 
+def _keys_split_off(rows: list[Row], report: Report) -> list[Row]:
+    """Gives keys columns of their own where each shares a cell with its text, as in `1. Ash | 3. Fir`."""
+    filled = [row for row in rows if row.filled]
+    is_headed = not _KEY_AND_TEXT.fullmatch(filled[0].cells[0])
+    keys = []
+    for cell in (cell for row in filled[is_headed:] for cell in row.filled):
+        if not (found := _KEY_AND_TEXT.fullmatch(cell)) or key_of(cell) or not (key := key_of(found[1])):
+            return rows
+        keys.append(key)
+    if len(set(keys)) < 3 or keys[0].low != 1 or not are_consecutive([*set(keys)]):
+        return rows
+    report.guess(filled[is_headed].place, "Each cell starts with a number, which is read as its key.")
+    split = [Row([part for cell in row.cells for part in ("", cell)], row.place) for row in filled]
+    for row in split[is_headed:]:
+        for index in range(0, len(row.cells), 2):
+            if found := _KEY_AND_TEXT.fullmatch(row.cells[index + 1]):
+                row.cells[index : index + 2] = found.groups()
+    return split
+
+
+def _join_low_and_high(table: Table, report: Report) -> None:
+    names = tuple(_folded_cells(table.heading)[:2])
+    if len(table.heading.cells) > 2 and names in _LOW_AND_HIGH and is_numeric(_column(table.rows, 0)):
+        table.heading.cells[:2] = [""]
+        for row in table.rows:
+            low, high = row.cells[:2]
+            joiner = "-" if low.isdigit() else " to "
+            row.cells[:2] = [f"{low}{joiner}{high}" if low and high and low != high else low or high]
+        report.guess(table.heading.place, "The first two columns are read as the ends of one range of keys.")
+
+
 def _with_heading(block: Block, report: Report) -> Table:
     rows, width = block.rows, len(block.rows[0].cells)
     top = rows[:_MOST_LINES_ABOVE]
@@ -116,7 +158,7 @@ def _with_heading(block: Block, report: Report) -> Table:
     best = max((n for n, row in enumerate(top) if row.filled), key=likeness, default=None)
     if best is not None and width > 1 and not any(likeness(best)[:2]) and not asks_for_roll(top[best].cells[0]):
         above, heading, body = rows[: len(top)], Row([""] * width, top[best].place), rows[len(top) :]
-    elif best is not None and (width > 1 or _is_list_heading(rows)):
+    elif best is not None and (width > 1 or block.is_ruled or _is_list_heading(rows)):
         position = rows.index(top[best])
         above, heading, body = rows[:position], rows[position], rows[position + 1 :]
     else:
@@ -284,12 +326,20 @@ def _tidied(table: Table, report: Report) -> Table:
     table = replace(table, rows=[], heading=_picked(table.heading, used))
     numeric = len(used) > 1 and is_numeric([row.cells[0] for row in rows if len(row.filled) > 1])
     more: dict[tuple[int, int], list[str]] = {}
-    has_keys = any(_column(rows, 0))
+    has_keys, in_groups = any(_column(rows, 0)), has_second_die(replace(table, rows=rows))
+    for index in used[1:] if any(table.heading.cells[1:]) else ():
+        if not table.heading.cells[used.index(index)]:
+            row = next(row for row in rows if row.cells[index])
+            report.guess(
+                row.place, f"{quoted(row.cells[index])} is under no heading, so it starts a column of its own."
+            )
     for row in (_picked(row, used) for row in rows):
+        if in_groups and table.rows and row.cells[1]:
+            row.cells[0] = row.cells[0] or table.rows[-1].cells[0]
         key = row.cells[0]
         if numeric and key and len(row.filled) == 1 and not (key_of(key) or is_dash(key) or key.lower() == "otherwise"):
             report.set_aside(table, row, "has no key and no result")
-        elif numeric and row.cells == _picked(rows[-1], used).cells and unmarked(key).lower() in ("total", "sum"):
+        elif numeric and row.place == rows[-1].place and unmarked(key).lower() in ("total", "sum"):
             report.set_aside(table, row, "adds up the table")
         elif key or not has_keys:
             table.rows.append(row)

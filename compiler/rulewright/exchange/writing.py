@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from rulewright.exchange.found import Place, Report, Table, quoted
+from rulewright.exchange.found import LIVE_MARK, Place, Report, Table, quoted
 from rulewright.exchange.keying import settle_keys
-from rulewright.exchange.keys import UNITS
+from rulewright.exchange.keys import TYPES, UNITS
 from rulewright.exchange.names import escaped, in_quotes, spelling_for
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import name_from
 from rulewright.syntax.aligning import align_rows
 from rulewright.syntax.cells import Amount, is_dash, read_value
-
-# What `export` adds to the heading of a column whose braces hold values to work out.
-LIVE_MARK = " {...}"
-
-_TYPES = frozenset({"text", "whole", "number", "dice", "yes/no", *UNITS})
 
 
 def table_lines(table: Table, name: str, report: Report) -> list[tuple[str, Place]]:
@@ -30,7 +24,8 @@ def table_lines(table: Table, name: str, report: Report) -> list[tuple[str, Plac
     if keyed.is_grid:
         headings[0] = _typed(headings[0], table, range(1, width), report)
     else:
-        taken = {*keyed.parameters, *(["total"] if len(keyed.parameters) < keyed.count else [])}
+        keys = [*keyed.parameters, *(["total"] if len(keyed.parameters) < keyed.count else [])]
+        taken = {key + step for key in keys for step in ("", "_from", "_up_to")}
         for index in range(keyed.count, width):
             spelling, colon, kind = _typed(headings[index], table, [index], report).partition(":")
             headings[index] = spelling_for(spelling, "result", taken) + colon + kind
@@ -84,11 +79,14 @@ def _typed(heading: str, table: Table, columns: Sequence[int], report: Report) -
     """Escapes the cells of some columns, and gives their heading with the type that they need."""
     is_live = LIVE_MARK in heading
     heading = heading.replace(LIVE_MARK, "")
+    if is_live:
+        message = f"The heading {quoted(heading)} ends in{LIVE_MARK}, so the braces under it are worked out in play."
+        report.guess(table.heading.place, message, "To keep a brace as text, double it.")
     for row in () if is_live else table.rows:
         for index in columns:
             row.cells[index] = escaped(row.cells[index])
     spelling, colon, kind = heading.rpartition(":")
-    if colon and kind.strip() in _TYPES:
+    if colon and kind.strip() in TYPES:
         return f"{spelling.replace(':', '')}: {kind.strip()}"
     heading = heading.replace(":", "")
     cells = [

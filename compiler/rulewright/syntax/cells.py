@@ -68,6 +68,8 @@ def _read(rule: str, text: str) -> Any:
     if plain.isascii() and plain.isdigit() and len(plain) <= MOST_WRITTEN_DIGITS:
         amount = Amount(int(plain), "", plain)
         return amount if rule == "value" else (KeyRange(Bound(amount), Bound(amount)),)
+    if rule == "value" and plain[:1].isalpha() and plain[0] not in "dx":
+        return None  # Most text ends here, which is many times faster than failing to parse.
     if rule == "start":
         # After a negative number, two dashes are a range and a minus: -4--1. Elsewhere they are one long dash.
         plain = re.sub(r"((?<![0-9])-[0-9.]+)--", r"\1- -", plain)
