@@ -13,8 +13,8 @@ from rulewright.printing.flowcharts import on_one_page
 from rulewright.printing.house import Marker, game_of, identity, only_changes
 from rulewright.printing.known import known_values
 from rulewright.printing.tables import DASH, as_grid, with_chances
-from rulewright.source import Span
-from rulewright.wording import Phrase, joined, title_of, words
+from rulewright.source import Layer, Span
+from rulewright.wording import Phrase, title_of, words
 
 _LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
 
@@ -32,12 +32,13 @@ def reference(rules: model.RuleSet) -> Document:
 
 
 def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
-    """A `sheet`, closed by whatever has been added by variants that came after it."""
+    """A `sheet`, closed by whatever else has been added or changed by variants that came after it."""
     parts = [part for section in chosen.sections for part in section.parts]
     shown = {identity(part.subject) for part in parts if part.kind == "item"}
     author = rules.layer_of(chosen.span)
-    later = [found for found in rules.contents if rules.layer_of(found.span) not in author.sees]
-    later = [found for found in later if identity(found) not in shown and not isinstance(found, model.Section)]
+    is_inherited = any(layer not in author.sees for layer in rules.layers)
+    others = [found for found in rules.contents if is_inherited and identity(found) not in shown]
+    later = [found for found in others if not isinstance(found, model.Section) and _is_later(rules, found, author)]
     notes = [chosen.note, *(section.note for section in chosen.sections)]
     press = Press(rules, [*(part.subject for part in parts), *later], notes, on_sheet=True)
     sections = [Section("", (), notes=press.writer.notes(chosen.note))]
@@ -45,9 +46,8 @@ def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
         entries = tuple(map(press.part, section.parts))
         sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
     if any(part.kind != "cards" for part in parts):
-        sections.append(Section("House rules", tuple(map(press.entry, later))))
+        sections.append(Section("House rules", tuple(filter(None, map(only_changes, map(press.entry, later))))))
     columns = chosen.columns or (3 if chosen.landscape else 2)
-    is_inherited = any(layer not in author.sees for layer in rules.layers)
     setup = Setup(chosen.paper or "a4", chosen.landscape, columns, chosen.pages, may_run_over=is_inherited)
     return replace(press.document(title_of(chosen), sections, setup), span=chosen.span)
 
@@ -69,12 +69,20 @@ def changes(rules: model.RuleSet) -> Document:
         sections.append(replace(section, entries=entries, notes=tuple(note for note in section.notes if note.mark)))
     kept = set(map(identity, rules.contents))
     gone = [found for found in press.game.contents if identity(found) not in kept] if press.game else []
-    titles = joined(words(title_of(found)) for found in gone if not isinstance(found, model.Section))
-    sections.append(Section("No longer used", (), notes=(Paragraph(words(titles, ".")),) if titles else ()))
+    removals = (press.marker.removed(d, "", title_of(d)) for d in gone if not isinstance(d, model.Section))
+    sections.append(Section("No longer used", (), notes=tuple(Paragraph(why, mark=mark) for why, mark in removals)))
     if not any(section.entries or section.notes for section in sections[1:]):
         sections.append(Section("", (), notes=(Paragraph(words("Nothing differs from the game itself.")),)))
     document = press.document(rules.title, sections, Setup())
     return replace(document, subtitle=f"House rules for {rules.layers[0].title}")
+
+
+def _is_later(rules: model.RuleSet, declaration: model.Declaration, author: Layer) -> bool:
+    """Whether a declaration has any part that `author` could not have known of."""
+    removals = (removal for removal in rules.removals if removal.name == declaration.name)
+    members = declaration.members if isinstance(declaration, model.Choice) else ()
+    spans = [part.span for part in model.walk(declaration, *removals)] + [member.span for member in members]
+    return any(rules.layer_of(span) not in author.sees for span in spans)
 
 
 class Press:
@@ -89,9 +97,9 @@ class Press:
     ) -> None:
         self.rules = rules
         self.game = game_of(rules)
-        known = known_values(rules, [*subjects, *notes, *rules.notes.values()])
+        known = known_values(rules, [*subjects, *notes, *rules.notes.values(), *rules.removals])
         self.writer = Writer(rules, known, on_sheet)
-        self._marker = Marker(rules)
+        self.marker = Marker(rules, known)
         wanted = set(map(identity, subjects))
         self._old = {identity(d): d for d in (self.game.contents if self.game else ()) if identity(d) in wanted}
         self._old_writer = self.game and Writer(self.game, known_values(self.game, self._old.values()), on_sheet)
@@ -99,9 +107,9 @@ class Press:
     def entry(self, subject: model.Declaration) -> Entry:
         entry, old = self.writer.entry(subject), self._old.get(identity(subject))
         if old and self._old_writer:
-            entry = self._marker.marked(entry, self._old_writer.entry(old))
+            entry = self.marker.marked(entry, self._old_writer.entry(old))
         elif self.rules.variant_of(subject.span):
-            entry = self._marker.marked(entry, None)
+            entry = self.marker.marked(entry, None)
         table = entry.blocks[0] if entry.blocks else None
         if isinstance(subject, model.Table) and isinstance(table, Table):
             table = as_grid(table) if subject.is_grid else table

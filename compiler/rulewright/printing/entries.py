@@ -79,7 +79,8 @@ class Writer:
         yield Steps(tuple(self._steps(wording, rule.body, map(str, count(1)))))
         is_told = self.on_sheet and any(isinstance(node, model.Step) and node.note for node in model.walk(rule))
         if rule.results and not is_told:
-            results = joined((_result(wording, slot) for slot in rule.results), last=" and ")
+            parts = [_result(wording, slot) for slot in rule.results]
+            results = joined(parts, "; ") if any("," in str(part) for part in parts) else joined(parts, last=" and ")
             yield Paragraph(words("Gives ", results, "."), is_note=True, source=rule)
 
     def _steps(self, wording: Wording, body: Sequence[model.Statement], numbers: Iterator[str]) -> Iterator[Step]:

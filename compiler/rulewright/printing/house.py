@@ -14,8 +14,9 @@ from rulewright import model
 from rulewright.check import check
 from rulewright.model.usage import part_used_by
 from rulewright.printing.document import Block, Entry, Mark, Paragraph, Row, Step, Steps, Table, step_text
+from rulewright.runtime.values import folded
 from rulewright.syntax import ast, parse
-from rulewright.wording import Phrase, joined
+from rulewright.wording import Phrase, Wording, joined
 
 _LONGEST_QUOTED_WHOLE = 70
 
@@ -57,6 +58,14 @@ def only_changes(entry: Entry) -> Entry | None:
 @dataclass(frozen=True)
 class Marker:
     rules: model.RuleSet
+    known: Mapping[model.Expression, str]
+
+    def removed(self, subject: model.Declaration | None, label: str, what: str) -> tuple[Phrase, Mark]:
+        """The mark for a declaration that is gone, or for its line or step `label`, and the author's note on that."""
+        wanted = subject and (subject.name, folded(label))
+        found = next((line for line in self.rules.removals if (line.name, folded(line.label)) == wanted), None)
+        why = joined(Wording(self.rules, None, self.known).paragraphs(found.note if found else None), " ")
+        return why, Mark(self._author(found or subject), "removed", what)
 
     def marked(self, entry: Entry, old: Entry | None) -> Entry:
         if old is None:
@@ -107,9 +116,10 @@ class Marker:
         yield replace(table, rows=tuple(rows))
         for row in old.rows:
             if id(row) not in seen:
-                yield Paragraph(Phrase(), True, Mark(self._author(subject), "removed", _row_text(row)))
+                why, mark = self.removed(subject, getattr(row.source, "label", "-"), _row_text(row))
+                yield Paragraph(why, True, mark)
 
-    def _steps(self, steps: Sequence[Step], old: Sequence[Step], subject: model.Node | None) -> tuple[Step, ...]:
+    def _steps(self, steps: Sequence[Step], old: Sequence[Step], subject: model.Declaration | None) -> tuple[Step, ...]:
         result: list[Step] = []
         old_keys, keys = ([step.label or str(step.text) for step in each] for each in (old, steps))
         for _, start, end, first, last in SequenceMatcher(None, old_keys, keys, autojunk=False).get_opcodes():
@@ -119,10 +129,11 @@ class Marker:
                 result.append(self._step(step, earlier, subject))
             for step in before:
                 what = f"{step.label} ({step_text(step)})" if step.label else step_text(step)
-                result.append(Step(Phrase(), mark=Mark(self._author(subject), "removed", what)))
+                why, mark = self.removed(subject, step.label or "-", what)
+                result.append(Step(why, mark=mark))
         return tuple(result)
 
-    def _step(self, step: Step, old: Step | None, subject: model.Node | None) -> Step:
+    def _step(self, step: Step, old: Step | None, subject: model.Declaration | None) -> Step:
         if old is None:
             return replace(step, mark=self._mark(step.source))
         is_theirs = step.source is not None and not self.rules.variant_of(step.source.span)

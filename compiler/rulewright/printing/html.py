@@ -87,10 +87,11 @@ def _block(block: Block, width: float) -> Iterator[str]:
             opening = '<p class="note">' if block.is_note else "<p>"
             yield f"{opening}{_text(block.text)}{_mark(block.mark)}</p>"
         case Table():
-            block = layout.tightened(block, width, _measure)
+            block, closing = layout.tightened(block, width, _measure)
             for band in layout.arrange(block, width, _measure):
                 kind = "band short" if len(band[0].rows) <= _MOST_ROWS_KEPT_TOGETHER else "band"
                 yield f'<div class="{kind}">{"".join(_panel(block, panel, width) for panel in band)}</div>'
+            yield from [f"<p>{_text(closing)}</p>"] if closing else ()
             for note, letter in block.footnotes.items():
                 yield f'<p class="note"><sup>{letter}</sup> {_text(note)}</p>'
         case Steps():

@@ -56,20 +56,27 @@ class Panel:
 Band = tuple[Panel, ...]
 
 
-def tightened(table: Table, width: float, measure: Measure) -> Table:
-    """A table without the few wordy cells that would widen a whole column of numbers. It says all that it did."""
-    is_cramped = natural_width(table, measure) > width
-    if table.link and len(table.headings) == 3:
-        return replace(table, rows=tuple(_linked(row, table.link) for row in table.rows)) if is_cramped else table
-    rows = list(table.rows)
+def tightened(table: Table, width: float, measure: Measure) -> tuple[Table, Phrase]:
+    """A table without the few wordy cells that would widen its columns, and a line to go under it. Nothing is lost."""
+    natural, rows = natural_width(table, measure), list(table.rows)
+    if table.link:
+        if natural > width and len(table.headings) == 3:
+            table = replace(table, rows=tuple(_linked(row, table.link) for row in rows))
+        return table, Phrase()
+    if len(rows) > _FEWEST_FOLDED and not (rows[-1].mark or rows[-1].footnote or rows[-1].page or table.across):
+        rest, last = replace(table, rows=table.rows[:-1]), rows[-1].cells
+        if natural > (width - GAP) / 2 >= natural_width(rest, measure) and natural > 1.4 * natural_width(rest, measure):
+            cells = [words(table.headings[at], ": ", last[at]) for at in range(table.keys, len(last))]
+            said = joined(cells, "; ") if len(cells) > 1 else last[-1]
+            return rest, words(joined(last[: table.keys]).capitalized().styled(bold=True), " → ", said)
     for index in range(table.keys, len(table.headings)):
         wordy = [place for place, row in enumerate(rows) if len(str(row.cells[index])) > 18]
         is_odd = sum(is_number(row.cells[index]) for row in rows) >= max(6, 0.85 * len(rows))
-        for place in wordy if is_odd and not table.link and (is_cramped or len(rows) > 12) else ():
+        for place in wordy if is_odd and natural > width else ():
             row = rows[place]
             note = joined([row.footnote, words(table.headings[index], ": ", row.cells[index], ".")], " ")
             rows[place] = replace(row, cells=(*row.cells[:index], _VARIES, *row.cells[index + 1 :]), footnote=note)
-    return replace(table, rows=tuple(rows))
+    return replace(table, rows=tuple(rows)), Phrase()
 
 
 def _linked(row: Row, link: str) -> Row:
@@ -141,6 +148,11 @@ def beneath(table: Table, panel: Panel, row: Row) -> Phrase:
     return joined(parts, " · ")
 
 
+def pieces_of(text: str) -> list[str]:
+    """Text cut at the places where a line can surely break."""
+    return re.split(r" |(?<=[a-z]/)(?=[a-z])", text)
+
+
 def lines_of(text: str, width: float, measure: Measure) -> int:
     """About how many lines some text takes."""
     if measure(text) <= width:
@@ -167,8 +179,9 @@ class _Fitter:
         self.most: list[float] = []  # of its longest cell,
         self.mean: list[float] = []  # and of a typical cell.
         self.heads = [SMALL * _BOLD * measure(str(heading)) + 2 * PADDING for heading in table.headings]
+        run_on: list[tuple[int, float]] = []
         for index, heading in enumerate(table.headings):
-            pieces = [SMALL * _BOLD * measure(word) for word in str(heading).split(" ")]
+            pieces = [SMALL * _BOLD * measure(word) for word in pieces_of(str(heading))]
             cells = []
             for row in table.rows:
                 text, extra = str(row.cells[index]), 0 if index else INDENT * row.depth + 0.5 * bool(row.footnote)
@@ -176,6 +189,11 @@ class _Fitter:
                 if text and not runs_on:
                     pieces += (_BOLD * measure(word) + extra for word in text.split(" "))
                     cells.append((_BOLD if index < table.keys else 1.01) * measure(text) + extra)
+                elif text and index:
+                    run_on.append((index, measure(text)))
+            if index == len(table.headings) - 1:
+                # Words that run on from an earlier column need their room in this one.
+                cells += (max(0, length - sum(self.most[start:])) for start, length in run_on)
             self.least.append(min(max(pieces), _LONGEST_WORD) + 2 * PADDING)
             self.most.append(max(self.least[-1], max(cells, default=0) + 2 * PADDING))
             self.mean.append((sum(cell**2 for cell in cells) / max(1, len(table.rows))) ** 0.5 + 1)
@@ -187,17 +205,13 @@ class _Fitter:
 
     def folded(self, shown: list[int], width: float, tallest: int) -> list[Band]:
         rows = self.table.rows
-        # A last row such as `otherwise` is often wordy. It may wrap, since no row follows it.
-        others = _Fitter(replace(self.table, rows=rows[:-1]), self.measure)
-        natural = sum(map(max, others.most, self.least)) + self.pages
+        natural = sum(self.most) + self.pages
         folds = min(int((width + GAP) // (natural + GAP)), len(rows) // 3, 4)
         if folds < 2 or len(rows) < _FEWEST_FOLDED or any(row.depth or not all(row.cells) for row in rows):
             return []
         height = ceil(len(rows) / folds / ceil(len(rows) / folds / tallest))
         folds = min(folds, ceil(len(rows) / height))
         room = (width - GAP * (folds - 1)) / folds
-        if sum(self.most) + self.pages > room:
-            self.most = list(map(max, others.most, self.least))
         first = self.panel(rows[:height], shown, (), room)
         panels = [replace(first, rows=rows[start : start + height]) for start in range(0, len(rows), height)]
         return [tuple(panels[start : start + folds]) for start in range(0, len(panels), folds)]

@@ -31,7 +31,7 @@
   paged(item.page)
 })
 
-// A first column of no width holds each row together with the lines beneath it.
+// A first column of no width holds each clump of rows together.
 #let panel(panel) = {
   let count = panel.widths.len() + int(panel.pages > 0)
   let inset = (x: padding * size, y: 0.29 * size)
@@ -47,12 +47,11 @@
     header.push(grid.cell(align: bottom + if is-numeric { center } else { left }, head(runs(words))))
   }
   if panel.pages > 0 { header.push([]) }
-  let cells = for (index, row) in panel.rows.enumerate() {
-    let cell = grid.cell.with(fill: if row.mark != () { house-fill } else if calc.even(index) { stripe })
+  let row-cells(row) = {
+    let cell = grid.cell.with(fill: if row.mark != () { house-fill } else if row.striped { stripe })
     let extras = ()
     if row.beneath != () { extras.push(runs(row.beneath)) }
     if row.mark != () { extras.push(mark(row.mark)) }
-    (grid.cell(rowspan: 1 + extras.len(), breakable: not row.whole, inset: 0pt)[],)
     for (place, (words, span, figure, is-numeric)) in row.cells.enumerate() {
       let body = runs(words)
       if figure != none { body = box(width: figure.first() * size, inset: (left: -1em, right: figure.last() * size), align(right, body)) }
@@ -66,6 +65,10 @@
       (cell(colspan: count, inset: (left: (padding + indent) * size, right: inset.x, top: 0.08 * size, bottom: inset.y), extra),)
     }
   }
+  let cells = for clump in panel.clumps {
+    let span = clump.rows.map(row => 1 + int(row.beneath != ()) + int(row.mark != ())).sum()
+    (grid.cell(rowspan: span, breakable: not clump.whole, inset: 0pt)[], ..clump.rows.map(row-cells).join())
+  }
   grid(
     columns: (0pt, ..panel.widths.map(width => width * size), ..if panel.pages > 0 { (panel.pages * size,) }),
     inset: inset,
@@ -77,7 +80,7 @@
 
 #let step(item) = block(width: 100%, above: if item.number == "" { 0.48em } else { 0.62em }, sticky: item.leads, breakable: item.lines > 8, {
   let body = runs(item.text) + marked(item.mark) + paged(item.page)
-  pad(left: item.depth * 1.1em, if item.number == "" { par(hanging-indent: 0.6em, body) } else {
+  pad(left: item.depth * 1.5em, if item.number == "" { par(hanging-indent: 0.6em, body) } else {
     let badge = box(fill: accent, radius: 0.6em, inset: (x: 0.3em), outset: (y: 0.2em), text(size: 0.88em, weight: 600, fill: white, item.number))
     grid(columns: (auto, 1fr), column-gutter: 0.4em, badge, body)
   })
@@ -110,7 +113,7 @@
 } else if item.kind == "paragraph" {
   block(above: 0.68em, runs(item.text) + marked(item.mark))
 } else if item.kind == "note" {
-  block(above: 0.48em, text(size: 0.94em, fill: rgb("#2c333b"), runs(item.text)) + marked(item.mark))
+  block(above: 0.48em, breakable: item.lines > 5, text(size: 0.94em, fill: rgb("#2c333b"), runs(item.text)) + marked(item.mark))
 } else if item.kind == "footnote" {
   block(above: 0.48em, text(size: 0.94em, fill: rgb("#2c333b"), raised(item.letter) + h(0.2em) + runs(item.text)))
 } else if item.kind == "step" {
@@ -210,7 +213,7 @@
   height: frame.height * 1pt,
   margin: (rest: frame.margin * 1pt, bottom: frame.bottom * 1pt),
   columns: frame.columns,
-  footer-descent: 7pt,
+  footer-descent: 9pt,
   footer: {
     set text(size: data.footer-size * 1pt, fill: muted)
     let folio = data.running-title + context counter(page).display("1 / 1", both: true)

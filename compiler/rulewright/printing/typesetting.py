@@ -66,7 +66,7 @@ class Frame:
 
     @property
     def bottom(self) -> float:
-        return _MARGIN + _LINE * _FOOTER_TEXT * (self.footer_lines if self.has_credit else 1)
+        return _MARGIN + 2 + _LINE * _FOOTER_TEXT * (self.footer_lines if self.has_credit else 1)
 
     @property
     def column_width(self) -> float:
@@ -204,7 +204,7 @@ class Typesetter:
                 assert_never(block)
 
     def _table(self, table: Table, title: Data | None) -> Iterator[Data]:
-        table = layout.tightened(table, self.width, self.measure)
+        table, closing = layout.tightened(table, self.width, self.measure)
         for index, band in enumerate(layout.arrange(table, self.width, self.measure, int(0.5 * self.lines))):
             if title and index == 1:
                 title = title | {"title": [*title["title"], (" (continued)", 0)], "mark": []}
@@ -214,11 +214,13 @@ class Typesetter:
             is_short = lines < (0.5 if len(band[0].rows) <= 12 or len(band) > 1 else 0.35) * self.lines
             panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
             yield {"kind": "band", "panels": panels, "whole": is_short, "lines": lines}
+        yield from self._block(Paragraph(closing), None) if closing else ()
         for note, letter in table.footnotes.items():
             yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}
 
     def _panel(self, table: Table, panel: Panel, title: Data | None) -> Data:
         letters = table.footnotes
+        rows = [self._row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows]
         headings = [
             (self._text(table.headings[column.index], column.width / layout.SMALL - 0.7), column.is_numeric)
             for column in panel.columns
@@ -230,8 +232,19 @@ class Typesetter:
             "across": self._text(table.across),
             "keys": sum(column.index < table.keys for column in panel.columns),
             "headings": headings,
-            "rows": [self._row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows],
+            "clumps": self._clumps(panel, rows),
         }
+
+    def _clumps(self, panel: Panel, rows: list[Data]) -> list[Data]:
+        """Rows that stay in one column: the first three, the last two, and a group's label with its first line."""
+        clumps: list[Data] = []
+        for index, row in enumerate(rows):
+            is_tied = index and (index < 3 or index == len(rows) - 1 or panel.rows[index - 1].is_group)
+            if not is_tied or clumps[-1]["lines"] + row["lines"] > 0.2 * self.lines:
+                clumps.append({"rows": [], "lines": 0})
+            clumps[-1]["rows"].append(row | {"striped": index % 2 == 0})
+            clumps[-1]["lines"] += row["lines"]
+        return [clump | {"whole": clump["lines"] <= 0.2 * self.lines} for clump in clumps]
 
     def _row(self, table: Table, panel: Panel, row: Row, letter: str) -> Data:
         cells, place = [], 0
@@ -252,7 +265,7 @@ class Typesetter:
             "page": self._text(words(row.page), (panel.pages or panel.columns[-1].width) / layout.SMALL - 0.7),
             "beneath": self._text(layout.beneath(table, panel, row)),
             "mark": self._mark(row.mark),
-            "whole": layout.row_lines(row, panel, self.measure) < 0.2 * self.lines,
+            "lines": layout.row_lines(row, panel, self.measure),
         }
 
     def _takes_a_page(self, block: Block) -> bool:
@@ -294,7 +307,7 @@ class Typesetter:
         """Runs with their style. A word that is wider than `room` may break anywhere, or it would stick out."""
         room = self.width - 3 if room is None else room
         text = str(phrase)
-        is_tight = len(text) > room and any(self.measure(word) > room + 0.05 for word in text.split(" "))
+        is_tight = len(text) > room and any(self.measure(word) > room + 0.05 for word in layout.pieces_of(text))
         runs = []
         for run in phrase.runs:
             style = _BOLD * run.bold | _ITALIC * run.italic

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulewright import model
 from rulewright.wording.english import (
+    as_predicate,
     denied,
     has_verb,
     is_plural,
@@ -118,8 +119,8 @@ class ConditionWording(ValueWording):
         subject = self.operand(node.value)
         if has_verb(title) and not starts_with_verb(title):
             return Worded(words(Run(title if holds else denied(title), holder), " (", subject, ")"), Level.TEST)
-        said = title if starts_with_verb(title) else f"is {title}"
-        return Worded(words(subject, " ", Run(said if holds else denied(said), holder)), Level.TEST)
+        said = as_predicate(title)
+        return Worded(words(subject, " ", Run(said if holds else denied(said, is_predicate=True), holder)), Level.TEST)
 
     def _all_of(self, terms: list[Term]) -> Worded:
         if len(terms) == 1:

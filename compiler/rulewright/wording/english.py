@@ -32,8 +32,11 @@ _proper_words: WeakKeyDictionary[model.RuleSet, frozenset[str]] = WeakKeyDiction
 
 
 def title_of(named: model.Declaration | model.Slot) -> str:
-    """A title as a heading."""
-    return str(words(named.title).capitalized())
+    """A title as a heading. A type with no title of its own has its name in words: "Damage type"."""
+    title = named.title
+    if isinstance(named, model.Choice | model.Record) and title == named.spelling:
+        title = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", title)
+    return str(words(title).capitalized())
 
 
 def mid_sentence(rules: model.RuleSet, title: str) -> str:
@@ -54,10 +57,16 @@ def has_verb(title: str) -> bool:
     return _verb_at(title.lower().split(" ")) is not None
 
 
-def denied(title: str) -> str:
+def as_predicate(title: str) -> str:
+    """The title of a yes/no field as it would follow its subject: "is in cover", "draws two weapons"."""
+    is_verb = starts_with_verb(title) or re.match(r"[a-z]{2,}[^su' ]s(?:$| (?!\w+(?:ed|en|wn)\b))", title)
+    return title if is_verb else f"is {title}"
+
+
+def denied(title: str, is_predicate: bool = False) -> str:
     """The opposite of a yes/no title: "footing is not bad", "has no loader", "not behind a wall"."""
     parts = title.split(" ")
-    at = _verb_at(title.lower().split(" "))
+    at = 0 if is_predicate else _verb_at(title.lower().split(" "))
     if at is None:
         if parts[0].lower() == "not" and parts[1:]:
             return " ".join(parts[1:])
@@ -85,7 +94,9 @@ def denied(title: str) -> str:
 
 def is_plural(subject: str) -> bool:
     """Whether a title names several things, as "hit points" and "turns of Aim" do."""
-    head = takewhile(lambda word: word not in _PREPOSITIONS and word.isalpha(), subject.replace("'s ", " ").split(" "))
+    head = takewhile(
+        lambda word: word not in _PREPOSITIONS | {"that"} and word.isalpha(), subject.replace("'s ", " ").split(" ")
+    )
     return not subject.startswith(("what ", "how ", "where ")) and any(re.fullmatch("[a-z]+[^sui]s", w) for w in head)
 
 

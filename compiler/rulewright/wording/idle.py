@@ -18,9 +18,13 @@ def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | mode
     if isinstance(line, model.Group):
         return all(_needs_one_of(inner, terms_of(*term, "or")) for inner in line.lines)
     test, holds = term
-    if line.operation != "add" or not holds or not isinstance(test, model.Binary):
+    if not holds or not isinstance(test, model.Binary):
         return False
     value, subject, other = bare(line.value), bare(test.left), bare(test.right)
+    if test.operator == "!=" and other.type.kind == "nothing":
+        return value == subject and _is_steady(subject)
+    if line.operation != "add":
+        return False
     if test.operator == "!=" and isinstance(value, model.Binary) and value.operator == "-":
         return {bare(value.left), bare(value.right)} == {subject, other} and _is_steady(subject, other)
     if not (isinstance(other, model.Constant) and _is_steady(subject)):
@@ -32,7 +36,7 @@ def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | mode
         cell = choice.rows[other.value.position].cells[[column.name for column in choice.columns].index(value.name)]
         return isinstance(found := bare(cell.value), model.Constant) and not found.value
     one_sided = {"!=": True, ">": subject.type.low == 0, "<": subject.type.high == 0}
-    return other.value == 0 and one_sided.get(test.operator, False) and _vanishes_with(value, subject)
+    return other.value == 0 and one_sided.get(test.operator, False) and _vanishes_with(rules, value, subject)
 
 
 def _is_steady(*expressions: model.Expression) -> bool:
@@ -40,13 +44,26 @@ def _is_steady(*expressions: model.Expression) -> bool:
     return all(isinstance(node, model.FactValue | model.Local | model.Field) for node in model.walk(*expressions))
 
 
-def _vanishes_with(expression: model.Expression, factor: model.Expression) -> bool:
+def _vanishes_with(rules: model.RuleSet, expression: model.Expression, factor: model.Expression) -> bool:
     node = bare(expression)
     if isinstance(node, model.Unary):
-        return _vanishes_with(node.value, factor)
+        return _vanishes_with(rules, node.value, factor)
     if isinstance(node, model.Binary) and node.operator in ("*", "/"):
-        return _vanishes_with(node.left, factor) or (node.operator == "*" and _vanishes_with(node.right, factor))
+        return _vanishes_with(rules, node.left, factor) or (
+            node.operator == "*" and _vanishes_with(rules, node.right, factor)
+        )
+    if isinstance(node, model.Builtin) and node.name == "min" and factor.type.low == 0:
+        return all(bare(part) == factor or _is_positive(rules, part) for part in node.arguments) and factor in map(
+            bare, node.arguments
+        )
     return node == factor
+
+
+def _is_positive(rules: model.RuleSet, expression: model.Expression) -> bool:
+    node = bare(expression)
+    item = rules.items[node.item] if isinstance(node, model.Call) else None
+    node = bare(item.value) if isinstance(item, model.Formula) else node
+    return isinstance(node, model.Constant) and isinstance(node.value, int) and node.value > 0
 
 
 def _needs_one_of(line: model.Line | model.Group | model.Require, terms: list[Term]) -> bool:

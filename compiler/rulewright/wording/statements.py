@@ -99,12 +99,14 @@ class Wording(ConditionWording):
             for run in _emphasized(re.sub("^- ", "• ", paragraph.strip())).runs:
                 for index, piece in enumerate(run.text.split(_INSET)):
                     inset = next(insets, Phrase()) if index else Phrase()
+                    if piece.startswith(" - ") and re.fullmatch("[0-9]*d[0-9]+", str(inset)):
+                        piece = piece.replace("-", "−", 1)
                     parts.append(words(inset, piece).styled(bold=run.bold, italic=run.italic))
             result.append(words(*parts))
         return tuple(result)
 
     def _assignment(self, node: model.Assign) -> Phrase:
-        name, value = self.name(node.name, node.is_fact), bare(node.value)
+        name, value = self.name(node.name, node.is_fact).styled(italic=True), bare(node.value)
 
         def is_itself(part: model.Expression) -> bool:
             inner = bare(part)
@@ -119,10 +121,13 @@ class Wording(ConditionWording):
         if isinstance(value, model.Roll):
             return words("Roll ", self.phrase(value.dice), ", die by die," * value.each, " for ", name)
         if value.type.kind == "yes/no":
-            return words(name.capitalized(), ": " if isinstance(value, model.Constant) else " if ", self.phrase(value))
+            is_plain = isinstance(value, model.Constant)
+            return words(name.capitalized(), ": " if is_plain else ": only if ", self.phrase(value))
         said = self.phrase(value)
         if isinstance(value, model.Call) and key_words(str(said)) == key_words(str(name)):
             return words("Work out ", said)
+        if isinstance(value, model.Field) and self.slot(value)[0] == str(name):
+            return words("Copy ", name, " from ", self.operand(value.value))
         return words("Set ", name, " to ", said)
 
 

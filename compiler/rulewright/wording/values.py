@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import IntEnum
@@ -94,6 +95,16 @@ class ValueWording(ABC):
         item = self.rules.items.get(node.item) if isinstance(node, model.Call) else None
         if isinstance(item, model.Formula) and not item.parameters and (value := self.literal(item.value, depth + 1)):
             return value.referring_to(self.rules.items.get(item.name))
+        member = bare(node.value) if isinstance(node, model.Field) else None
+        if (
+            isinstance(node, model.Field)
+            and isinstance(member, model.Constant)
+            and isinstance(member.value, model.Member)
+        ):
+            choice = self.rules.choices[member.type.name]
+            cells = dict(zip((c.name for c in choice.columns), choice.rows[member.value.position].cells, strict=True))
+            if value := self.literal(cells[node.name].value, depth + 1):
+                return value.referring_to(choice)
         if isinstance(node, model.Unary) and node.operator == "-" and node.type.is_numeric:
             value = self.literal(node.value, depth + 1)
             if value:
@@ -206,7 +217,7 @@ class ValueWording(ABC):
             article = "" if is_looked_up or item.title.lower().startswith("the ") else "the "
             named = words(lead, article, usual, Run(title_of(item), target), kind)
         elif isinstance(item, model.Modifier | model.Procedure) and not title:
-            named = words(usual, Run(title_of(item), target))
+            named = words(usual, Run(re.sub("^The ", "the ", title_of(item)), target))
         else:
             named = words(usual, Run(title or mid_sentence(self.rules, item.title), target))
         given = joined(self._argument(item, argument) for argument in arguments)
@@ -302,7 +313,10 @@ class ValueWording(ABC):
         subject = self.operand(node.value)
         text = str(subject)
         if len(text.split()) > 2 or "’" in text or "'" in text + title or not text[-1:].isalpha() or len(title) > 20:
-            return Worded(words(Run(title, holder), " of ", subject))
+            record = self.rules.records.get(node.value.type.name) if node.value.type.kind == "record" else None
+            return Worded(
+                words(Run(title, holder), " from " if record and record.origin != "record" else " of ", subject)
+            )
         return Worded(words(subject, "' " if text.endswith("s") else "'s ", Run(title, holder)))
 
     def _count(self, node: model.Count) -> Worded:
