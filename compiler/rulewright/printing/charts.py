@@ -81,6 +81,7 @@ class _Chart:
         for line in wrapped(words(title).styled(bold=True), (width - 2 * _MARGIN) / 13):
             self.shapes.append(line_of_text(line, _MARGIN, self.y + 11, 13, fill=ACCENT))
             self.y += 17
+        self.y += 3
         self._legend()
 
     def finished(self) -> str:

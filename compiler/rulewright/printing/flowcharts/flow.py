@@ -142,7 +142,8 @@ class _Tracer:
             if start is None:
                 break
             if len(stages) == start + 2 and (last := stages[-1].box) and last.kind == "end":
-                stages[start:] = [replace(stages[start], onward="no", exit=last, exit_label="yes")]
+                depth = self.depth + bool(waiting)  # The ending must keep clear of the earlier branches' lane.
+                stages[start:] = [Stage(stages[start].box, depth, "no", last, "yes")]
             elif branch is branches[-1]:
                 waiting.append((start, "no"))
             else:

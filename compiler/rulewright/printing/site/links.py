@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from rulewright import model
 from rulewright.printing.document import Section
@@ -30,7 +31,7 @@ class Links:
     def address(self, target: model.Declaration) -> str:
         """Empty for what has no entry, such as the results of a procedure."""
         file = self._homes.get(identity(target))
-        return f"{file}#{anchor(target)}" if file else ""
+        return f"{file.removesuffix('.md')}.html#{quote(anchor(target))}" if file else ""
 
     def uses(self, subject: model.Declaration) -> list[model.Declaration]:
         """What a declaration itself names."""

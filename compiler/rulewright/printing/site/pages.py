@@ -13,15 +13,17 @@ from rulewright import model
 from rulewright.printing import flowcharts
 from rulewright.printing.building import Press
 from rulewright.printing.charts import Series, bar_chart
-from rulewright.printing.document import Chart, Document, Entry, Mark, Section, Setup, Steps
+from rulewright.printing.document import Chart, Document, Entry, Mark, Section, Setup, Steps, Table
 from rulewright.printing.house import only_changes
 from rulewright.printing.markdown import Markdown
 from rulewright.printing.site.links import Links, anchor
 from rulewright.printing.site.odds import charts_of
+from rulewright.printing.site.tables import table_html
 from rulewright.wording import Phrase, Run, Wording, joined, title_of, words
 
 _LONGEST_OPEN_LIST = 10
 _CHART_WIDTH = 300
+_UNTITLED = "More rules"
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Site:
         writer = _PageWriter(press, Links(rules, sections))
         pages = [Page("index.md", "Overview", "\n\n".join(writer.front_page(document, sections)))]
         for section, file in zip(sections[1:], writer.links.files[1:], strict=True):
-            title = quoted(section.title or "More rules")
+            title = quoted(section.title or _UNTITLED)
             pages.append(Page(file, title, "\n\n".join([f"# {title}", *writer.contents(section)])))
         return Site(quoted(document.title), quoted(str(document.credit)), tuple(pages))
 
@@ -75,7 +77,7 @@ class _PageWriter(Markdown):
         if sections[1:]:
             yield "## Sections {: #section-list }"
             named = zip(sections[1:], self.links.files[1:], strict=True)
-            listed = "\n".join(f"- [{quoted(section.title or 'More rules')}]({file})" for section, file in named)
+            listed = "\n".join(f"- [{quoted(section.title or _UNTITLED)}]({file})" for section, file in named)
             yield f'<div class="sections" markdown data-search-exclude>\n{listed}\n</div>'
         yield from self.contents(replace(sections[0], notes=()))
 
@@ -90,8 +92,9 @@ class _PageWriter(Markdown):
         """Even a minor entry has a heading, which is what a search finds and a link leads to."""
         subject = entry.subject
         assert subject is not None
-        yield f"## {quoted(entry.title)} {{: #{anchor(subject)}{' .minor' * bool(entry.summary)} }}"
-        yield from [f'<p class="page">{quoted(entry.page)}</p>'] if entry.page else ()
+        page = f" <cite data-search-exclude>{quoted(entry.page)}</cite>" if entry.page else ""
+        label = f' data-toc-label="{quoted(entry.title)}"' if page else ""
+        yield f"## {quoted(entry.title)}{page} {{: #{anchor(subject)}{' .minor' * bool(entry.summary)}{label} }}"
         if entry.summary or entry.mark:
             yield f"{self.paragraph(entry.summary.capitalized())}{self.mark(entry.mark)}".strip()
         for block in entry.blocks:
@@ -107,6 +110,10 @@ class _PageWriter(Markdown):
         lists = {"Facts it reads": self.links.facts(subject), "Uses": uses, "Used by": self.links.users(subject)}
         if lines := [self._references(name, found) for name, found in lists.items() if found]:
             yield "\n\n".join(['<div class="references" markdown data-search-exclude>', *lines, "</div>"])
+
+    def table(self, table: Table) -> Iterator[str]:
+        yield table_html(table, self.text)
+        yield from (f"<sup>{letter}</sup> {self.text(note)}" for note, letter in table.footnotes.items())
 
     def steps(self, steps: Steps) -> Iterator[str]:
         yield '<div class="steps" markdown>\n'
@@ -125,7 +132,7 @@ class _PageWriter(Markdown):
 
     def _run(self, run: Run) -> str:
         text, address = quoted(run.text), self.links.address(run.target) if run.target else ""
-        text = f"[{text}]({address})" if address else text
+        text = f'<a href="{address}">{text}</a>' if address else text
         return f"{'<b>' * run.bold}{'<i>' * run.italic}{text}{'</i>' * run.italic}{'</b>' * run.bold}"
 
     def _references(self, name: str, found: Sequence[model.Declaration]) -> str:
