@@ -2,7 +2,10 @@ import pytest
 
 from rulewright.editor.lsp.documents import Documents
 from rulewright.editor.lsp.homes import home_of
+from rulewright.editor.lsp.outline import outline
 from rulewright.project import Workspace, workspace
+from rulewright.source import Source
+from rulewright.syntax import parse
 
 
 def saved(folder, **texts):
@@ -43,7 +46,7 @@ def test_a_keystroke_parses_only_the_edited_file(tmp_path, monkeypatch):
     documents = Documents()
     documents.put(edited, "rule z = y")
     assert documents.diagnostics() == {edited: []}
-    parsed, parse = [], workspace.parse
+    parsed = []
     monkeypatch.setattr(workspace, "parse", lambda source: parsed.append(source.name) or parse(source))
     documents.put(edited, "rule z = y +")
     assert len(documents.diagnostics()[edited]) == 1
@@ -55,3 +58,9 @@ def test_a_table_that_has_only_its_first_bar_is_an_error(tmp_path, heading):
     documents = Documents()
     documents.put(tmp_path / "a.rules", f"{heading}\n  | ")
     assert {found.severity for found in documents.diagnostics()[tmp_path / "a.rules"]} == {"error"}
+
+
+def test_the_outline_stays_in_order_around_a_mended_line():
+    text = "fact hit points: whole\nrule a = 1\nrule b = 2\n"
+    entries = outline(parse(Source("a.rules", text))[0])
+    assert [entry.whole.text for entry in entries] == text.splitlines()

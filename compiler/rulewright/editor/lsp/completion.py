@@ -12,7 +12,7 @@ from rulewright import model
 from rulewright.editor import vocabulary
 from rulewright.editor.lsp.documents import Analysis
 from rulewright.editor.lsp.hover import signature
-from rulewright.editor.lsp.navigation import KINDS, WORD, inherited, parts_of
+from rulewright.editor.lsp.navigation import KINDS, WORD, broken_kind, inherited, parts_of
 from rulewright.editor.lsp.scope import CHAIN, NAME, Scope, without_arguments
 from rulewright.project import Workspace, bundled_rules
 from rulewright.project.finding import default_name
@@ -187,8 +187,8 @@ def _values(workspace: Workspace, analysis: Analysis, scope: Scope) -> Iterator[
     choices = []
     # With its base missing, a variant still has its own names.
     for node in (merged or workspace.parse(Path(scope.source.name))[0]).declarations:
-        if isinstance(node, ast.Broken) and node.span.text.split()[0].lower() in KINDS.values():
-            yield from (Offer(name, node.span.text.split()[0].lower()) for name in node.names[:1])
+        if isinstance(node, ast.Broken) and broken_kind(node):
+            yield Offer(node.names[0], broken_kind(node))
         elif isinstance(node, ast.Named) and not isinstance(node, ast.Unit | ast.Sheet | ast.Header):
             if not isinstance(node, ast.Note) or scope.heading[0] == "sheet":
                 yield Offer(node.name.text, KINDS[type(node)], _detail(rules, node))

@@ -94,6 +94,12 @@ def code_before(typed: str) -> str | None:
     return braced and f"({braced[1]}"
 
 
+def broken_kind(node: ast.Broken) -> str:
+    """The kind of declaration that a broken line starts, or "" if it has none, or no name."""
+    first = node.span.text.lower().split()[:1]
+    return first[0] if node.names and first and first[0] in KINDS.values() else ""
+
+
 def inherited(book: Book) -> dict[tuple[str, str], ast.Named]:
     """The declarations that a variant builds on, by kind and name."""
     found: dict[tuple[str, str], ast.Named] = {}

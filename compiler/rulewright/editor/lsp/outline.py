@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from rulewright.editor.lsp.navigation import KINDS
+from rulewright.editor.lsp.navigation import KINDS, broken_kind
 from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import unmarked
@@ -25,24 +25,26 @@ class Entry:
 def outline(file: ast.File) -> list[Entry]:
     source = file.source
     entries: list[Entry] = []
-    starts = [*(declaration.span.start for declaration in file.declarations), len(source.text)]
-    for declaration, (start, end) in zip(file.declarations, pairwise(starts), strict=True):
+    # The parser also notes, out of order, the names that a mended line may have meant. Those are no entries.
+    kept = [each for each in file.declarations if not isinstance(each, ast.Broken) or broken_kind(each)]
+    by_line = {each.span.line: each for each in sorted(kept, key=lambda each: not isinstance(each, ast.Broken))}
+    declarations = [by_line[line] for line in sorted(by_line)]
+    starts = [*(declaration.span.start for declaration in declarations), len(source.text)]
+    for declaration, (start, end) in zip(declarations, pairwise(starts), strict=True):
         entry = _declaration(declaration, Span(source, start, start + len(source.text[start:end].rstrip())))
-        if entry and entry.kind != "section" and entries and entries[-1].kind == "section":
+        if entry.kind != "section" and entries and entries[-1].kind == "section":
             entries[-1].children.append(entry)
             entries[-1].whole = entries[-1].whole.through(entry.whole)
-        elif entry:
+        else:
             entries.append(entry)
     return entries
 
 
-def _declaration(node: ast.Declaration, whole: Span) -> Entry | None:
+def _declaration(node: ast.Declaration, whole: Span) -> Entry:
     if isinstance(node, ast.Section | ast.Example):
         return Entry(node.title, type(node).__name__.lower(), "", whole, node.span)
     if isinstance(node, ast.Broken):
-        words = node.span.text.lower().split()
-        is_named = node.names and words[0] in KINDS.values()
-        return Entry(node.names[0], words[0], words[0], whole, node.span) if is_named else None
+        return Entry(node.names[0], broken_kind(node), broken_kind(node), whole, node.span)
     if isinstance(node, ast.Change | ast.Remove):
         kind = type(node).__name__.lower()
         return Entry(node.name.text, kind, kind, whole, node.name.span, [*_parts(node)])
