@@ -55,6 +55,7 @@ def to_html(document: Document) -> str:
         f"<title>{escape(document.title)}</title>",
         f"<style>\n@page {{ size: {paper}; margin: 9mm; }}",
         f"@page cards {{ size: {paper.split()[0]} portrait; margin: 3mm; }}",
+        f"@page tall {{ size: {paper.split()[0]} portrait; }} @page wide {{ size: {paper.split()[0]} landscape; }}",
         f":root {{ --columns: {setup.columns}; --column: {width:.1f}em; --text: {_TEXT}pt; }}",
         f"{Path(__file__).with_name('sheet.css').read_text(encoding='utf-8')}</style></head>",
         f'<body class="{"text" if flow else "plates"}">',
@@ -102,7 +103,8 @@ def _block(block: Block, width: float) -> Iterator[str]:
         case Picture():
             said = escape(" ".join(f"{step.label} {step.text}".strip() for _, step in block.in_words.walk()))
             source = f"data:image/svg+xml;base64,{b64encode(block.svg.encode()).decode()}"
-            yield f'<img alt="{said}" style="width:{block.width / block.text_size:.1f}em" src="{source}">'
+            way = "wide" if block.width > max(block.height, 545) else "tall"  # How to turn a page of its own.
+            yield f'<img class="{way}" alt="{said}" style="width:{block.width / block.text_size:.1f}em" src="{source}">'
         case Chart():
             most = max((chance for _, chance in block.bars), default=0) or 1
             bars = (
@@ -127,7 +129,12 @@ def _panel(table: Table, panel: layout.Panel, width: float) -> str:
         across = f'<th class="numeric" colspan="{len(widths) - keys}">{_text(table.across)}</th>'
         lines.append(f'<tr><td colspan="{keys}"></td>{across}</tr>')
     headings = (f"<th{_numeric(column)}>{_text(table.headings[column.index])}</th>" for column in panel.columns)
-    lines.append(f"<tr>{''.join(headings)}{'<th></th>' * bool(panel.pages)}</tr></thead>")
+    lines.append(f"<tr>{''.join(headings)}{'<th></th>' * bool(panel.pages)}</tr>")
+    lines += (
+        f'<tr><th class="beneath" colspan="{len(widths)}">{_text(table.headings[at])}</th></tr>'
+        for at in panel.beneath[-1:]
+    )
+    lines.append("</thead>")
     letters = table.footnotes
     lines += (_row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows)
     return "\n".join([*lines, "</table>"])

@@ -138,7 +138,7 @@ def span_of(row: Row, columns: Sequence[Column], place: int) -> int:
 
 
 def beneath(table: Table, panel: Panel, row: Row) -> Phrase:
-    """The cells that go beneath a row. Each is named, except for the longest, which needs no introduction."""
+    """The cells that go beneath a row. Each is named, except for the longest, which the table's heading names."""
     main = panel.beneath[-1:]
     cells = [(index, row.cells[index]) for index in panel.beneath if str(row.cells[index]) not in ("", "–")]
     parts = (

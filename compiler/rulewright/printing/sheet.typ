@@ -47,6 +47,9 @@
     header.push(grid.cell(align: bottom + if is-numeric { center } else { left }, head(runs(words))))
   }
   if panel.pages > 0 { header.push([]) }
+  if panel.beneath != () {
+    header.push(grid.cell(colspan: count + 1, inset: (left: (padding + indent) * size, top: 0pt, bottom: inset.y), head(runs(panel.beneath))))
+  }
   let row-cells(row) = {
     let cell = grid.cell.with(fill: if row.mark != () { house-fill } else if row.striped { stripe })
     let extras = ()
@@ -196,7 +199,7 @@
   let (width, height) = ((frame.height, frame.width), (frame.width, frame.height)).sorted(key: sides => scale(..sides)).last()
   page(width: width * 1pt, height: height * 1pt, columns: 1, {
     masthead(item.title, (data.subtitle, item.page, item.mark).filter(part => part != ()).join(((" · ", 0),), default: ()))
-    block(width: 100%, height: 1fr, above: 8pt, align(center + horizon, {
+    block(width: 100%, height: 1fr, above: 14pt, align(center + top, {
       image(bytes(item.svg), format: "svg", width: item.width * scale(width, height) * 1pt)
     }))
   })

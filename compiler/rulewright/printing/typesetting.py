@@ -5,6 +5,7 @@ The rules' text reaches Typst only as JSON strings, so none of it is ever read a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -114,10 +115,10 @@ class Typesetter:
         if not frame.has_credit:
             flow += self._block(Paragraph(document.credit, is_note=True), None)
         return {
-            **self._title(document.title, ""),
+            "title": self._text(words(document.title), frame.width / 18),
             "name": document.title,
-            "subtitle": self._text(words(document.subtitle)),
-            "credit": self._text(document.credit if frame.has_credit else Phrase()),
+            "subtitle": self._text(words(document.subtitle), frame.width / 12),
+            "credit": self._text(document.credit if frame.has_credit else Phrase(), frame.width / 12),
             "running-title": _running_title(document),
             "generator": MARK,
             "size": self.size,
@@ -184,7 +185,7 @@ class Typesetter:
                     yield {
                         "kind": "step",
                         "number": step.number,
-                        "text": self._text(text, self.width / 2),
+                        "text": self._text(text, max(self.width / 2, self.width - 1.5 * depth) - 3),
                         "page": self._text(words(step.page)),
                         "depth": min(depth, int(self.width / 3)),
                         "leads": bool(step.inner) and lines < 6,
@@ -232,6 +233,7 @@ class Typesetter:
             "across": self._text(table.across),
             "keys": sum(column.index < table.keys for column in panel.columns),
             "headings": headings,
+            "beneath": self._text(table.headings[panel.beneath[-1]] if panel.beneath else Phrase()),
             "clumps": self._clumps(panel, rows),
         }
 
@@ -295,7 +297,7 @@ class Typesetter:
         return {"kind": "deck", **title, "cards": cards}
 
     def _title(self, title: str, page: str) -> Data:
-        return {"title": self._text(words(title), self.width / 2), "page": self._text(words(page), self.width / 3)}
+        return {"title": self._text(words(title), 0.8 * self.width - 1), "page": self._text(words(page))}
 
     def _mark(self, mark: Mark | None) -> list[tuple[str, int]]:
         return self._text(mark.phrase) if mark else []
@@ -307,10 +309,10 @@ class Typesetter:
         """Runs with their style. A word that is wider than `room` may break anywhere, or it would stick out."""
         room = self.width - 3 if room is None else room
         text = str(phrase)
-        is_tight = len(text) > room and any(self.measure(word) > room + 0.05 for word in layout.pieces_of(text))
+        wide = [word for word in layout.pieces_of(text) if self.measure(word) > room + 0.05] if len(text) > room else []
         runs = []
         for run in phrase.runs:
-            style = _BOLD * run.bold | _ITALIC * run.italic
-            pieces = run.text.replace(" ", " \n").split("\n") if is_tight else [run.text]
-            runs += [(p, style | _BREAKS * (is_tight and self.measure(p.strip()) > room / 2)) for p in pieces if p]
-        return [(piece.replace("\t", " "), style) for piece, style in runs]
+            for piece in re.split("( )", run.text) if wide else [run.text]:
+                breaks = self.measure(piece) > room / 3 and any(word in piece or piece in word for word in wide)
+                runs.append((piece.replace("\t", " "), _BOLD * run.bold | _ITALIC * run.italic | _BREAKS * breaks))
+        return runs

@@ -82,8 +82,12 @@ def denied(title: str, is_predicate: bool = False) -> str:
     if verb in ("has", "have"):
         if after[:1] in (["a"], ["an"]):
             return " ".join([*before, verb, "no", *after[1:]])
-        is_perfect = after and after[0].endswith(("ed", "en"))
-        return " ".join([*before, f"{verb} not" if is_perfect else "lacks" if verb == "has" else "lack", *after])
+        is_perfect = (
+            after and after[0].endswith(("ed", "en")) and set(after[1:2]) <= _ARTICLES | _PREPOSITIONS | {"this"}
+        )
+        return " ".join(
+            [*before, f"{verb} not" if is_perfect else "does not have" if verb == "has" else "do not have", *after]
+        )
     plain = (
         re.sub(r"(?<=..)ies$", "y", verb)
         if re.search("..ies$", verb)
