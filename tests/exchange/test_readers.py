@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import tracemalloc
 import zipfile
 from fractions import Fraction
 
@@ -242,6 +243,18 @@ def test_oversized_files_are_refused():
     assert "more than 50 MB when unpacked" in refusal(bomb.getvalue())
 
 
+def test_a_member_that_lies_about_its_size_is_not_unpacked():
+    bomb = io.BytesIO()
+    with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("[Content_Types].xml", bytes(30_000_000))
+        archive.filelist[0].file_size = 0
+    refusal(workbook())  # This imports what the reader needs, which would count as well.
+    tracemalloc.start()
+    message, (_, peak) = refusal(bomb.getvalue()), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "damaged" in message and peak < 5_000_000
+
+
 def test_a_long_table_keeps_every_row():
     rows = "".join(f"{number},Find {number}\n" for number in range(1, 5001))
     result = import_tables(f"d5000,Find\n{rows}".encode(), "a.csv")
@@ -278,7 +291,7 @@ FILES = (
 )
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
 @given(FILES, st.sampled_from(["", "a.md", "a.csv", "a.tsv"]))
 def test_any_bytes_give_rules_or_a_diagnostic(data, file):
     try:

@@ -65,13 +65,15 @@ def write_delimited(rows: Iterable[Sequence[str]], delimiter: str) -> str:
 
 def _needs_guard(cell: str) -> bool:
     """Whether a cell needs the apostrophe that tells a spreadsheet, and `import`, to take it just as it is."""
+    if re.fullmatch(r"'+[-+]?[0-9]+(?:[-/][0-9]+)?", cell):
+        return True  # This is how people keep a spreadsheet from changing a number.
     cell = cell.lstrip("'")
     is_formula = cell.startswith(tuple("=+-@＝＋－＠")) and not _NUMBER.fullmatch(cell)
     return bool(is_formula or is_local(cell) or from_typed(cell) != cell)
 
 
 def _unguarded(cell: str) -> str:
-    if cell.startswith("'") and (_needs_guard(cell) or re.fullmatch(r"'[-+]?[0-9]+(?:[-/][0-9]+)?", cell)):
+    if cell.startswith("'") and _needs_guard(cell):
         return cell[1:]
     return from_typed(cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell)
 

@@ -51,7 +51,7 @@ def read_local_numbers(rows: Sequence[Row], report: Report, may_be_local: bool) 
             if index not in told and row.cells[index] != cell:
                 told.add(index)
                 report.guess(row.place, f"This file has decimal commas, so {cell} is read as {row.cells[index]}.")
-        elif may_be_local and index not in told and (grouped := _GROUPED.search(cell)):
+        elif (may_be_local or columns) and index not in told and (grouped := _GROUPED.search(cell)):
             told.add(index)
             reading = "a comma that groups thousands" if grouped[1] == "," else "a decimal point"
             hint = "If that is wrong, write the numbers of this column with a decimal point and no other mark."

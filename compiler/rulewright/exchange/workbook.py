@@ -22,6 +22,9 @@ from rulewright.exchange.numbers import read_local_numbers
 
 MOST_UNPACKED_BYTES = 50_000_000
 
+_CELL_TAGS = (b"<c ", b"<c>", b"<c/", b"<si", b"<row")
+_STYLE_TAGS = (b"<xf", b"<font", b"<fill", b"<border", b"<dxf", b"<cellStyle")
+_MOST_STYLES = 100_000
 _LAST_ROW = 1_048_576
 _UNNAMED = re.compile(r"(?i)(?:sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha|лист) ?[0-9]*")
 
@@ -37,23 +40,36 @@ def read_workbook(data: bytes, report: Report) -> list[Block]:
         raise report.refusal("unreadable-tables", 0, "This is not an xlsx workbook, or it is damaged.", hint) from error
 
 
-def _blocks(data: bytes, report: Report) -> list[Block]:
+def _unpacked(data: bytes, report: Report) -> dict[str, bytes]:
+    """The members of the archive, none of them longer than it claims to be."""
+    parts = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        # Reading stops at the size that a member declares, so the sum can be trusted.
         if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise report.too_large(f"{MOST_UNPACKED_BYTES // 10**6} MB when unpacked")
-        parts = {}
         for member in archive.infolist():
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("Other methods cannot be stopped at a size.")
             with archive.open(member) as part:
                 parts[member.filename] = part.read(member.file_size)
     if any(b"<!ENTITY" in part.replace(b"\0", b"") for part in parts.values()):
         raise ValueError("No spreadsheet declares XML entities, which can expand without bound.")
-    if sum(part.count(b"<c ") + part.count(b"<c>") + part.count(b"<c/") for part in parts.values()) > MOST_CELLS:
-        raise report.too_large(f"{MOST_CELLS:,} cells")
+    for tags, most, what in ((_CELL_TAGS, MOST_CELLS, "cells"), (_STYLE_TAGS, _MOST_STYLES, "styles")):
+        if any(sum(part.count(tag) for part in parts.values()) > most for tag in tags):
+            raise report.too_large(f"{most:,} {what}")
+    return parts
+
+
+def _blocks(data: bytes, report: Report) -> list[Block]:
+    parts = _unpacked(data, report)
+    # openpyxl unpacks a member whole, whatever size it claims, so it is given only what has been measured.
+    measured = io.BytesIO()
+    with zipfile.ZipFile(measured, "w") as archive:
+        for path, part in parts.items():
+            archive.writestr(path, part)
     blocks = []
     cells = size = 0
     sheet: Any
-    for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets:
+    for sheet in load_workbook(measured, read_only=True, data_only=True, keep_links=False).worksheets:
         title, xml = from_typed(sheet.title), parts[sheet._worksheet_path]
         rows: dict[int, Row] = {}
         for number, row in _rows(sheet):
