@@ -1,13 +1,11 @@
-import io
 import random
 import re
 from itertools import combinations, count, pairwise
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from pypdf import PdfReader
 
+from printed import EXAMPLES, pdf_pages, rules_from, squeezed
 from rulewright import model
 from rulewright.diagnostics import Problem
 from rulewright.printing import building
@@ -18,13 +16,7 @@ from rulewright.printing.markdown import to_markdown
 from rulewright.printing.pdf import to_pdf
 from rulewright.project import compile_rules
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 HOSTILE = '#read("x") $ <script> ``` -->'
-
-
-def compiled(tmp_path, text):
-    (tmp_path / "game.rules").write_text(text, encoding="utf-8")
-    return compile_rules(str(tmp_path / "game.rules")).require()
 
 
 def pressed(rules, name):
@@ -150,7 +142,7 @@ def assert_tidy(svg):
 @pytest.mark.parametrize("seed", range(25))
 def test_the_arrows_lead_where_the_rule_goes(tmp_path, seed):
     body = random_body(random.Random(seed), count(1))
-    rules = compiled(tmp_path, "\n".join(["rule play(x):", "  result y = 0", *written(body), ""]))
+    rules = rules_from(tmp_path, "\n".join(["rule play(x):", "  result y = 0", *written(body), ""]))
     writer, entry = pressed(rules, "play")
     flow = flow_of(writer, entry, [])
     for game in range(40):
@@ -177,17 +169,16 @@ def test_every_procedure_of_a_pack_fits_one_page(pack):
 def test_a_firefight_is_on_one_page_with_every_step():
     rules = compile_rules("nuts").require()
     pdf = to_pdf(document(rules, "fire"))
-    (page,) = PdfReader(io.BytesIO(pdf)).pages
-    text = "".join(page.extract_text().split())
+    (text,) = pdf_pages(pdf)
     labels = re.findall(r'step "(.*)":', rules.items["fire"].span.source.text)
     assert len(labels) > 10
     for wanted in (*labels, "Roll 1d6. 1: Obviously Dead."):
-        assert "".join(wanted.split()) in text
+        assert squeezed(wanted) in text
     assert to_pdf(document(rules, "fire")) == pdf
 
 
 def test_endings_name_the_outcome_and_house_rules_are_marked():
-    flow = flow_of(*pressed(compile_rules(str(EXAMPLES / "night_raid.rules")).require(), "shoot"), [])
+    flow = flow_of(*pressed(compile_rules(EXAMPLES / "night_raid.rules").require(), "shoot"), [])
     boxes = [box for stage in flow.stages for box in (stage.box, stage.exit) if box]
     endings = [str(box.title) for box in boxes if box.kind == "end"]
     assert endings == ["End: fumbled", "End: missed", "End: dodged", "End: hit"]
@@ -205,15 +196,24 @@ def test_endings_name_the_outcome_and_house_rules_are_marked():
     ],
 )
 def test_an_ending_names_only_what_is_certain(tmp_path, lines, endings):
-    rules = compiled(tmp_path, f"choice Fate: lost, won\nrule play(x):\n  result fate: Fate = lost\n  {lines}\n")
+    rules = rules_from(tmp_path, f"choice Fate: lost, won\nrule play(x):\n  result fate: Fate = lost\n  {lines}\n")
     boxes = [box for stage in flow_of(*pressed(rules, "play"), []).stages for box in (stage.box, stage.exit) if box]
     assert [str(box.title) for box in boxes if box.kind == "end"] == endings
+
+
+@pytest.mark.parametrize(("test", "answer"), [("x = 1", "yes"), ("x != 1", "no"), ("not x = 1", "no")])
+def test_a_denial_is_asked_the_other_way_round(tmp_path, test, answer):
+    rules = rules_from(tmp_path, f'rule play(x):\n  result y = 0\n  if {test}: stop\n  require {test} else "Never"\n')
+    _, ending, refusal, _ = flow_of(*pressed(rules, "play"), []).stages
+    assert str(ending.box.title) == str(refusal.box.title) == "X is 1?"
+    assert ending.exit_label == refusal.onward == answer
+    assert {ending.onward, ending.exit_label} == {refusal.onward, refusal.exit_label} == {"yes", "no"}
 
 
 def test_any_text_stays_text_in_every_form(tmp_path):
     label = HOSTILE.replace('"', '\\"')
     text = f'rule play:\n  result y = 0\n  step "{label}":\n    > {HOSTILE} {"W" * 150}\n    y = 1\n'
-    printed = document(compiled(tmp_path, text), "play")
+    printed = document(rules_from(tmp_path, text), "play")
     (picture,) = printed.sections[0].entries[0].blocks
     assert said(picture.svg).count(HOSTILE) == 2
     assert_tidy(picture.svg)
@@ -223,7 +223,7 @@ def test_any_text_stays_text_in_every_form(tmp_path):
 
 
 def test_markdown_has_the_arrows(tmp_path):
-    rules = compiled(tmp_path, "rule play(x):\n  result y = 0\n  while y < x:\n    y = y + 1\n")
+    rules = rules_from(tmp_path, "rule play(x):\n  result y = 0\n  while y < x:\n    y = y + 1\n")
     arrows = re.findall(r"n\d -->.*", to_markdown(document(rules, "play")))
     assert arrows == ["n0 --> n1", "n1 --> n2", "n1 -->|done| n5", "n2 --> n1"]
 
@@ -231,4 +231,4 @@ def test_markdown_has_the_arrows(tmp_path):
 def test_a_chart_that_cannot_be_read_on_one_page_is_refused(tmp_path):
     lines = "".join(f"  if x = {number}: y = {number}\n" for number in range(80))
     with pytest.raises(Problem, match="does not fit on one page even at 7 pt"):
-        document(compiled(tmp_path, f"rule play(x):\n  result y = 0\n{lines}"), "play")
+        document(rules_from(tmp_path, f"rule play(x):\n  result y = 0\n{lines}"), "play")

@@ -4,11 +4,11 @@ import shutil
 from fractions import Fraction
 from hashlib import sha256
 from html import unescape
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
+from printed import EXAMPLES, rules_from
 from rulewright.cli import main
 from rulewright.printing.site import site_files, write_site
 from rulewright.printing.site.odds import charts_of
@@ -16,14 +16,9 @@ from rulewright.project import compile_rules
 from rulewright.project.files import NotOurs
 from rulewright.wording import Wording
 
-NIGHT_RAID = str(Path(__file__).parents[1] / "examples" / "night_raid.rules")
+NIGHT_RAID = EXAMPLES / "night_raid.rules"
 HOSTILE = '</title><script>alert(1)</script> #read("x") $ [a](b) `c` &amp; \\ _d_ é ~~~ #'
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
-
-
-def compiled(folder, text):
-    (folder / "game.rules").write_text(text, encoding="utf-8")
-    return compile_rules(str(folder / "game.rules")).require()
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +64,7 @@ def test_a_roll_table_shows_its_odds(files):
 
 def test_a_grid_has_a_chart_for_each_column(tmp_path):
     rows = "| 1d6 \\ land | wood | hill |\n  | 1-2 | wolf | goat |\n  | 3-5 | deer | goat |\n  | 6 | wolf | troll |"
-    rules = compiled(tmp_path, f"choice Land: wood, hill\ntable meet(land: Land):\n  {rows}\n")
+    rules = rules_from(tmp_path, f"choice Land: wood, hill\ntable meet(land: Land):\n  {rows}\n")
     charts = charts_of(Wording(rules), rules.items["meet"])
     assert [{str(label): chance for label, chance in chart.bars} for chart in charts] == [
         {"wolf": Fraction(1, 2), "deer": Fraction(1, 2)},
@@ -110,7 +105,7 @@ def test_a_tampered_list_cannot_reach_outside_the_folder(tmp_path):
 
 
 def test_the_command_builds_an_empty_rule_set_and_refuses_a_file(tmp_path, capsys):
-    compiled(tmp_path, "ruleset game\n")
+    rules_from(tmp_path, "ruleset game\n")
     for output, status in (("site", 0), ("game.rules", 1)):
         with pytest.raises(SystemExit) as ended:
             main(["site", str(tmp_path / "game.rules"), "-o", str(tmp_path / output)])
@@ -138,7 +133,7 @@ rule play {title}:
 section "Index"
 fact größe: whole
 """
-    write_site(tmp_path / "site", site_files(compiled(tmp_path, text)))
+    write_site(tmp_path / "site", site_files(rules_from(tmp_path, text)))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET.split())
         page, faults = browser.new_page(), []

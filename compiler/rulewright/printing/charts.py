@@ -5,6 +5,7 @@ Series differ in shade or in the shape of their points as well as in colour, so 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -39,7 +40,7 @@ def bar_chart(title: str, series: Sequence[Series], labels: Sequence[str] = (), 
     """
     labels = labels or _labels(series)
     chart = _Chart(title, series, width, lambda index: "m-4-4h8v8h-8z")
-    is_numeric = all(label.lstrip("-+−")[:1].isdigit() and len(label) <= 7 for label in labels)
+    is_numeric = all(re.fullmatch(r"[-+−]?[0-9./]{1,6}", label) for label in labels)
     if len(labels) > _MOST_ROWS or (is_numeric and len(labels) > 4):
         chart.columns(labels)
     else:

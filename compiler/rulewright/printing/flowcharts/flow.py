@@ -114,9 +114,9 @@ class _Tracer:
         box = Box("action", words(node.label), texts, printed.number, node.page, rolls, self._marks(node))
         guard = _guard(node) if texts else None
         if guard and not self._rolls(guard.test):
-            start = self._add(self._question(guard), onward="yes")
+            start, otherwise = self._ask(guard)
             self._add(box, deeper=1)
-            self._meet([(start, "no")])
+            self._meet([(start, otherwise)])
             self._track(node)
             return
         self._add(box)
@@ -133,7 +133,7 @@ class _Tracer:
         waiting: list[tuple[int, str]] = []
         outcomes = []
         for branch in branches:
-            start = self._add(self._question(branch), onward="yes") if branch.test else None
+            start, otherwise = self._ask(branch) if branch.test else (None, "")
             if start is None and (branch.note or self._marks(branch)):
                 self._add(self._noted(Box("action", words("Otherwise")), branch), deeper=1)
             self._nested(branch.body, is_told)
@@ -143,12 +143,12 @@ class _Tracer:
                 break
             if len(stages) == start + 2 and (last := stages[-1].box) and last.kind == "end":
                 depth = self.depth + bool(waiting)  # The ending must keep clear of the earlier branches' lane.
-                stages[start:] = [Stage(stages[start].box, depth, "no", last, "yes")]
+                stages[start:] = [Stage(stages[start].box, depth, otherwise, last, stages[start].onward or "")]
             elif branch is branches[-1]:
-                waiting.append((start, "no"))
+                waiting.append((start, otherwise))
             else:
                 waiting += [(self._add(None, onward=None), "")] if self._goes_on else []
-                self._meet([(start, "no")])
+                self._meet([(start, otherwise)])
         self._meet(waiting)
         self._track(*node.branches[len(branches) :])
         outcomes += [self.outcome] if branches[-1].test else []
@@ -166,10 +166,10 @@ class _Tracer:
         self.outcome = before
 
     def _require(self, node: model.Require) -> None:
-        asked = words(self.wording.test(node.test).phrase.capitalized(), "?")
+        index, otherwise = self._ask(node)
         reasons = (self.wording.phrase(node.reason),) if node.reason else ()
-        stage = self.flow.stages[self._add(self._noted(Box("decision", asked, rolls=self._rolls(node.test)), node))]
-        stage.onward, stage.exit, stage.exit_label = "yes", Box("refusal", words("Not allowed"), reasons), "no"
+        stage = self.flow.stages[index]
+        stage.exit, stage.exit_label = Box("refusal", words("Not allowed"), reasons), otherwise
 
     def _assign(self, node: model.Assign, is_last: bool) -> None:
         self._track(node)
@@ -203,10 +203,13 @@ class _Tracer:
             self.flow.jumps += jumps
             self._add(None)
 
-    def _question(self, branch: model.Branch) -> Box:
-        assert branch.test
-        asked = words(self.wording.test(branch.test).phrase.capitalized(), "?")
-        return self._noted(Box("decision", asked, rolls=self._rolls(branch.test)), branch)
+    def _ask(self, node: model.Branch | model.Require) -> tuple[int, str]:
+        """Adds a decision whose onward arrow is for a test that holds. Gives its place, and the other answer."""
+        assert node.test
+        is_turned = _is_denial(node.test)
+        asked = words(self.wording.test(node.test, holds=not is_turned).phrase.capitalized(), "?")
+        holds, fails = ("no", "yes") if is_turned else ("yes", "no")
+        return self._add(self._noted(Box("decision", asked, rolls=self._rolls(node.test)), node), holds), fails
 
     def _ending(self) -> Box:
         return Box("end", words("End: ", self.outcome.spelling) if self.outcome else words("End"))
@@ -236,6 +239,17 @@ class _Tracer:
 def _member(value: model.Expression | None) -> model.Member | None:
     node = value and bare(value)
     return node.value if isinstance(node, model.Constant) and isinstance(node.value, model.Member) else None
+
+
+def _is_denial(test: model.Expression) -> bool:
+    """Such a test is asked the other way round, since "not hit? no" is hard to read. "Not nothing" reads "given"."""
+    node = bare(test)
+    if isinstance(node, model.Binary):
+        right = bare(node.right)
+        if isinstance(right, model.Constant) and (right.value is None or right.value is False):
+            return node.operator == "="
+        return node.operator in ("!=", "not in")
+    return isinstance(node, model.Unary) and node.operator == "not"
 
 
 def _has(node: model.Node, *kinds: type) -> bool:

@@ -78,7 +78,8 @@ def _jump(flow: Flow, plan: Plan, jump: Jump, letters: dict[int, str]) -> Iterat
     offset = plan.column_width / 2 + side * (plan.column_width / 2 - LANE * flow.stages[jump.target].depth - 4)
     start, end = _edge(plan, jump.source, side, 0), _edge(plan, jump.target, side, 0)
     first, last = plan.left(source.column) + offset, plan.left(target.column) + offset
-    has_head = is_back or flow.stages[jump.target - 1].onward is not None or side > 0
+    is_shared = any(other.target == jump.target and other is not jump for other in flow.jumps)
+    has_head = is_back or is_shared or flow.stages[jump.target - 1].onward is not None
     if source.column == target.column:
         yield from _arrow([start, (first, start[1]), (last, end[1]), end], colour, has_head)
     else:

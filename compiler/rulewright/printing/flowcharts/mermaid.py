@@ -7,6 +7,7 @@ import re
 from rulewright.printing.flowcharts.flow import Box, Flow
 from rulewright.wording import Phrase, Run, words
 
+_SETTINGS = "---\nconfig:\n  flowchart:\n    wrappingWidth: 340\n---\n"
 _BRACKETS = {"action": ("[", "]"), "decision": ("{{", "}}"), "loop": ("[/", "\\]")}
 
 
@@ -22,7 +23,7 @@ def mermaid(flow: Flow) -> str:
             arrows.append((index, stage.exit_label, f"end{index}"))
     arrows += ((j.source, j.label, f"n{_next_box(flow, j.target)}") for j in flow.jumps if flow.stages[j.source].box)
     lines += (f"n{source} -->{f'|{label}|' if label else ''} {target}" for source, label, target in sorted(arrows))
-    return "\n  ".join(lines)
+    return _SETTINGS + "\n  ".join(lines)
 
 
 def _next_box(flow: Flow, index: int) -> int:
