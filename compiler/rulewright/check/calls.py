@@ -9,7 +9,7 @@ from rulewright.check import expressions, names
 from rulewright.check.builtins import BUILTINS, builtin
 from rulewright.check.context import Scope, Symbol, is_unknown, quoted, unknown
 from rulewright.check.types import convert, in_words, present, removed
-from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt
+from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, misspelt
 from rulewright.model import Expression, Type
 from rulewright.source import Span
 from rulewright.syntax import ast
@@ -117,6 +117,7 @@ def _arguments(scope: Scope, item: model.Callable, nodes: Sequence[ast.Argument]
     given: dict[str, model.Argument] = {}
     for index, node in enumerate(nodes):
         with context.recovering():
+            node = _as_named(scope, node, item.parameters, index)
             slot = _slot_for(scope, node, index, nodes, item.parameters, f"`{item.name}`", _usage(item))
             if slot is None and node.name:
                 fact = context.find(context.values, node.name)
@@ -134,6 +135,22 @@ def _arguments(scope: Scope, item: model.Callable, nodes: Sequence[ast.Argument]
             if slot:
                 _give(scope, given, slot, node, f"`{slot.name}`")
     return given if len(given) == len(nodes) else None
+
+
+def _as_named(scope: Scope, node: ast.Argument, slots: Sequence[model.Slot], index: int) -> ast.Argument:
+    """Reports `f(x = 2)`, unless it can be meant as a test, and reads it as `f(x: 2)`."""
+    test = node.value
+    if node.name or not (isinstance(test, ast.Binary) and test.operator == "=" and isinstance(test.left, ast.Name)):
+        return node
+    name = test.left
+    is_known = scope.variable(name) or name.key in scope.context.values or name.key in scope.context.owners
+    takes_test = index < len(slots) and (slots[index].type.item or slots[index].type).kind in ("yes/no", "unknown")
+    if (is_known and takes_test) or not (any(s.name == name.key for s in slots) or scope.context.find_fact(name)):
+        return node
+    sign = Span(name.span.source, name.span.end, test.right.span.start)
+    message, hint = "A named value takes a colon, since `=` compares.", f"Write `{name.text}: {test.right.span.text}`."
+    scope.context.record(Diagnostic("wrong-sign", node.span, message, hint, edit=Edit(sign, ": ")))
+    return ast.Argument(node.span, name, test.right)
 
 
 def _slot_for(
@@ -194,6 +211,7 @@ def _construct(scope: Scope, node: ast.Call, type: Type, base: Expression | None
     given: dict[str, model.Argument] = {}
     for index, argument in enumerate(node.arguments):
         with scope.context.recovering():
+            argument = _as_named(scope, argument, record.fields, len(record.fields) if base else index)
             field = _slot_for(scope, argument, index, node.arguments, () if base else record.fields, "This", usage)
             field = field or next((f for f in record.fields if argument.name and f.name == argument.name.key), None)
             if field:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from rulewright import model
 from rulewright.check import expressions
-from rulewright.check.context import Context, Scope, is_unknown, unknown
+from rulewright.check.context import Context, Scope, Unreadable, is_unknown, unknown
 from rulewright.check.types import convert, in_words, is_zero, read_type, shared_type
 from rulewright.diagnostics import Problem, misspelt
 from rulewright.model import Expression, Type
@@ -53,28 +53,59 @@ def read_heading(cell: ast.Cell) -> Heading:
 def rows_of(context: Context, block: ast.Rows, keys: Sequence[int]) -> list[ast.Row]:
     """The rows that have the right number of cells. One whose `keys` are empty is joined to the row above."""
     width = len(block.heading.cells)
-    rows: list[ast.Row] = []
+    runs: list[list[ast.Row]] = []
     for row in block.rows:
-        if len(row.cells) != width and (len(row.cells) < width or any(cell.text for cell in row.cells[width:])):
-            message = f"This row has {len(row.cells)} cell{'s' * (len(row.cells) != 1)}, but the heading has {width}."
-            hint = "Write a bar inside a cell as \\|." if len(row.cells) > width else "Write an empty cell as | - |."
-            context.report("ragged-row", row.span, message, hint)
+        if _is_ragged(row, width):
+            message = f"This row has {_cells(row)}, but the heading has {width}."
+            context.report("ragged-row", row.span, message, _ragged_hint(row, width))
         elif any(row.cells[index].text for index in keys):
-            rows.append(row)
-        elif rows:
-            rows[-1] = replace(rows[-1], cells=tuple(map(_continued, rows[-1].cells[:width], row.cells[:width])))
+            runs.append([row])
+        elif runs:
+            runs[-1].append(row)
         elif any(cell.text for cell in row.cells):
-            context.report(
-                "bad-key", row.span, "This row has no key, and no row above it to continue.", "Give it a key."
-            )
-    return rows
+            message = "This row has no key, and no row above it to continue."
+            context.report("bad-key", row.span, message, "Give it a key.")
+    return [
+        replace(first, cells=tuple(map(_continued, first.cells[:width], *(row.cells for row in more))))
+        if more
+        else first
+        for first, *more in runs
+    ]
 
 
-def _continued(above: ast.Cell, below: ast.Cell) -> ast.Cell:
-    if not (above.text and below.text):
-        return below if below.text else above
-    first, second = (cell.braced.parts if cell.braced else (cell.text,) for cell in (above, below))
-    return ast.Cell(above.span, f"{above.text} {below.text}", ast.Text(above.span, (*first, " ", *second)))
+def check_heading(block: ast.Rows) -> None:
+    """Where the rows agree with one another, it is the heading that has lost or gained a bar."""
+    width, rows = len(block.heading.cells), block.rows
+    if not width:
+        raise Problem("bad-heading", block.heading.span, "This heading has no cells.", "Name each column between bars.")
+    if rows[1:] and all(len(row.cells) == len(rows[0].cells) and _is_ragged(row, width) for row in rows):
+        message = f"This heading has {_cells(block.heading)}, but every row under it has {len(rows[0].cells)}."
+        raise Problem("ragged-row", block.heading.span, message, "Give each column one heading, between bars.")
+
+
+def _is_ragged(row: ast.Row, width: int) -> bool:
+    return len(row.cells) != width and (len(row.cells) < width or any(cell.text for cell in row.cells[width:]))
+
+
+def _cells(row: ast.Row) -> str:
+    return f"{len(row.cells)} cell{'s' * (len(row.cells) != 1)}"
+
+
+def _ragged_hint(row: ast.Row, width: int) -> str:
+    if len(row.cells) < width:
+        return "Put a bar between each two cells, and write an empty cell as | - |."
+    if row.cells[width].text.startswith(("#", "//", ">", "[")):
+        return "A row cannot end in a comment, a note or a page. Put it on a line of its own."
+    return "Remove a bar, or write one that belongs to the text as \\|."
+
+
+def _continued(*cells: ast.Cell) -> ast.Cell:
+    filled = [cell for cell in cells if cell.text]
+    if len(filled) < 2:
+        return filled[0] if filled else cells[0]
+    parts = [part for cell in filled for part in (" ", *(cell.braced.parts if cell.braced else (cell.text,)))]
+    span = filled[0].span
+    return ast.Cell(span, " ".join(cell.text for cell in filled), ast.Text(span, tuple(parts[1:])))
 
 
 def read_column(
@@ -87,7 +118,9 @@ def read_column(
         try:
             values.append(_value(scope, cell, declared))
         except Problem as problem:
-            context.diagnostics.append(problem.diagnostic)
+            context.record(problem.diagnostic)
+            values.append(unknown(cell.span))
+        except Unreadable:
             values.append(unknown(cell.span))
     type = declared or _column_type(context, heading, written, values)
     if type.kind == "text":
@@ -122,6 +155,8 @@ def find_member(context: Context, choice: str, text: str) -> model.Member | None
 
 def read_member(context: Context, choice: str, text: str, span: Span) -> model.Member:
     member = find_member(context, choice, text)
+    if member is None and name_from(text) in context.broken:
+        raise Unreadable
     if member is None:
         message = f"{context.choices[choice].spelling} has no member called `{text}`."
         spellings = [member.spelling for member in context.choices[choice].members]
@@ -199,7 +234,7 @@ def _column_type(context: Context, heading: Heading, written: Sequence[ast.Cell]
     samples = list({(value.type, is_zero(value)): value for value in filled.values()}.values())
     try:
         shared = shared_type(context, samples).required
-        return model.TEXT if not filled and not is_unknown(*values) else shared
+        return model.TEXT if values and not filled and not is_unknown(*values) else shared
     except Problem:
         pass
     families = Counter(_family(value) for value in filled.values() if not is_zero(value))
@@ -216,7 +251,7 @@ def _column_type(context: Context, heading: Heading, written: Sequence[ast.Cell]
     for index, value in filled.items():
         if _family(value) != family and not is_zero(value):
             odd = f'is not like the other cells under "{heading.title}", each of which is {in_words(context, type)}'
-            context.diagnostics.append(_odd_cell(context, written[index].text, value.span, odd).diagnostic)
+            context.record(_odd_cell(context, written[index].text, value.span, odd).diagnostic)
             values[index] = unknown(value.span)
     return type
 

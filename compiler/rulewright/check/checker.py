@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 
 from rulewright import model
 from rulewright.check import choices, declarations, examples, expressions, lines, sheets, slots, statements, tables
-from rulewright.check.context import Context, Symbol, title_of
+from rulewright.check.context import MOST_ERRORS, Context, Swamped, Symbol, title_of
+from rulewright.check.echoes import without_echoes
 from rulewright.check.types import read_type
 from rulewright.check.whole import check_whole
-from rulewright.diagnostics import Diagnostic, Label, has_errors, in_order
+from rulewright.diagnostics import Diagnostic, Label, in_order
 from rulewright.runtime.graphs import components
 from rulewright.runtime.values import folded
 from rulewright.source import Span
@@ -34,10 +35,17 @@ class Checked:
 
 def check(rules: ast.RuleSet) -> Checked:
     checker = _Checker(rules)
-    draft = checker.run()
-    diagnostics = in_order(checker.context.diagnostics)
-    sound = rules.intact and not has_errors(diagnostics)
-    return Checked(draft if sound else None, diagnostics, draft, list(dict.fromkeys(checker.context.references)))
+    context = checker.context
+    try:
+        draft = checker.run()
+    except Swamped:
+        draft = checker.draft()
+        last = context.diagnostics.pop()
+        message = f"There are {MOST_ERRORS} errors or more, so I stopped looking here."
+        context.diagnostics.append(Diagnostic("limit", last.span, message, "Mend these, and check again."))
+    diagnostics = in_order(without_echoes(context, checker.repaired))
+    sound = rules.intact and not context.diagnostics
+    return Checked(draft if sound else None, diagnostics, draft, list(dict.fromkeys(context.references)))
 
 
 class _Checker:
@@ -45,13 +53,18 @@ class _Checker:
         self.context = Context(rules)
         self.symbols: dict[int, Symbol] = {}  # By the `id` of the declaration.
         self.mentions: dict[Symbol, set[str]] = {}
+        self.repaired: list[Span] = []
         self.choice_rows: dict[str, ast.Rows | None] = {}
 
     def run(self) -> model.RuleSet:
         context, rules = self.context, self.context.rules
+        for part in () if rules.intact else ast.walk(rules.declarations):
+            if isinstance(part, ast.Broken):
+                context.broken.update(part.names)
         for node in rules.declarations:
             if isinstance(node, ast.Broken):
                 context.broken.update(node.names)
+                self.repaired.append(node.span)
             elif isinstance(node, ast.Named) and not isinstance(node, ast.Unit):
                 self._collect(node)
         units = declarations.units(context, [node for node in rules.declarations if isinstance(node, ast.Unit)])
@@ -73,20 +86,13 @@ class _Checker:
             *((line, line.name, "") for line, _ in rules.removed),
             *((line, change.name, line.label.text) for change, line in rules.removed_parts),
         ]
-        draft = model.RuleSet(
-            name=rules.name,
-            title=rules.title,
+        subjects = sheets.Subjects(contents)
+        draft = replace(
+            self.draft(contents),
             version=next(filter(None, reversed(versions)), ""),
-            layers=rules.layers,
             notes={layer: note for layer, note in notes.items() if note},
-            contents=contents,
-            facts={each.name: each for each in contents if isinstance(each, model.Fact)},
-            items={each.key: each for each in contents if isinstance(each, model.Callable)} | context.items,
-            choices=context.choices,
-            records=context.records,
-            units=context.units,
             sheets={
-                symbol.key: sheets.sheet(context, symbol.declaration, contents)
+                symbol.key: sheets.sheet(context, symbol.declaration, subjects)
                 for symbol in context.values.values()
                 if isinstance(symbol.declaration, ast.Sheet)
             },
@@ -98,6 +104,24 @@ class _Checker:
         )
         check_whole(context, draft)
         return draft
+
+    def draft(self, contents: tuple[model.Declaration, ...] = ()) -> model.RuleSet:
+        context, rules = self.context, self.context.rules
+        return model.RuleSet(
+            name=rules.name,
+            title=rules.title,
+            version="",
+            layers=rules.layers,
+            notes={},
+            contents=contents,
+            facts={each.name: each for each in contents if isinstance(each, model.Fact)},
+            items={each.key: each for each in contents if isinstance(each, model.Callable)} | context.items,
+            choices=context.choices,
+            records=context.records,
+            units=context.units,
+            sheets={},
+            examples=(),
+        )
 
     def _collect(self, node: ast.Named) -> None:
         context = self.context
@@ -156,10 +180,10 @@ class _Checker:
     def _check_group(self, group: list[Symbol]) -> None:
         context = self.context
         is_cycle = len(group) > 1 or group[0].declaration.name.key in self.mentions[group[0]]
-        marks = len(context.diagnostics), len(context.notes)
+        mark = context.mark()
         settled = None
         for _ in range(len(group) + _SPARE_ROUNDS if is_cycle else 1):
-            del context.diagnostics[marks[0] :], context.notes[marks[1] :]
+            context.rewind(mark)
             for symbol in reversed(group):
                 with context.recovering():
                     self._check(symbol)
@@ -176,7 +200,7 @@ class _Checker:
         endless = [
             s.key for s in group if isinstance(items.get(s.key), model.Formula) and items[s.key].type == model.UNKNOWN
         ]
-        if has_errors(self.context.diagnostics) or not self.context.rules.intact:
+        if self.context.diagnostics or not self.context.rules.intact:
             return False
         for key in endless:
             items[key] = replace(items[key], type=model.WHOLE)

@@ -89,7 +89,7 @@ class _Members:
         standing = [last_word(member.cells[column], everyone) for column in columns]
         for column, rivals in zip(columns, standing, strict=True):
             if len(rivals) > 1:
-                self.context.diagnostics.append(cell_conflict(rivals, column, member.spelling, self.name))
+                self.context.record(cell_conflict(rivals, column, member.spelling, self.name))
         last = max((rivals[0] for rivals in standing), key=lambda written: len(written.layer.sees))
         return ast.Row(last.row, (by_name(member.declared)[0].cell, *(rivals[0].cell for rivals in standing)))
 
@@ -121,7 +121,7 @@ class _Members:
             member.declared.append(Written(layer, row.cells[0], row.span, "adds"))
             if folded(spelling) != folded(member.spelling):
                 settlement = f"write `replace choice {self.name} ...` there"
-                self.context.diagnostics.append(conflict(f"how `{name}` prints", member.declared, settlement))
+                self.context.record(conflict(f"how `{name}` prints", member.declared, settlement))
         for column, cell in cells.items():
             if member.cells[column][-1].layer is layer:
                 message = f"This variant already has a row for `{member.spelling}`."

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from rulewright import model
 from rulewright.check import choice_changes, expressions, slots
-from rulewright.check.cells import member_in, read_column, read_heading, rows_of
+from rulewright.check.cells import check_heading, member_in, read_column, read_heading, rows_of
 from rulewright.check.context import Context, Scope, Symbol, title_of
 from rulewright.diagnostics import Label, Problem
-from rulewright.runtime.values import folded
+from rulewright.runtime.values import folded, name_from
 from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import unmarked
@@ -17,12 +17,13 @@ from rulewright.syntax.cells import unmarked
 
 def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.Rows | None]:
     """The choice without its columns, and its rows as any variants leave them: one for each member, in order."""
-    block = node.rows and replace(node.rows, rows=tuple(rows_of(context, node.rows, [0])))
+    before = len(context.diagnostics)
+    block = node.rows and _sound_rows(context, node.rows)
     if node.changes:
         block, node = choice_changes.changed_choice(context, node, block)
     written = [(row, *member_in(row.cells[0])) for row in (block.rows if block else ())]
     written += [(None, m.name.key, m.spelling or m.name.text.replace("_", " "), m.span) for m in node.members]  # type: ignore[misc]
-    if node.rows and not (node.rows.rows or written):
+    if node.rows and not written and len(context.diagnostics) == before:
         message = f"{node.name.text} has a heading, but no members."
         context.report("empty-block", node.rows.heading.span, message, "Add a row for each member under it.")
     names: dict[str, Span] = {}
@@ -50,6 +51,23 @@ def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.
         node.name.span, name=node.name.key, title=title_of(node), spelling=node.name.text, members=tuple(members)
     )
     return choice, block and replace(block, rows=tuple(rows))
+
+
+def _sound_rows(context: Context, block: ast.Rows) -> ast.Rows:
+    """The rows that can be read. What the others would have declared is no mistake to use."""
+    before = len(context.diagnostics)
+    rows: list[ast.Row] = []
+    with context.recovering():
+        check_heading(block)
+        rows = rows_of(context, block, [0])
+    if len(context.diagnostics) > before:
+        for cell in (*block.heading.cells, *(cell for row in block.rows for cell in row.cells[:1])):
+            words = name_from(cell.text).split("_")[:8]
+            context.broken.update(words, ("_".join(words[:end]) for end in range(1, len(words) + 1)))
+    if rows:
+        return replace(block, rows=tuple(rows))
+    first = block.heading.cells[:1] or (ast.Cell(block.heading.span, ""),)
+    return replace(block, rows=(), heading=replace(block.heading, cells=first))
 
 
 def with_columns(context: Context, symbol: Symbol, node: ast.Choice, block: ast.Rows | None) -> model.Choice:

@@ -14,6 +14,16 @@ from rulewright.runtime.values import folded
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 
+MOST_ERRORS = 200
+
+
+class Swamped(Exception):
+    """There are so many errors that looking for more would only cost time."""
+
+
+class Unreadable(Exception):
+    """A key or a cell hangs on something whose mistake has been reported, or that waits on a cycle."""
+
 
 @dataclass(eq=False)
 class Symbol:
@@ -30,12 +40,15 @@ class Variable:
     type: model.Type
     span: Span
     is_fact: bool = False
+    bit: int = 0  # A local's place in `Scope.unset`.
+    is_read: bool = False
 
 
 class Context:
     def __init__(self, rules: ast.RuleSet) -> None:
         self.rules = rules
-        self.diagnostics: list[Diagnostic] = []
+        self.diagnostics: list[Diagnostic] = []  # Errors alone.
+        self.warnings: list[Diagnostic] = []
         self.references: list[tuple[Span, Span]] = []
         self.notes: list[model.Text] = []  # Their values can be judged only once all items are known.
 
@@ -101,10 +114,22 @@ class Context:
         self.references.append((use, definition))
 
     def report(self, code: str, span: Span, message: str, hint: str = "", *labels: Label) -> None:
-        self.diagnostics.append(Diagnostic(code, span, message, hint, labels))
+        self.record(Diagnostic(code, span, message, hint, labels))
+
+    def record(self, error: Diagnostic) -> None:
+        self.diagnostics.append(error)
+        if len(self.diagnostics) >= MOST_ERRORS:
+            raise Swamped
+
+    def mark(self) -> tuple[int, int, int]:
+        return len(self.diagnostics), len(self.warnings), len(self.notes)
+
+    def rewind(self, mark: tuple[int, int, int]) -> None:
+        """Forgets what has been found since `mark`, before the same text is checked again."""
+        del self.diagnostics[mark[0] :], self.warnings[mark[1] :], self.notes[mark[2] :]
 
     def warn(self, code: str, span: Span, message: str, hint: str = "", *labels: Label) -> None:
-        self.diagnostics.append(Diagnostic(code, span, message, hint, labels, severity="warning"))
+        self.warnings.append(Diagnostic(code, span, message, hint, labels, severity="warning"))
 
     @contextmanager
     def recovering(self) -> Iterator[None]:
@@ -112,7 +137,7 @@ class Context:
         try:
             yield
         except Problem as problem:
-            self.diagnostics.append(problem.diagnostic)
+            self.record(problem.diagnostic)
 
     def is_new(self, seen: dict[str, Span], key: str, span: Span, what: str, code: str = "duplicate-name") -> bool:
         """Adds a name to those `seen`, or reports that it is there already."""
@@ -132,15 +157,22 @@ class Scope:
     owner: Symbol | None = None
     purpose: str = ""  # What a roll here is for.
     variables: dict[str, list[Variable]] = field(default_factory=dict)  # More than one only across variants.
-    unset: frozenset[Variable] = frozenset()  # Locals that some path to this point has not set.
+    unset: int = 0  # A bit for each local that some path to this point has not set.
     assigned: frozenset[str] = frozenset()  # Every name that the declaration sets.
-    widened: bool = False  # A local has outgrown the type that earlier lines took it to have.
+    widened: Variable | None = None  # A local that has outgrown the type that earlier lines took it to have.
     so_far: model.Type | None = None
     roll_target: ast.Node | None = None  # The name at the start of the chain after `roll`, until a table takes it.
     statistic: Callable[[ast.Name, ast.Call], model.Expression] | None = None  # Set inside `expect`.
 
     def variable(self, name: ast.Name) -> Variable | None:
         return next((v for v in self.variables.get(name.key, ()) if self.context.sees(name.span, v.span)), None)
+
+    def is_unset(self, variable: Variable) -> bool:
+        return variable.role == "local" and bool(self.unset >> variable.bit & 1)
+
+    def set(self, variable: Variable) -> None:
+        if self.is_unset(variable):
+            self.unset ^= 1 << variable.bit
 
     def declare(self, key: str, variable: Variable) -> None:
         self.variables.setdefault(key, []).append(variable)

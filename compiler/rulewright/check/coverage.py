@@ -7,6 +7,7 @@ gap where the table must cover it, an open end where it only might be asked, and
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -38,12 +39,7 @@ def check_coverage(context: Context, table: model.Table, readers: list[KeyReader
     search = _Search(table, readers, rows, [[row.keys[place].keys for row in rows] for place in order])
     holes = search.holes(0, tuple(range(len(rows))))
     if not table.first_match:
-        for earlier, later in sorted(search.overlaps, key=itemgetter(1))[:_MOST_REPORTS]:
-            shared = [model.keys_in_both(keys[earlier], keys[later]) for keys in search.keys]
-            message = f'The table "{table.title}" has two rows for {_situation(readers, shared)}.'
-            hint = "Change the keys of one. If the upper row should win, put `, first match` before the table's colon."
-            label = Label(rows[earlier].keys[0].span, "and so does this row")
-            context.report("table-overlap", rows[later].keys[0].span, message, hint, label)
+        _report_overlaps(context, table, readers, search)
     gaps = [keys for zone, keys in holes if zone == _GAP]
     if gaps:
         _report_gaps(context, table, readers, rows, gaps)
@@ -156,6 +152,27 @@ def _zones(reader: KeyReader, column: Sequence[KeySet]) -> tuple[KeySet, KeySet]
     cuts = [cut for keys in column for interval in keys for cut in interval if not isinf(cut[0])]
     between = model.key_set([Interval(min(cuts), max(cuts))]) if cuts and not reader.column.step else ()
     return between, model.EVERY_KEY
+
+
+def _report_overlaps(context: Context, table: model.Table, readers: list[KeyReader], search: _Search) -> None:
+    """A key that is too wide may run into many others, and gets one report. A grid's keys serve for many cells."""
+    clashes: dict[tuple[Span, Span], list[KeySet]] = {}
+    for earlier, later in sorted(search.overlaps):
+        pairs = [(a.span, b.span) for a, b in zip(search.rows[earlier].keys, search.rows[later].keys, strict=True)]
+        pair = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+        clashes.setdefault(pair, [model.keys_in_both(keys[earlier], keys[later]) for keys in search.keys])
+    counts = Counter(span for pair in clashes for span in pair)
+    blamed: dict[Span, list[tuple[Span, list[KeySet]]]] = {}
+    for (first, second), shared in clashes.items():
+        culprit, other = (first, second) if counts[first] > counts[second] else (second, first)
+        blamed.setdefault(culprit, []).append((other, shared))
+    for culprit, others in list(blamed.items())[:_MOST_REPORTS]:
+        message = (
+            f'The table "{table.title}" has two results for {_situations(readers, [tuple(k) for _, k in others])}.'
+        )
+        hint = "Change the keys of one. If the upper row should win, put `, first match` before the table's colon."
+        labels = [Label(other, "these keys overlap them") for other, _ in others[:3]]
+        context.report("table-overlap", culprit, message, hint, *labels)
 
 
 def _report_gaps(

@@ -78,9 +78,7 @@ class _Pass:
             return model.Assign(name.span, name.key, value, is_fact=True)
         if name.key not in context.broken:
             message, hint = f"`{name.text}` is not a fact.", "Only facts can be given. Pass a parameter in the call."
-            context.diagnostics.append(
-                misspelt("unknown-name", name.span, message, name.text, context.facts, hint).diagnostic
-            )
+            context.record(misspelt("unknown-name", name.span, message, name.text, context.facts, hint).diagnostic)
         return None
 
     def _expect(self, line: ast.Expect) -> None:

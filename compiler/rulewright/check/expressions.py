@@ -11,7 +11,7 @@ from typing import assert_never
 from rulewright import model
 from rulewright.check import calls, names, operators
 from rulewright.check.context import Context, Scope, is_unknown, unknown
-from rulewright.check.types import convert, join, read_unit, shared_type
+from rulewright.check.types import convert, join, list_of, read_unit, shared_type
 from rulewright.diagnostics import Label, Problem
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import tidy
@@ -24,7 +24,7 @@ def expression(scope: Scope, node: ast.Expression, expected: Type | None = None)
     try:
         return _checked(scope, node, expected)
     except Problem as problem:
-        scope.context.diagnostics.append(problem.diagnostic)
+        scope.context.record(problem.diagnostic)
         return unknown(node.span)
 
 
@@ -36,7 +36,7 @@ def fitted(scope: Scope, node: ast.Expression, target: Type, what: str = "") -> 
     try:
         return convert(scope.context, value, target, what)
     except Problem as problem:
-        scope.context.diagnostics.append(problem.diagnostic)
+        scope.context.record(problem.diagnostic)
         return unknown(node.span)
 
 
@@ -105,7 +105,8 @@ def _checked(scope: Scope, node: ast.Expression, expected: Type | None) -> Expre
             items = alike(scope, node.items, expected and (expected.item or expected))
             wanted = expected.item if expected and expected.item and expected.item.unit else None
             item = wanted.unbounded if wanted and items else shared_type(scope.context, items)
-            return model.ListOf(node.span, model.list_of(item), tuple(convert(scope.context, i, item) for i in items))
+            fitting = tuple(convert(scope.context, each, item) for each in items)
+            return model.ListOf(node.span, list_of(item, node.span), fitting)
         case ast.Cases():
             values = alike(scope, [case.value for case in node.cases], expected)
             shared = shared_type(scope.context, values)
@@ -152,7 +153,7 @@ def _dice(scope: Scope, node: ast.DiceLiteral) -> Expression:
 
 def _cases(scope: Scope, node: ast.Cases, values: list[Expression], type: Type) -> Expression:
     context = scope.context
-    if len(node.cases) > operators.MOST_CASES:
+    if len(node.cases) > operators.MOST_CASES and not node.inline:
         context.report("limit", node.span, f"A chain has at most {operators.MOST_CASES} cases.", "Use a table instead.")
     cases = []
     for case, value in zip(node.cases, values, strict=True):

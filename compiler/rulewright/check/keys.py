@@ -10,7 +10,7 @@ from typing import Any
 from rulewright import model
 from rulewright.check import expressions
 from rulewright.check.cells import amount_in, find_member, read_member, sole_expression, split_list
-from rulewright.check.context import Context, Scope, is_unknown
+from rulewright.check.context import Context, Scope, Unreadable, is_unknown
 from rulewright.check.types import backwards, convert, in_words
 from rulewright.diagnostics import Problem, listing, misspelt
 from rulewright.model import Interval, KeySet
@@ -21,10 +21,6 @@ from rulewright.source import Span
 from rulewright.syntax import ast, cells
 
 _EXAMPLES = "Write a key such as `7`, `3-4`, `13, 14`, `17+`, `6 or less` or `any`."
-
-
-class Unreadable(Exception):
-    """A key hangs on something whose mistake has been reported, or that waits on a cycle."""
 
 
 class KeyReader:

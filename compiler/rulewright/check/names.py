@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from rulewright import model
@@ -9,11 +10,22 @@ from rulewright.check import calls, expressions
 from rulewright.check.builtins import BUILTINS
 from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, quoted, unknown
 from rulewright.check.types import in_words, present, removed
-from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt
+from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt, nearest
 from rulewright.model import Expression, Type
 from rulewright.syntax import ast
 
+_WORDS = ("yes", "no", "nothing", "so_far", "original", "chance", "average")
 _FOREIGN = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "nil": "nothing"}
+_ADVICE = {
+    **dict.fromkeys(
+        ("round", "floor", "int", "ceil", "ceiling"), "Write `x rounded down`, `x rounded up` or `x rounded`."
+    ),
+    **dict.fromkeys(("len", "length"), "To count the items of a list, write `count(list)`."),
+    **dict.fromkeys(("random", "rand", "randint"), "All chance comes from dice, as in `roll 1d6`."),
+    "sqrt": "`whole_root(x)` is the square root, rounded down.",
+    "clamp": "Write `x but at least 0 but at most 10`.",
+    "pow": "Write a power as `x ^ 2`.",
+}
 
 
 def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression:
@@ -42,8 +54,9 @@ def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression
 
 def read(scope: Scope, variable: Variable, name: ast.Name) -> Expression:
     scope.context.refer(name.span, variable.span)
-    if variable in scope.unset:
-        scope.unset -= {variable}  # One report serves for the lines that follow.
+    variable.is_read = True
+    if scope.is_unset(variable) and name.key not in scope.context.broken:
+        scope.set(variable)  # One report serves for the lines that follow.
         hint = f"Give it a value first, before any `if` or loop, as in `{name.text} = 0`."
         if name.key in scope.context.values:
             hint = f"A local hides the declaration called `{name.text}`. If you meant that one, rename the local."
@@ -85,6 +98,8 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
             if found := member(context, symbol.key, node.name):
                 context.refer(node.value.span, symbol.declaration.name.span)
                 return replace(found, span=node.span)
+            if node.name.key in context.broken:
+                return unknown(node.span)
             columns = [column.name for column in context.choices[symbol.key].columns]
             as_type = node.value.text == symbol.declaration.name.text != node.value.key
             if not is_value or (as_type and symbol.key not in context.values and node.name.key not in columns):
@@ -115,9 +130,15 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
     if name.key in _FOREIGN:
         ours = _FOREIGN[name.key]
         return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
-    if name.key in context.types:
-        hint = f"Use one of its members, as in `{name.text}.x`, or make one, as in `{name.text}(x: 1)`."
+    is_type = name.key in context.types or name.key in ("whole", "number", "text", "dice")
+    if is_type and not nearest(name.text, scope.variables):
+        hint = f"A type follows a colon, as in `fact x: {name.text}`. Here, write a value of that type."
         return Problem("unknown-name", name.span, f"`{name.text}` is a type, not a value.", hint)
+    if name.key in _ADVICE:
+        return Problem("unknown-name", name.span, message, _ADVICE[name.key])
+    if re.fullmatch("roll[0-9]*d[0-9]+", name.key):
+        ours = f"roll {name.text[4:]}"
+        return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
     known = [*scope.variables, *(symbol.declaration.name.text for symbol in context.values.values())]
     if choice:
         problem = misspelt("unknown-name", name.span, message, name.text, [*context.members(choice), *known], "-")
@@ -125,7 +146,7 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
         is_other = suggested and suggested.text not in context.members(choice) and name.key not in context.owners
         return problem if is_other else not_a_member(context, choice, name)
     hint = f"If the players supply it, declare it: `fact {name.text}: whole`."
-    return misspelt("unknown-name", name.span, message, name.text, [*known, *context.owners, *BUILTINS], hint)
+    return misspelt("unknown-name", name.span, message, name.text, [*known, *context.owners, *BUILTINS, *_WORDS], hint)
 
 
 def _fact(context: Context, key: str, name: ast.Name) -> Expression:

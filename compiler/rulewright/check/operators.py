@@ -44,6 +44,15 @@ def unary(scope: Scope, node: ast.Unary) -> Expression:
 def binary(scope: Scope, node: ast.Binary, expected: Type | None) -> Expression:
     context, operator = scope.context, node.operator
     if operator in ("and", "or"):
+        word = node.right.left if isinstance(node.right, ast.Binary) else node.right
+        if (
+            isinstance(word, ast.Name)
+            and word.key in ("more", "less")
+            and not (scope.variable(word) or word.key in context.values)
+        ):
+            message = f"`or {word.key}` makes a range, which cannot stand here."
+            hint = "A range is a type, as in `fact armor: 0 or more`, or follows `in`. To compare, use `>=` or `<=`."
+            raise Problem("misplaced-word", word.span, message, hint)
         left, right = expressions.test(scope, node.left), expressions.test(scope, node.right)
         return model.Binary(node.span, model.YES_NO, operator, left, right)
     if operator in COMPARISONS or operator in ("in", "not in"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from rulewright import model
@@ -17,18 +18,34 @@ _WORDS |= {"portrait": ("landscape", False)}
 _COUNTS = {"column": ("columns", 6), "page": ("pages", 1000)}
 
 
-def sheet(context: Context, node: ast.Sheet, contents: Sequence[model.Declaration]) -> model.Sheet:
+class Subjects:
+    """What a sheet may name: declarations by their names, and those under each section by its title."""
+
+    def __init__(self, contents: Sequence[model.Declaration]) -> None:
+        self.named: dict[str, list[model.Declaration]] = {}
+        self.sections: dict[str, list[model.Declaration]] = {}
+        under: list[model.Declaration] = []
+        for each in contents:
+            if isinstance(each, model.Section):
+                under = self.sections.setdefault(" ".join(folded(each.title).split()), [])
+            else:
+                under.append(each)
+                self.named.setdefault(each.name, []).append(each)
+
+
+def sheet(context: Context, node: ast.Sheet, subjects: Subjects) -> model.Sheet:
     sections: list[model.SheetSection] = []
-    for written in node.parts:
+    runs = groupby(node.parts, lambda part: id(part) if isinstance(part, ast.SheetSection) else None)
+    for written, *others in (list(run) for _, run in runs):
         with context.recovering():
             if isinstance(written, ast.SheetSection):
                 parts = (
-                    _parts(context, written.parts, contents) if written.parts is not None else _whole(written, contents)
+                    _parts(context, written.parts, subjects) if written.parts is not None else _whole(written, subjects)
                 )
                 sections.append(model.SheetSection(written.title.text, parts, expressions.note(context, written.note)))
             else:
-                loose = sections.pop().parts if sections and not sections[-1].title else ()
-                sections.append(model.SheetSection("", loose + _parts(context, [written], contents)))
+                loose = [part for part in (written, *others) if isinstance(part, ast.SheetPart)]
+                sections.append(model.SheetSection("", _parts(context, loose, subjects)))
     options: dict[str, Any] = {}
     for option in node.options:
         with context.recovering():
@@ -51,31 +68,28 @@ def _option(option: ast.Option) -> tuple[str, object]:
     raise misspelt("unknown-option", option.span, message, option.span.text, [*_WORDS, "3 columns", "2 pages"])
 
 
-def _whole(section: ast.SheetSection, contents: Sequence[model.Declaration]) -> tuple[model.SheetPart, ...]:
+def _whole(section: ast.SheetSection, subjects: Subjects) -> tuple[model.SheetPart, ...]:
     """All that stands under the rule set's own section of this title."""
-    parts, inside = [], False
-    titles = [each.title for each in contents if isinstance(each, model.Section)]
-    for declaration in contents:
-        if isinstance(declaration, model.Section):
-            inside = " ".join(folded(declaration.title).split()) == section.title.key
-        elif inside:
-            parts.append(model.SheetPart("item", declaration))
+    parts = [model.SheetPart("item", each) for each in subjects.sections.get(section.title.key, ())]
     if not parts:
         message = f'This heading lists nothing, and the rules have no section "{section.title.text}" to take whole.'
         raise misspelt(
-            "unknown-name", section.span, message, section.title.text, titles, "List its items after a colon."
+            "unknown-name",
+            section.span,
+            message,
+            section.title.text,
+            subjects.sections,
+            "List its items after a colon.",
         )
     return tuple(parts)
 
 
-def _parts(
-    context: Context, written: Sequence[ast.SheetPart], contents: Sequence[model.Declaration]
-) -> tuple[model.SheetPart, ...]:
+def _parts(context: Context, written: Sequence[ast.SheetPart], subjects: Subjects) -> tuple[model.SheetPart, ...]:
     parts = []
     gone = context.broken | {declaration.name.key for _, declaration in context.rules.removed}
     for part in written:
         name = part.name
-        named = [each for each in contents if each.name == name.key and not isinstance(each, model.Section)]
+        named = subjects.named.get(name.key, [])
         wanted = {"item": model.Declaration, "flowchart": model.Procedure, "cards": model.Choice}[part.kind]
         # Where a type and a value share a name, the spelling decides; failing that, a fact is the less likely.
         fitting = sorted(
@@ -93,11 +107,9 @@ def _parts(
         elif named:
             parts.append(model.SheetPart("item", named[0]))  # A variant has replaced it with another kind.
         elif name.key not in gone and not (name.key in context.values and name.key not in context.items):
-            known = [
-                each.span.text for each in contents if isinstance(each, wanted) and not isinstance(each, model.Section)
-            ]
+            known = [each.span.text for alike in subjects.named.values() for each in alike if isinstance(each, wanted)]
             problem = misspelt(
                 "unknown-name", name.span, f"I do not know `{name.text}`.", name.text, known, "Remove it."
             )
-            context.diagnostics.append(problem.diagnostic)
+            context.record(problem.diagnostic)
     return tuple(parts)

@@ -10,7 +10,7 @@ from rulewright import model
 from rulewright.check import expressions
 from rulewright.check.context import Context, Scope, Variable, title_of
 from rulewright.check.types import in_words, read_type
-from rulewright.diagnostics import Label, Problem, misspelt
+from rulewright.diagnostics import Label, Problem, misspelt, nearest
 from rulewright.model import Expression, Type
 from rulewright.source import Span
 from rulewright.syntax import ast
@@ -25,7 +25,7 @@ def heading(context: Context, node: ast.Named, options: Collection[str] | None =
             problem = misspelt(
                 "unknown-option", option.span, message, written, options or (), "" if options else "Remove it."
             )
-            context.diagnostics.append(problem.diagnostic)
+            context.record(problem.diagnostic)
     if node.parameters and isinstance(node, ast.Fact | ast.Choice | ast.Record | ast.Note | ast.Sheet | ast.Header):
         message = "Only a rule, table, modifier or condition can have parameters."
         context.report("wrong-arguments", node.parameters[0].span, message, "Remove the parentheses.")
@@ -34,7 +34,8 @@ def heading(context: Context, node: ast.Named, options: Collection[str] | None =
 
 
 def has_option(node: ast.Named, option: str) -> bool:
-    return any(" ".join(written.words) == option for written in node.options)
+    """A misspelt option counts, since it has been reported."""
+    return any(nearest(" ".join(written.words), [option]) for written in node.options)
 
 
 def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", "result"]) -> tuple[model.Slot, ...]:
@@ -51,6 +52,8 @@ def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", 
             continue
         if context.find_fact(node.name):
             slot = _fact_slot(context, node, role)
+        elif node.name.key in context.broken and not (node.type or node.default):
+            slot = replace(plain_slot(scope, node), type=model.UNKNOWN, is_fact=role == "parameter")
         elif earlier:
             value = model.Local(node.span, earlier.type, earlier.name)
             slot = replace(plain_slot(scope, replace(node, type=None)), type=earlier.type, default=value)
@@ -58,6 +61,8 @@ def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", 
             slot = plain_slot(scope, node)
             if role == "result" and slot.default is None:
                 hint = f"Give it a starting value, as in `result {node.name.text} = 0`."
+                if near := nearest(node.name.text, context.facts):
+                    hint += f" Or did you mean the fact `{near[0]}`?"
                 context.report("missing-default", node.span, f"`{node.name.text}` needs a value to start from.", hint)
         if role == "result":
             slot = replace(slot, type=slot.type.unbounded)
@@ -85,7 +90,7 @@ def typed_default(
         type = default.type.unbounded
         if type.kind == "nothing" or (isinstance(default, model.ListOf) and not default.items):
             hint = f"Give it one before the `=`, such as `: {'list of ' * (type.kind == 'list')}whole`."
-            scope.context.diagnostics.append(
+            scope.context.record(
                 Problem("missing-type", span, f"The default of {what} does not show its type.", hint).diagnostic
             )
             type = model.UNKNOWN

@@ -13,7 +13,7 @@ from rulewright.check import expressions, lines, slots
 from rulewright.check.context import Context, Scope, Symbol, Variable, title_of
 from rulewright.check.operators import MOST_CASES
 from rulewright.check.types import convert, in_words, join, present
-from rulewright.diagnostics import Label, Problem
+from rulewright.diagnostics import Label, Problem, is_slip_for
 from rulewright.model import Expression, Type
 from rulewright.source import Span
 from rulewright.syntax import ast
@@ -69,14 +69,31 @@ def with_locals(scope: Scope, body: Sequence[object], check: Callable[[], _Check
             hidden = "'" * len(scope.variables.get(name.key, ()))
             scope.declare(name.key, Variable(name.key + hidden, "local", model.UNKNOWN, name.span))
     own = [variable for variable in scope.all_variables() if variable.role == "local"]
-    marks = len(context.diagnostics), len(context.notes)
+    for bit, variable in enumerate(own):
+        variable.bit = bit
+    mark = context.mark()
     for _ in range(_MOST_ROUNDS):
-        del context.diagnostics[marks[0] :], context.notes[marks[1] :]
-        scope.unset, scope.widened = frozenset(own), False
+        context.rewind(mark)
+        scope.unset, scope.widened = (1 << len(own)) - 1, None
         checked = check()
         if not scope.widened:
             break
+    if scope.widened:
+        message = f"I cannot work out what type of value `{scope.widened.span.text}` holds, since it keeps growing."
+        context.report("missing-type", scope.widened.span, message, "Make it a `result`, and give that a type.")
+    _warn_of_slips(scope, own)
     return checked
+
+
+def _warn_of_slips(scope: Scope, own: list[Variable]) -> None:
+    """A misspelt result would quietly become a new local."""
+    results = [variable for variable in scope.all_variables() if variable.role == "result"][:100]
+    for local in own:
+        meant = None if local.is_read else next((r for r in results if is_slip_for(local.name, r.name)), None)
+        if meant and len(local.name) > 3 and not local.name[-1].isdigit():
+            message = f"`{local.span.text}` is set here, but nothing reads it."
+            hint = f"Did you mean the result `{meant.span.text}`?"
+            scope.context.warn("unused-local", local.span, message, hint, Label(meant.span, "the result"))
 
 
 class Body:
@@ -102,7 +119,7 @@ class Body:
         scope = self.scope
         if isinstance(node, ast.Broken):
             # Whatever it set counts as set, and so does all else, since it may have been the `stop` on a path.
-            scope.unset = frozenset()
+            scope.unset = 0
             return []
         if isinstance(node, ast.If):
             return [self._if(node)]
@@ -115,7 +132,7 @@ class Body:
                 value = self._store(variable, node.name, node.value)
                 return [model.Assign(node.span, variable.name, value, variable.is_fact, node.page, note)]
             case ast.Stop():
-                scope.unset = frozenset()
+                scope.unset = 0
                 return [model.Stop(node.span, node.page, note)]
             case ast.Loop():
                 return [self._loop(node, note)]
@@ -132,6 +149,8 @@ class Body:
 
     def _target(self, name: ast.Name) -> Variable:
         variable = self.scope.variable(name)
+        if variable is None and name.key in self.context.broken:
+            return Variable(name.key, "result", model.UNKNOWN, name.span)
         if variable is None:
             message = f"`{name.text}` is a fact, so a rule cannot set it unless it says so."
             hint = f"Add the line `result {name.text}` to hand the new value back, or use another name."
@@ -145,28 +164,30 @@ class Body:
             if variable.role != "local":
                 return expressions.fitted(self.scope, node, variable.type.unbounded, f"`{name.text}`")
             known = None if variable.type.kind in ("unknown", "nothing") else variable.type
+            known = model.UNKNOWN if name.key in self.context.broken else known
             return self._widened(variable, expressions.expression(self.scope, node, known), name)
         finally:
-            self.scope.unset -= {variable}
+            self.scope.set(variable)
 
     def _widened(self, variable: Variable, value: Expression, name: ast.Name) -> Expression:
         if variable.role == "local":
             # `x = 0` does not stop x from holding an amount later on.
             gains_unit = value.type.unit and variable.type.kind == "whole"
             wider = value.type.unbounded if gains_unit else join(variable.type, value.type) or variable.type
-            self.scope.widened |= wider != variable.type and variable in self.typed
+            if wider != variable.type and variable in self.typed:
+                self.scope.widened = variable
             variable.type = wider
             self.typed.add(variable)
         return convert(self.context, value, variable.type.unbounded, f"`{name.text}`")
 
     def _if(self, node: ast.If) -> model.If:
         scope = self.scope
-        if len(node.branches) > MOST_CASES + (node.branches[-1].test is None):
+        if len(node.branches) > 1 + MOST_CASES + (node.branches[-1].test is None):
             self.context.report(
-                "limit", node.span, f"A chain has at most {MOST_CASES} branches.", "Use a table instead."
+                "limit", node.span, f"A chain has at most {MOST_CASES} `else if`s.", "Use a table instead."
             )
         before = scope.unset
-        after = before if node.branches[-1].test else frozenset()
+        after = before if node.branches[-1].test else 0
         branches = []
         for branch in node.branches:
             scope.unset = before
@@ -174,7 +195,7 @@ class Body:
             note = expressions.note(self.context, branch.note)
             branches.append(model.Branch(branch.span, test, self.block(branch.body), branch.page, note))
             after |= scope.unset
-        scope.unset = after
+        scope.unset = 0 if any(isinstance(branch.test, ast.Broken) for branch in node.branches) else after
         expressions.warn_of_unreachable(self.context, [(branch.span, branch.test) for branch in branches], "branch")
         return model.If(node.span, tuple(branches))
 
@@ -191,7 +212,7 @@ class Body:
         if node.variable:
             variable = self._target(node.variable)
             item = model.Item(node.value.span, value.type.items)
-            scope.unset -= {variable}
+            scope.set(variable)
             stored = self._widened(variable, item, node.variable)
             if stored is not item:
                 value = model.Each(value.span, model.list_of(stored.type), value, stored)

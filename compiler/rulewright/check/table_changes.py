@@ -14,10 +14,11 @@ from itertools import pairwise, product
 
 from rulewright import model
 from rulewright.check.cell_versions import History, Written, cell_conflict, incomplete, last_word, require_column
-from rulewright.check.keys import KeyReader, Unreadable
+from rulewright.check.context import Unreadable
+from rulewright.check.keys import KeyReader
 from rulewright.check.table_layout import Draft, Layout
 from rulewright.diagnostics import Diagnostic, Label, Problem, listing
-from rulewright.model.boxes import Box, box_in_both, boxes_without
+from rulewright.model.boxes import Box, box_in_both, boxes_without, extent
 from rulewright.source import Layer
 from rulewright.syntax import ast
 
@@ -42,6 +43,9 @@ class _Piece:
     keys: tuple[model.Key, ...]
     box: Box
     cells: History
+
+    def __post_init__(self) -> None:
+        self.low, self.high = extent(self.box)
 
 
 class _Table:
@@ -122,8 +126,12 @@ class _Table:
             return
         for place in self.steps if new.kind != "never" else ():
             self._insert_threshold(new, place, layer)
-        met = [piece for piece in self.pieces if box_in_both(piece.box, box) and _alike(piece.origin, new)]
-        self._require_columns(new, layer, met)
+        low, high = extent(box)
+        near = [piece for piece in self.pieces if piece.low <= high and low <= piece.high]
+        met = [piece for piece in near if box_in_both(piece.box, box) and _alike(piece.origin, new)]
+        catchalls = [] if new.kind == "never" else [p for p in near if p.origin.kind == "otherwise"]
+        catchalls = [piece for piece in catchalls if piece.known_to & layer.sees]
+        self._require_columns(new, layer, [*met, *catchalls])
         free = [box]
         for piece in met:
             free = boxes_without(free, piece.box)
@@ -132,7 +140,7 @@ class _Table:
             self._write(inside, new, layer)
             index = self.pieces.index(piece)
             self.pieces[index : index + 1] = parts
-        for piece in self._fresh(new, layer, free, self._catchalls(new, layer)):
+        for piece in self._fresh(new, layer, free, catchalls):
             self.pieces.insert(self._place_for(piece), piece)
         self.applied.append(new)
 
@@ -158,15 +166,11 @@ class _Table:
         piece.cells = piece.cells | {c: (*piece.cells[c], Written(layer, new.cells[c], new.span)) for c in new.cells}
         piece.known_to |= set() if piece.known_to & layer.sees else {layer}
 
-    def _catchalls(self, new: Draft, layer: Layer) -> list[_Piece]:
-        otherwise = (piece for piece in self.pieces if piece.origin.kind == "otherwise" and new.kind != "never")
-        return [piece for piece in otherwise if piece.known_to & layer.sees]
-
     def _require_columns(self, new: Draft, layer: Layer, sources: list[_Piece]) -> None:
         """A row may leave columns out only where its variant's base has cells for them."""
         if missing := [heading for name, heading in self.columns.items() if name not in new.cells]:
             free = [_box(new)]
-            for piece in (*sources, *self._catchalls(new, layer)):
+            for piece in sources:
                 free = boxes_without(free, piece.box) if piece.known_to & layer.sees else free
             if free:
                 what = f"row for {self._situation(free[0])} in `{self.name}`"
@@ -202,16 +206,20 @@ class _Table:
         reach = tuple(model.EVERY_KEY if p in self.steps else keys for p, keys in enumerate(_box(new)))
         # A run is the rows with the same other keys, so all of them are split alike.
         self.pieces = [part for piece in self.pieces for part in self._split(piece, reach)]
+        rises = self.layout.readers[place].column.step == "up to"
         for run in self._runs(place) if threshold != model.EVERY_KEY else ():
-            if (self.layout.is_grid or box_in_both(run[0].box, reach)) and all(p.box[place] != threshold for p in run):
-                rises = self.layout.readers[place].column.step == "up to"
-                holders = [p for p in run if p.known_to & layer.sees and (p.box[place] > threshold) == rises]
-                if holders:
-                    holder = (min if rises else max)(holders, key=lambda piece: piece.box[place])
-                    keys = (*holder.keys[:place], new.keys[place], *holder.keys[place + 1 :])
-                    box = tuple(key.keys for key in keys)
-                    copy = _Piece(holder.origin, frozenset({layer}), keys, box, _inherited(holder, layer))
-                    self.pieces.insert(self.pieces.index(holder) + (not rises), copy)
+            known = [piece for piece in run if piece.known_to & layer.sees]
+            holders = [p for p in known if p.box[place] == threshold or (p.box[place] > threshold) == rises]
+            if not (holders and (self.layout.is_grid or box_in_both(run[0].box, reach))):
+                continue
+            if present := next((piece for piece in run if piece.box[place] == threshold), None):
+                present.known_to |= set() if present in known else {layer}  # Another in the stack has inserted it.
+                continue
+            holder = (min if rises else max)(holders, key=lambda piece: piece.box[place])
+            keys = (*holder.keys[:place], new.keys[place], *holder.keys[place + 1 :])
+            box = tuple(key.keys for key in keys)
+            copy = _Piece(holder.origin, frozenset({layer}), keys, box, _inherited(holder, layer))
+            self.pieces.insert(self.pieces.index(holder) + (not rises), copy)
 
     def _runs(self, place: int) -> Iterable[list[_Piece]]:
         runs: dict[Box, list[_Piece]] = {}

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from rulewright import model
 from rulewright.check import expressions
-from rulewright.check.cells import Heading, find_member, read_heading, rows_of, sole_expression
-from rulewright.check.context import Context, Scope, is_unknown
-from rulewright.check.keys import KeyReader, Unreadable
+from rulewright.check.cells import Heading, check_heading, find_member, read_heading, rows_of, sole_expression
+from rulewright.check.context import Context, Scope, Unreadable, is_unknown
+from rulewright.check.keys import KeyReader
 from rulewright.check.types import in_words
-from rulewright.diagnostics import Problem, listing, nearest
+from rulewright.diagnostics import Edit, Problem, is_slip_for, listing, nearest
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import folded, name_from
@@ -44,9 +44,10 @@ class Layout:
         self.dice: Dice | None = None
         self.is_whole = True  # False once a row has been lost to a mistake, when gaps would be echoes.
         self._places: list[int] = []
-        corner = block.heading.cells[0] if block.heading.cells else None
-        self.is_grid = corner is not None and "\\" in corner.text
-        if corner and self.is_grid:
+        check_heading(block)
+        corner = block.heading.cells[0]
+        self.is_grid = "\\" in corner.text
+        if self.is_grid:
             self._read_corner(corner)
         else:
             self._read_headings()
@@ -112,9 +113,24 @@ class Layout:
                 self.columns[place] = heading
         if not self.readers:
             raise self._not_a_parameter(self.columns.get(0) or Heading(self.block.heading.span, ""))
+        self._check_spelling()
         if not self.columns:
             message = "Every column of this table is a key, so it has nothing to give."
             raise Problem("bad-heading", self.block.heading.span, message, "Add a column for the result.")
+
+    def _check_spelling(self) -> None:
+        """A misspelt key heading would quietly become a result, and leave its parameter unread."""
+        keyed = {reader.column.parameter.name for reader in self.readers}
+        for slot in [slot for slot in self.parameters if slot.name not in keyed and not slot.is_fact][:20]:
+            for heading in self.columns.values():
+                if is_slip_for(heading.name, slot.name) and len(slot.name) > 3 and not self._reads(slot.name):
+                    message = f"No column is headed `{slot.name}`, and no cell reads that parameter."
+                    edit = Edit(heading.span, slot.name) if heading.type is None else None
+                    hint = f"Did you mean `{slot.name}`, rather than `{heading.title}`?"
+                    raise Problem("bad-heading", heading.span, message, hint, edit=edit)
+
+    def _reads(self, name: str) -> bool:
+        return any(isinstance(node, ast.Name) and node.key == name for node in ast.walk(self.block))
 
     def _add_key(self, heading: Heading, cell: ast.Cell, may_roll: bool) -> bool:
         step = _STEP.fullmatch(heading.name)

@@ -8,9 +8,8 @@ from itertools import pairwise
 from rulewright import model
 from rulewright.check import expressions, slots, table_changes
 from rulewright.check.cells import read_column, read_heading
-from rulewright.check.context import Context, Scope, Symbol, Variable, title_of
+from rulewright.check.context import Context, Scope, Symbol, Unreadable, Variable, title_of
 from rulewright.check.coverage import check_coverage
-from rulewright.check.keys import Unreadable
 from rulewright.check.table_layout import Draft, Layout
 from rulewright.diagnostics import Label, Problem
 from rulewright.syntax import ast

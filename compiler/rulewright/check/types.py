@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rulewright import model
 from rulewright.check.context import Context, quoted
-from rulewright.diagnostics import Edit, Label, Problem, misspelt
+from rulewright.diagnostics import Edit, Label, Problem, is_slip_for, misspelt
 from rulewright.model import Expression, Type
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import tidy
 from rulewright.source import Span
 from rulewright.syntax import ast
 
+_MOST_NESTED_LISTS = 50
 _PLAIN = {type.kind: type for type in (model.WHOLE, model.NUMBER, model.YES_NO, model.TEXT, model.DICE)}
 _FOREIGN = {
     **dict.fromkeys(("int", "integer"), "whole"),
@@ -33,7 +35,7 @@ def read_type(context: Context, node: ast.Type) -> Type:
     """The type, or UNKNOWN after reporting why there is none."""
     with context.recovering():
         if isinstance(node, ast.ListType):
-            return model.list_of(read_type(context, node.item))
+            return list_of(read_type(context, node.item), node.span)
         return _range(context, node) if isinstance(node, ast.RangeType) else _named(context, node)
     return model.UNKNOWN
 
@@ -44,9 +46,18 @@ def read_unit(context: Context, name: ast.Name) -> Unit | None:
         context.refer(name.span, context.own_units[name.key])
     if name.key in context.units or name.key in context.broken:
         return context.units.get(name.key)
+    if re.fullmatch("x[0-9]*|d[0-9]+x[0-9]+|times", name.key):
+        ours = name.key.replace("times", "x").replace("x", " * ").rstrip()
+        message = "Multiplying is written with `*` outside a table."
+        raise Problem("wrong-sign", name.span, message, f"Write `{ours.strip()}`.", edit=Edit(name.span, ours))
+    if is_slip_for(name.key, "rounded") or name.key == "round":
+        message = f"I do not know the word `{name.text}` here."
+        raise Problem("unknown-keyword", name.span, message, "Did you mean `rounded`?", edit=Edit(name.span, "rounded"))
     if name.key in context.values:
         message = f"`{name.text}` is not a unit, so it cannot follow a number."
-        raise Problem("unknown-unit", name.span, message, f"To multiply, put `*` before `{name.text}`.")
+        raise Problem(
+            "unknown-unit", name.span, message, f"Put `*`, another sign, a comma or `when` before `{name.text}`."
+        )
     hint = f"Declare it, as in `unit {name.text}`."
     raise misspelt("unknown-unit", name.span, f"I do not know the unit `{name.text}`.", name.text, context.units, hint)
 
@@ -96,6 +107,13 @@ def shared_type(context: Context, values: Sequence[Expression]) -> Type:
             raise mismatch(context, value, shared, "", Label(witness.span, f"this is {in_words(context, shared)}"))
         shared, witness = joined or shared, witness if joined == shared else value
     return shared
+
+
+def list_of(item: Type, span: Span) -> Type:
+    if _depth(item) >= _MOST_NESTED_LISTS:
+        message = f"Lists can be nested {_MOST_NESTED_LISTS} deep at most."
+        raise Problem("limit", span, message, "Keep the items in one flat list.")
+    return model.list_of(item)
 
 
 def is_zero(value: Expression) -> bool:
@@ -160,6 +178,8 @@ def mismatch(context: Context, value: Expression, target: Type, what: str = "", 
             hint = f"To get a plain number, divide it by `1 {source.unit.name_for(1) if source.unit else ''}`."
         return Problem("unit-mismatch", value.span, message, hint, *labels)
     hint = f"Give {in_words(context, target)}."
+    if source.kind == "yes/no" and target.is_numeric:
+        hint = f"To count it, write `if {shown[1:-1]} then 1 else 0`."
     if source.kind == "nothing":
         hint = "Only a fact, field or result whose default is `nothing` can be nothing."
     elif target.kind == "yes/no":

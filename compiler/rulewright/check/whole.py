@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulewright import model
 from rulewright.check.context import Context, quoted
-from rulewright.diagnostics import Label, has_errors, listing
+from rulewright.diagnostics import Label, listing
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
 
@@ -18,7 +18,7 @@ def check_whole(context: Context, rules: model.RuleSet) -> None:
     for key, item in rules.items.items():
         if not isinstance(item, model.Table) and rules.usage.of_item(key).rolls:
             _mentions(context, rules, item)
-    if context.rules.intact and not has_errors(context.diagnostics):
+    if context.rules.intact and not context.diagnostics:
         _check_unused_facts(context, rules)
 
 

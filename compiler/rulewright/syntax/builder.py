@@ -54,15 +54,17 @@ def _note(lines: tuple[Lexeme, ...]) -> ast.Text | None:
     """Joins note lines into paragraphs, with a blank line between them. A line that starts with "- " stays a line."""
     if not lines:
         return None
-    parts: list[Any] = [""]
-    for line in lines:
-        for part in (*line.extra.parts, "\n"):
-            if isinstance(part, str):
-                parts[-1] += part
-            else:
-                parts += [part, ""]
+    parts: list[Any] = []
+    pieces: list[str] = []
+    for part in (part for line in lines for part in (*line.extra.parts, "\n")):
+        if isinstance(part, str):
+            pieces.append(part)
+        else:
+            parts += ["".join(pieces), part]
+            pieces = []
+    parts.append("".join(pieces))
     for index in range(0, len(parts), 2):
-        text = re.sub(r"\n{3,}", "\n\n", re.sub(r" *\n *", "\n", parts[index]))
+        text = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?<! ) *\n *|\n *", "\n", parts[index]))
         parts[index] = re.sub(r"(?<!\n)\n(?!\n|- )", " ", text)
     parts[0] = parts[0].lstrip()
     parts[-1] = parts[-1].rstrip()

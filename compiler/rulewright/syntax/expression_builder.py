@@ -151,7 +151,8 @@ class ExpressionBuilder(Transformer[Token, Any]):
 
     def text(self, token: Lexeme) -> ast.Text:
         text, faults, problems = token.extra
-        problems += [fault for fault in faults if fault not in problems]
+        problems += faults
+        faults.clear()
         return ast.Text(token.span, text.parts)
 
     def parentheses(self, value: Expression) -> ast.Parentheses:

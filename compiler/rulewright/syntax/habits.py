@@ -38,10 +38,10 @@ _SPELLINGS = [
     ("but at least", "but no less than, but not less than, min, minimum"),
     ("at most", "no more than, max, maximum, cap"),
     ("at least", "no less than, min, minimum"),
-    ("for each", "foreach, for every, for all"),
+    ("for each", "foreach, for every, for all, for"),
     ("when", "if, while, where"),
     ("if", "when"),
-    ("otherwise", "else :, otherwise :, else, default :, default"),
+    ("otherwise", "else :, else, default :, default"),
     ("else", "otherwise"),
     ("rule", "def, function, func, fn, procedure, formula, let, var, const, constant, define"),
     ("fact", "input, stat, variable, var, let, attribute"),
@@ -60,6 +60,7 @@ _HABITS = sorted(
     ((tuple(theirs.split()), ours) for ours, listed in _SPELLINGS for theirs in re.split(r"(?<=[^ ]), ", listed)),
     key=lambda habit: -len(habit[0]),
 )
+_KINDS = ("ruleset", "section", "example", "step", "flowchart", "cards")
 _ENDINGS = frozenset({"end", "endif", "done", "fi", "}", "pass"})
 
 
@@ -85,8 +86,14 @@ def spellings(site: Site) -> Iterator[Slip]:
 def _is_plausible(site: Site, place: int, theirs: tuple[str, ...], ours: str) -> bool:
     if theirs in (("at", "most"), ("at", "least")):
         return site.line.has("when", "if", "while", "require", "expect", "condition") and site.word(place - 1) != "but"
+    if theirs == ("+",):
+        return site.type(place - 1) == "NUMBER" and site.touches(place)  # Otherwise it is a sum that is not finished.
     if theirs == ("-",):
         return site.type(place - 1) == site.type(place + 1) == "NUMBER"
+    if ours == "in" and theirs[0] != "is":
+        return site.word(0) == "for"
+    if ours in ("but at most", "but at least", "*", "+", "-") and site.word(place + 1) == "(":
+        return not site.touches(place + 1)
     return ours not in (",", ":") or place == site.index
 
 
@@ -160,10 +167,14 @@ def signs(site: Site) -> Iterator[Slip]:
         yield Slip("wrong-sign", site.span(place), f"The rules have no `{word}` between two values.", hint)
     elif word == "?" and ":" in site.line.words[place:] and site.word(place + 1) not in (":", "="):
         yield Slip("wrong-sign", site.span(place), "The rules have no `?`.", "Write `if test then a else b`.")
-    elif word == "unless":
+    elif "unless" in (word, before):
+        place -= before == "unless"
         message = "The rules say `when not`, not `unless`."
         yield Slip("unknown-keyword", site.span(place), message, "Write `when not (test)`, or `if not (test):`.")
-    elif word in (";", ".", ",") and place == len(site.tokens) - 1:
+    elif word == ":" and before in ("otherwise", "when", "require", "expect", "given", "rolls", "result", *_KINDS):
+        span = site.span(place)
+        yield Slip("wrong-sign", span, f"No colon follows `{before}`.", "Remove it.", Edit(span, ""))
+    elif word in (";", ".", ",", ":") and place == len(site.tokens) - 1:
         span = site.span(place)
         yield Slip("syntax", span, f"This line should not end in `{word}`.", "Remove it.", Edit(span, ""))
     elif word == "," and site.touches(place + 1) and site.type(place - 1) == site.type(place + 1) == "NUMBER":

@@ -44,7 +44,7 @@ def _starts_declaration(
     if line.is_row:
         return False
     root, first = group[0], line.tokens[0]
-    has_block = root.opens_block or len(group) > 1
+    has_block = root.opens_block or len(group) > 1 or root.tokens[0].word in ("sheet", "change")
     if width(line.indent) > margin:
         # A few declaration words also start lines inside a `change` or a `sheet`, and any can be a field's name.
         is_inner = first.word in ("replace", "remove", "section") and has_block
@@ -55,7 +55,9 @@ def _starts_declaration(
             hint = "Move it to the left edge, like the other declarations."
             problems.append(_uneven(line, f"A `{first.word}` line cannot be indented.", hint, " " * margin))
             return True
-        return False
+        # After a blank line, one stray space is more likely before a new declaration than part of a block.
+        is_stray = width(line.indent) == margin + 1 and len(group) > 1 and width(group[1].indent) > margin + 1
+        return is_stray and not _looks_inner(line, group)
     if not (has_block and _looks_inner(line, group)):
         return True
     above = group[-1]
@@ -86,7 +88,7 @@ def _looks_inner(line: Line, group: list[Line]) -> bool:
         return False
     above = (group[-1].notes or group[-1].tokens)[-1].span
     is_close = first.span.line - above.source.position(above.end)[0] <= 1
-    return len(group) == 1 or (not group[-1].is_row and (is_close or (first.type == "STRING" and line.has(":"))))
+    return len(group) == 1 or (not group[-1].is_row and (is_close or (first.type == "STRING" and kind != "example")))
 
 
 def _likely_indent(line: Line, above: Line, below: Line | None, root: Line) -> str:
@@ -218,6 +220,14 @@ def _parents(lines: list[Line], tab: int) -> tuple[list[Line], list[Diagnostic]]
     forgiven = None  # An odd width that has been reported, so that its next lines are not.
     for index, line in enumerate(lines[1:], 1):
         own = width(line.indent, tab)
+        below = lines[index + 1] if index + 1 < len(lines) else line
+        is_sunken = above.opens_block and own <= above_width < width(below.indent, tab)
+        if is_sunken and blocks and not (line.is_row or line.opens_block or _lacks_colon(line) or below.is_row):
+            faults.append(_misaligned(line, below))
+            blocks.append((above, below))
+            parents.append(above)
+            above, above_width = line, width(below.indent, tab)
+            continue
         deeper = own > above_width
         if not blocks or (above.opens_block and (deeper or line.is_row)) or (deeper and _lacks_colon(above)):
             blocks.append((above, line))

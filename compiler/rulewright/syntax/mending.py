@@ -27,7 +27,7 @@ _INNER_STAND_INS = ("if x:", '"x":', "x =", 'section "x":', 'add "x":', 'add ste
 class Mender:
     problems: list[Diagnostic]
     bad_names: set[str] = field(default_factory=set)
-    doubts: list[ast.Broken] = field(default_factory=list)  # What a repaired name may have been meant as.
+    doubts: list[ast.Broken] = field(default_factory=list)  # Repaired text, which the checker should not fault.
     _kind: str = ""
 
     def mend(self, root: Line) -> None:
@@ -76,6 +76,8 @@ class Mender:
             self._report(site, slip)
         if slip.edit and slip.trust != "guess":
             site.apply(slip.edit)
+            if slip.trust == "likely":
+                self.doubts.append(ast.Broken(line.span))
         elif not _blank_out_test(site):
             line.broken = True
 

@@ -17,7 +17,25 @@ from rulewright.syntax.tokens import DECLARATION_WORDS, rules_grammar
 _LONGEST_STUDIED = 2000
 _COMPARING = frozenset({"=", "!=", "<", "<=", ">", ">=", "is"})
 _NEEDS_MORE = (
-    GOES_ON | _COMPARING | {"^", "not", "when", "in", "to", "then", "else", "if", "otherwise", "most", "least"}
+    GOES_ON
+    | _COMPARING
+    | {
+        "forbidden",
+        "expect",
+        "require",
+        "becomes",
+        "^",
+        "not",
+        "when",
+        "in",
+        "to",
+        "then",
+        "else",
+        "if",
+        "otherwise",
+        "most",
+        "least",
+    }
 )
 _HOMES = {
     "result": "among the lines of a rule, outside any step or `if`",
@@ -105,13 +123,19 @@ def _swapped_marks(site: Site) -> Iterator[Slip]:
         if word == "=" and not (site.line.children and site.word(0) in ("if", "while") and site.word(place + 1)):
             edit = Edit(site.gap(place).through(span), ":")
             yield Slip("wrong-sign", span, "A colon is needed here, not `=`.", "Write `:`.", edit)
-        elif word == ":" and not naming.is_type(site, place + 1):
+        elif word == ":" and not _starts_type(site, place + 1):
             edit = Edit(span, " =" if site.touches(place) else "=")
             yield Slip("wrong-sign", span, "A value is given with `=`, not with a colon.", "Write `=`.", edit)
-    if site.word(site.index) == "=" and site.word(0) in ("table", "modifier", "record"):
+    if site.word(site.index) == "=" and site.is_root and site.word(0) in ("table", "modifier", "record"):
         message = f"A {site.word(0)} has its lines under it, so it cannot be given a value with `=`."
         hint = f"Write `{_FORMS[site.word(0)]}`, or use `rule` for a single value."
         yield Slip("syntax", site.span(site.index), message, hint)
+
+
+def _starts_type(site: Site, place: int) -> bool:
+    has_type = site.word(0) in ("fact", "result", "rule") or site.kind == "record"
+    is_first = ":" not in site.line.words[: place - 1]
+    return has_type and is_first and (naming.is_type(site, place) or "=" in site.line.words[place:])
 
 
 def _missing_colon(site: Site) -> Iterator[Slip]:
@@ -148,13 +172,14 @@ def _missing_word(site: Site) -> Iterator[Slip]:
         ",",
     ):
         for place in range(min(site.index, len(site.tokens)), max(-1, site.index - 2), -1):
-            if word == "=" and place == len(site.tokens) or word == "," and not site.probe.accepts("COMMA"):
+            is_comparing = word == "=" and site.line.has("=") and site.word(0) != "given"
+            if is_comparing or (word == "," and not site.probe.accepts("COMMA")):
                 continue
             gap = site.gap(place)
             new = word if word == "," else f" {word}" if place else f"{word} "
             where = f"after `{site.tokens[place - 1][:40]}`" if place else "at the start of this line"
             message = f"{'A comma' if word == ',' else f'`{word}`'} seems to be missing {where}."
-            is_guess = word in ("otherwise", "in", "else") or (word == "," and site.probe.accepts("STAR"))
+            is_guess = word in ("otherwise", "in", "else", "=") or (word == "," and site.probe.accepts("STAR"))
             hint = f"Add `{word}` here{', or a sign such as `+`' * (word == ',' and is_guess)}."
             yield Slip("missing-word", gap, message, hint, Edit(gap, new), "guess" if is_guess else "likely")
 
@@ -178,14 +203,14 @@ def _missing_value(site: Site) -> Iterator[Slip]:
         return
     if before == "roll" and site.word(place) != "each":
         yield Slip("missing-value", site.span(place - 1), "`roll` needs dice or a roll table.", "Write `roll 3d6`.")
-    elif before == ":" and place == len(site.tokens):
-        hint = f"Finish the line, as in `{_form(site)}`."
+    elif place == 1 and before in DECLARATION_WORDS and site.probe.accepts("NAME") and not site.is_name(place):
+        yield Slip(
+            "missing-word", site.span(0), f"A name is missing after `{before}`.", f"Write it as `{_form(site)}`."
+        )
+    elif before == ":" and (place == len(site.tokens) or site.word(place) in (")", ",", "=")):
+        hint = "Add a type, such as `whole`." if site.probe.accepts("LIST") else "Add a value."
         yield Slip("missing-value", site.span(place - 1), "Nothing follows this colon.", hint)
     elif before in _NEEDS_MORE and site.type(place) != "STRAY" and (site.probe.accepts("NUMBER") or before == ","):
-        if site.word(place) == before:
-            span = site.span(place)
-            edit = Edit(site.gap(place).through(span), "")
-            yield Slip("syntax", span, f"`{before}` is typed twice.", "Remove one.", edit)
         if site.word(place) in ("if", "not", "forbidden"):
             message = f"`{site.word(place)}` cannot follow `{before}` without parentheses."
             hint = f"Put parentheses round the part that starts with `{site.word(place)}`."
@@ -212,6 +237,26 @@ def _chained_comparison(site: Site) -> Iterator[Slip]:
         yield Slip("chained-comparison", site.span(place), message, hint, edit, "guess" if is_guess else "likely")
 
 
+def _inverted(site: Site) -> Iterator[Slip]:
+    """A test and its value in the wrong order."""
+    words = site.line.words
+    colon = next((place for place, word in enumerate(words[:-1]) if word in (":", "then")), 0)
+    if words[0] in ("when", "if") and colon > 1 and site.parent and site.parent.last_word == "=":
+        ours = f"{site.span(colon + 1, len(words) - 1).text} when {site.span(1, colon - 1).text}"
+        message = "In a case, the value comes first, and then its test."
+        yield Slip("syntax", site.span(0), message, f"Write `{ours}`.", Edit(site.line.span, ours), "guess")
+    if site.word(site.index) == ":" and site.probe.accepts("THEN"):
+        span = site.span(site.index)
+        message = "Inside a value, `if` goes on with `then`, not with a colon."
+        yield Slip("wrong-sign", span, message, "Write `if test then a else b`.", Edit(span, " then"), "sure")
+    if site.index == len(words) and site.probe.accepts("ELSE") and site.line.has("then"):
+        message = "This `if` does not say what the value is when its test fails."
+        yield Slip("missing-word", site.gap(site.index), message, "Add `else` and that value.")
+    if site.kind == "record" and site.index == 1 and words[1:2] == ["="]:
+        hint = f"Write it as `{words[0]}: whole = ...`."
+        yield Slip("missing-type", site.span(0), "A field needs a type before its default.", hint)
+
+
 def _misplaced_line(site: Site) -> Iterator[Slip]:
     first = site.word(0)
     if not site.kind or site.index > 1 or site.word(1) == "=":
@@ -231,7 +276,7 @@ def _misplaced_line(site: Site) -> Iterator[Slip]:
 
 def _doubled_word(site: Site) -> Iterator[Slip]:
     for place in site.back(2):
-        if place and site.word(place) == site.word(place - 1):
+        if place and site.tokens[place] == site.tokens[place - 1] and site.word(place - 2) != "/":
             span = site.span(place)
             edit = Edit(site.gap(place).through(span), "")
             yield Slip("syntax", span, f"`{span.text[:40]}` is typed twice.", "Remove one.", edit)
@@ -315,15 +360,16 @@ _RECOGNISERS: tuple[Callable[[Site], Iterator[Slip]], ...] = (
     naming.reserved_words,
     habits.spellings,
     _misspelt_keywords,
+    habits.signs,
     _doubled_word,
     _misplaced_line,
-    habits.signs,
     _missing_colon,
     _swapped_marks,
     _chained_comparison,
     naming.unquoted,
     naming.bad_names,
     _missing_kind,
+    _inverted,
     _missing_value,
     _missing_word,
     _stray_character,

@@ -9,7 +9,7 @@ from itertools import pairwise
 from rulewright.diagnostics import Edit
 from rulewright.runtime.units import by_spelling
 from rulewright.runtime.values import name_from
-from rulewright.syntax.lines import Line
+from rulewright.syntax.lines import INNER_WORDS, Line
 from rulewright.syntax.sites import Site, Slip
 from rulewright.syntax.tokens import DECLARATION_WORDS, RESERVED, Lexeme
 
@@ -83,14 +83,12 @@ def _reserved(token: Lexeme) -> Slip:
 def _is_declared(site: Site, place: int) -> bool:
     """Whether a name that starts at `place` is being declared or set, rather than used."""
     before = site.word(place - 1)
-    if place == 0:
-        is_member = site.kind == "choice" or (site.kind == "record" and site.line.has(":"))
-        return site.parent is not None and (
-            is_member
-            or "=" in site.line.words[1:4]
-            and not site.line.has(":", "when")
-            and site.word(0) not in ("if", "expect", "given", "result", "require", "while")
-        )
+    if place == 0 and site.parent:
+        words = site.line.words
+        if site.kind in ("choice", "record"):
+            return site.kind == "choice" or ":" in words
+        is_set = "=" in words[1:4] and not site.line.has(":", "when") and words[0] not in INNER_WORDS
+        return is_set and (words[1] == "=" or words[0] not in RESERVED)
     if place <= 2 and before in _NAMING_WORDS:
         return True
     if site.kind in ("choice", "unit") or (site.word(0) == "add" and not site.line.has(":")):
@@ -114,8 +112,11 @@ def bad_names(site: Site) -> Iterator[Slip]:
             fault = "looks like dice" if site.type(first) == "DICE" else "starts with a digit"
             hint = f"Start it with a word, as in `the_{name_from(span.text)}`."
             yield Slip("bad-name", span, f"`{span.text}` {fault}, so it cannot be a name.", hint)
-        elif site.type(first) == "NAME" and first < site.index <= last:
-            yield from (_respelled(site, first, end) for end in range(last, site.index - 1, -1))
+        elif site.type(first) == "NAME" and first < last and first <= site.index <= last:
+            is_base = site.kind == "variant" and not site.line.has("of")
+            yield from (
+                _respelled(site, first, end) for end in range(last, max(first, site.index - 1), -1) if not is_base
+            )
     for first in site.back(3):
         for last in range(max(first + 1, site.index), min(first + 4, len(site.tokens))):
             if all(site.type(place) == "NAME" for place in range(first, last + 1)):
@@ -134,7 +135,9 @@ def _respelled(site: Site, first: int, last: int, is_use: bool = False) -> Slip:
     odd = next((token for token in site.tokens[first : last + 1] if token.word in _INSIDE_NAME), None)
     message = f"A name cannot have {f'`{odd}`' if odd else 'a space'} in it."
     hint, edit = f"Write `{name}`.", Edit(span, name)
-    if site.kind == "choice" and first != 1:
+    if site.kind == "ruleset":
+        hint, edit = f'Write `{name.lower()} "{span.text}"`.', Edit(span, name.lower())
+    if site.kind == "choice" and (first != 1 or not site.is_root):
         hint = f'Write `{name}`, or `{name_from(name)} "{span.text}"`. If these are separate members, add a comma.'
         return Slip("bad-name", span, message, hint, edit, "guess", name_from(name))
     return Slip(

@@ -173,10 +173,14 @@ def _text(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Text:
     """Splits text at its braces. `{{` and `}}` are plain braces."""
     source, offset, _ = span
     text = span.text
-    parts: list[str | ast.Expression] = [""]
-    position = 0
+    escape = '\\"' if quoted else "\\|"
+    parts: list[str | ast.Expression] = []
+    position = done = 0
+
+    def add_plain(end: int) -> None:
+        parts.append(plain(text[done:end]).replace("{{", "{").replace("}}", "}").replace(escape, escape[1]))
+
     while found := _BRACE.search(text, position):
-        parts[-1] += text[position : found.start()] + (found[0][0] if len(found[0]) == 2 else "")  # type: ignore[operator]
         position = found.end()
         if len(found[0]) == 1:
             end = _closing_brace(text, position) if found[0] == "{" else None
@@ -185,11 +189,11 @@ def _text(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Text:
                 hint = f"Braces hold a value to work out, as in {{roll 1d6}}. For a plain one, write {found[0] * 2}."
                 problems.append(Diagnostic("unmatched-brace", here, f"This `{found[0]}` has no partner.", hint))
                 return ast.Text(span, (ast.Broken(here),))
-            parts += [_braced(here, quoted, problems), ""]
-            position = end + 1
-    parts[-1] += text[position:]  # type: ignore[operator]
-    escape = '\\"' if quoted else "\\|"
-    return ast.Text(span, tuple(plain(p).replace(escape, escape[1]) if isinstance(p, str) else p for p in parts if p))
+            add_plain(found.start())
+            parts.append(_braced(here, quoted, problems))
+            position = done = end + 1
+    add_plain(len(text))
+    return ast.Text(span, tuple(filter(None, parts)))
 
 
 def _closing_brace(text: str, position: int) -> int | None:

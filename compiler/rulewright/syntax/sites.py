@@ -11,7 +11,7 @@ from rulewright.syntax import ast
 from rulewright.syntax.fitting import misfit
 from rulewright.syntax.grammar import Probe
 from rulewright.syntax.lines import Line
-from rulewright.syntax.tokens import RESERVED, Lexeme, lexeme, scan
+from rulewright.syntax.tokens import RESERVED, Lexeme, lexeme, rules_grammar, scan
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,9 @@ class Site:
             places += [(place, place + 1) for place in range(done, span.start)] + [(span.start, span.end)] * len(new)
             done = span.end
         known = {(token.span, str(token)): token for token in self._typed}
-        tokens = []
+        spelled = rules_grammar().spelled
+        keywords = {span for span, new in edits if new.islower() and "=" not in new and "(" not in new}
+        tokens: list[Lexeme] = []
         for token in scan(source, text.replace("\n", " ").replace("\r", " "), 0):
             token.span = Span(source, places[token.span.start][0], places[token.span.end - 1][1])
             if token.type == "STRING":
@@ -126,5 +128,11 @@ class Site:
                 token = known.get((token.span, str(token)), token)
             elif token.type == "NAME" and token.word[:-1] in RESERVED and token.span.text == token[:-1]:
                 token = lexeme("NAME", token[:-1], token.span, token.word)
+            elif token.type == "NAME" and token.span in keywords:
+                # A keyword that was put in must fit as that keyword, and not as a name.
+                if token.word in ("more", "less") and tokens and tokens[-1].word == "or":
+                    token = lexeme(f"_OR_{token.word.upper()}", token, tokens.pop().span.through(token.span))
+                elif token.word in spelled:
+                    token.type = spelled[token.word]
             tokens += [token] * (token.type != "COMMENT")
         return tokens
