@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 
 from rulewright.model.keys import KeySet, keys_in_both, keys_without
 
 Box = tuple[KeySet, ...]
 
 
+def extent(box: Box) -> tuple[int | Fraction | float, int | Fraction | float]:
+    """The ends of its first column. Comparing these rules out most rows of a long table at little cost."""
+    return (box[0][0].low[0], box[0][-1].high[0]) if box[0] else (0, 0)
+
+
 def box_in_both(first: Box, second: Box) -> Box | None:
     """None if they do not meet."""
     for ours, theirs in zip(first, second, strict=True):
-        # Most rows of a long table are far apart, which shows without any set being built.
         if not (ours and theirs) or ours[-1].high <= theirs[0].low or theirs[-1].high <= ours[0].low:
             return None
     shared = tuple(map(keys_in_both, first, second))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rulewright import model
-from rulewright.model.boxes import Box, boxes_without
+from rulewright.model.boxes import Box, boxes_without, extent
 from rulewright.printing.comparable import Entry, Said, cell_said, entries, keys_text
 from rulewright.source import Span
 from rulewright.wording import Phrase, Wording, title_of, words
@@ -93,16 +93,17 @@ class _Comparer:
         self._removals = [removal for removal in variant.removals if self._is_new(removal.span)]
 
     def change(self, old: model.Declaration | None, new: model.Declaration) -> Change | None:
-        before = self._entries(self.base, old) if old else {}
-        after = self._entries(self.variant, new)
         if isinstance(old, model.Table) and isinstance(new, model.Table) and old.span == new.span:
             details = list(self._row_details(old, new))
+            nodes: list[model.Node] = [cell for row in new.rows for cell in row.cells]
         else:
+            before = self._entries(self.base, old) if old else {}
+            after = self._entries(self.variant, new)
+            nodes = [node for entry in after.values() for node in entry.nodes]
             details = [*_heading_details(old, new), *self._details(new, before, after)]
         notes = self._new_notes(old.note if old else None, new.note, new)
         if old and not (details or notes):
             return None
-        nodes = (node for entry in after.values() for node in entry.nodes)
         spans = [node.span for node in (new, *nodes, *(r for r in self._removals if r.name == new.name and r.label))]
         return Change("changed" if old else "added", new, self._authors(spans), tuple(details), notes)
 
@@ -123,9 +124,10 @@ class _Comparer:
 
     def _catches(self, table: model.Table, index: int, choice: model.Choice, member: model.Member) -> Iterator[Catch]:
         wording = Wording(self.variant, table)
-        box = list(_reach(self.variant, table))
+        lookup = _Lookup(self.variant, table)
+        box = list(lookup.reach)
         box[index] = model.whole_keys([member.position])
-        for row in _rows_taking(table, tuple(box)):
+        for row in lookup.rows_for(box):
             if not any(self._is_new(cell.span) for cell in row.cells):
                 result = (cell_said(wording, *pair) for pair in zip(table.columns, row.cells, strict=True))
                 yield Catch(choice, member, table, keys_text(table, row), tuple(result))
@@ -161,11 +163,14 @@ class _Comparer:
     def _row_details(self, old: model.Table, new: model.Table) -> Iterator[Detail]:
         """Each row that a variant has written in, beside what the base gave for the same keys."""
         old_wording, new_wording = Wording(self.base, old), Wording(self.variant, new)
+        lookup = None
         for row in new.rows:
             written = [index for index, cell in enumerate(row.cells) if self._is_new(cell.span)]
             if not written:
                 continue
-            earlier = self._rows_before(old, new, row)
+            lookup = lookup or _Lookup(self.base, old)
+            earlier = lookup.rows_for(key.keys for key in row.keys)
+            earlier = [other for other in earlier if row.kind == "keyed" or other.kind == row.kind]
             after = tuple(cell_said(new_wording, new.columns[index], row.cells[index]) for index in written)
             given = {
                 keys_text(old, other): tuple(cell_said(old_wording, old.columns[i], other.cells[i]) for i in written)
@@ -177,12 +182,6 @@ class _Comparer:
             if before != after:
                 before, after = _differing(before, after) if len(set(given.values())) == 1 else (before, after)
                 yield Detail("changed" if before else "added", "row", keys_text(new, row), before, after)
-
-    def _rows_before(self, old: model.Table, new: model.Table, row: model.Row) -> list[model.Row]:
-        if row.kind != "keyed":
-            return [other for other in old.rows if other.kind == row.kind == "otherwise"]
-        # A new member is beyond the base's reach, even where the base has a row for `any`.
-        return _rows_taking(old, tuple(map(model.keys_in_both, (key.keys for key in row.keys), _reach(self.base, old))))
 
     def _new_notes(
         self, old: model.Text | None, new: model.Text | None, owner: model.Declaration
@@ -203,26 +202,28 @@ class _Comparer:
         return span.source not in self._base_sources
 
 
-def _reach(rules: model.RuleSet, table: model.Table) -> Box:
-    """The keys that can be asked of a table, as far as it matters to which of its rows are ever chosen."""
-    reach = []
-    for place, type in enumerate(column.parameter.type for column in table.keys):
-        size = len(rules.choices[type.name].members) if type.kind == "choice" else 2 * (type.kind == "yes/no")
-        covered = (interval for row in table.rows for interval in row.keys[place].keys)
-        reach.append(model.whole_keys(range(size)) or model.key_set(covered))
-    return tuple(reach)
+class _Lookup:
+    """Finds the rows of a table that are chosen for some keys."""
 
+    def __init__(self, rules: model.RuleSet, table: model.Table) -> None:
+        rows = [(tuple(key.keys for key in row.keys), row) for row in table.rows if row.kind != "never"]
+        self._rows = [(*extent(box), box, row) for box, row in rows]
+        # A member that these rules lack is beyond them, even where they have a row for `any`.
+        self.reach: list[model.KeySet] = []
+        for place, type in enumerate(column.parameter.type for column in table.keys):
+            size = len(rules.choices[type.name].members) if type.kind == "choice" else 2 * (type.kind == "yes/no")
+            covered = (interval for box, _ in rows for interval in box[place])
+            self.reach.append(model.whole_keys(range(size)) or model.key_set(covered))
 
-def _rows_taking(table: model.Table, box: Box) -> list[model.Row]:
-    """The rows that are chosen for some of the keys in `box`."""
-    left, taking = [box] if all(box) else [], []
-    for row in table.rows:
-        if left and row.kind != "never":
-            keys = tuple(key.keys for key in row.keys)
-            rest = boxes_without(left, keys)
-            taking += [row] if rest != left else []
+    def rows_for(self, keys: Iterable[model.KeySet]) -> list[model.Row]:
+        box: Box = tuple(map(model.keys_in_both, keys, self.reach))
+        left, chosen = [box], []
+        start, end = extent(box)
+        for own, row in [(own, row) for low, high, own, row in self._rows if low <= end and start <= high]:
+            rest = boxes_without(left, own)
+            chosen += [row] if rest != left else []
             left = rest
-    return taking
+        return chosen
 
 
 def _differing(before: tuple[Said, ...], after: tuple[Said, ...]) -> tuple[tuple[Said, ...], tuple[Said, ...]]:
