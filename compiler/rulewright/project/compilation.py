@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,15 +16,13 @@ from rulewright.project.reading import Reading
 from rulewright.project.workspace import Workspace, real
 from rulewright.runtime.values import folded, name_from
 from rulewright.source import Layer, Source, Span
+from rulewright.stack import deep_recursion
 from rulewright.syntax import ast
 from rulewright.variants import Book, blamed, merge
 
 PathOrName = str | os.PathLike[str]
 Unfit = list[tuple[ast.Example, Diagnostic]]  # Examples that do not compile, each with its first error.
 
-_RECURSION_LIMIT = 20_000
-_recursion_lock = threading.Lock()
-_outer_limits: list[int] = []
 
 
 def compile_rules(
@@ -95,19 +90,6 @@ class Compilation:
         with deep_recursion():
             merged, unfit = _without_unfit_examples(replace(self.merged, declarations=(*kept, *examples)))
             return check(merged).rules, unfit
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Leaves room for the deepest text that the language allows. The last thread to leave restores the limit."""
-    with _recursion_lock:
-        _outer_limits.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_RECURSION_LIMIT, _outer_limits[-1]))
-    try:
-        yield
-    finally:
-        with _recursion_lock:
-            sys.setrecursionlimit(_outer_limits.pop())
 
 
 def _read(reading: Reading, source: str, variants: list[str]) -> Book | None:

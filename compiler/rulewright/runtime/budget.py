@@ -37,8 +37,8 @@ class Budget:
                 states, place = self._most_states
                 where = f"; the states piled up to {states:,} in {place}" if states > 1000 else ""
                 raise OddsLimitError(
-                    f"These odds take more than the budget of {self.steps:,} steps, which ran out in {self.place}{where}. "
-                    f"{_ADVICE} Or raise the budget."
+                    f"These odds take more than the budget of {self.steps:,} steps, which ran out in {self.place}"
+                    f"{where}. {_ADVICE} Or raise the budget."
                 )
             self._next_stop = min(self.steps, self.spent + _PROGRESS_EVERY)
             if self._progress:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, groupby
+from itertools import groupby
 from math import comb
-from operator import sub
 from typing import Any, NamedTuple
 
 from .budget import Budget
@@ -139,13 +138,22 @@ def _group_weights(group: Group, budget: Budget) -> Weights:
                 least = result.total // (_FOLLOWED * 10**4 * group.number * group.sides)
                 result = Weights({total: weight for total, weight in result.of.items() if weight > least}, result.total)
         return result
-    # One more fair die turns each weight into the sum of a window of weights, which is a difference of running sums.
-    sides, ways = die.total, [1]
-    budget.spend(group.number * group.number * sides // 8)
-    for _ in range(group.number):
-        running = [*accumulate(ways)]
-        ways = [*map(sub, running + running[-1:] * (sides - 1), [0] * sides + running)]
-    return Weights(dict(enumerate(ways, group.number * group.faces[0])), sides**group.number)
+    ways = _fair_totals(group.number, die.total, budget)
+    return Weights(dict(enumerate(ways, group.number * group.faces[0])), die.total**group.number)
+
+
+def _fair_totals(n: int, s: int, budget: Budget) -> list[int]:
+    """The ways that n dice of s sides make each total: the coefficients of f = ((1 - x^s) / (1 - x))^n.
+
+    Comparing coefficients in (1 - x)(1 - x^s) f' = n (1 - s x^(s-1) + (s - 1) x^s) f gives each from three before it.
+    """
+    size = n * (s - 1) + 1
+    budget.spend(size * (1 + n // 200))
+    ways = [0] * (s + 1) + [1]
+    for m in range(1, (size + 1) // 2):
+        ways.append(((m - 1 + n) * ways[-1] + (m - s - n * s) * ways[-s] + (n * s - n + s + 1 - m) * ways[-s - 1]) // m)
+    del ways[: s + 1]
+    return ways + ways[: size // 2][::-1]
 
 
 def _added(first: Weights, second: Weights, budget: Budget) -> Weights:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .errors import MOST_DICE, MOST_SIDES, MOST_WRITTEN_DIGITS, LimitError, RuleError
 
@@ -72,13 +72,13 @@ class Group(NamedTuple):
 class Dice:
     """Dice that have not been rolled, such as `2d6+1`. Immutable."""
 
-    __slots__ = ("_bonus", "_groups", "totals")
+    __slots__ = ("bonus", "groups", "totals")
 
     def __init__(self, groups: tuple[Group, ...] = (), bonus: int = 0) -> None:
         if sum(group.number for group in groups) > MOST_DICE or len(groups) > MOST_DICE:
             raise LimitError(f"That is more than {MOST_DICE:,} dice, the most in one roll.")
-        self._groups = groups
-        self._bonus = bonus
+        self.groups: Final = groups
+        self.bonus: Final = bonus
         # For one small, unscaled group: the total of each equally likely throw. The first roll fills it in.
         self.totals: tuple[int, ...] = ()
 
@@ -107,34 +107,26 @@ class Dice:
         return Dice(tuple(groups), bonus)
 
     @property
-    def groups(self) -> tuple[Group, ...]:
-        return self._groups
-
-    @property
-    def bonus(self) -> int:
-        return self._bonus
-
-    @property
     def count(self) -> int:
-        if len({group.sides for group in self._groups}) > 1:
+        if len({group.sides for group in self.groups}) > 1:
             raise RuleError(f"{self} has dice of several sizes, so it has no one count.")
-        return sum(group.number for group in self._groups)
+        return sum(group.number for group in self.groups)
 
     @property
     def sides(self) -> int:
-        sizes = {group.sides for group in self._groups}
+        sizes = {group.sides for group in self.groups}
         if len(sizes) != 1:
             raise RuleError(f"{self} does not have dice of one size, so it has no one number of sides.")
         return sizes.pop()
 
     def sized(self, number: int, sides: int | None = None) -> Dice:
         """`number` dice of the same kind as this one die, with other `sides` if they are given."""
-        return _sized(self._groups[0], max(number, 0), sides)
+        return _sized(self.groups[0], max(number, 0), sides)
 
     def __add__(self, other: Dice | int) -> Dice:
         if isinstance(other, int):
-            return Dice(self._groups, self._bonus + other) if other else self
-        return Dice(self._groups + other._groups, self._bonus + other._bonus)
+            return Dice(self.groups, self.bonus + other) if other else self
+        return Dice(self.groups + other.groups, self.bonus + other.bonus)
 
     def __radd__(self, other: int) -> Dice:
         return self + other
@@ -149,21 +141,27 @@ class Dice:
         return self * -1
 
     def __mul__(self, scale: int) -> Dice:
-        groups = tuple(group._replace(scale=group.scale * scale) for group in self._groups)
-        if any(abs(size).bit_length() > 3322 for size in (self._bonus * scale, *(group.scale for group in groups))):
+        groups = tuple(group._replace(scale=group.scale * scale) for group in self.groups)
+        if any(abs(size).bit_length() > 3322 for size in (self.bonus * scale, *(group.scale for group in groups))):
             raise LimitError("These dice have been multiplied past 1,000 digits, the most in a number.")
-        return Dice(groups, self._bonus * scale)
+        return Dice(groups, self.bonus * scale)
 
     __rmul__ = __mul__
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # Parsed dice are shared, so a change would show in every rule. Plain slots read faster than properties.
+        if name != "totals" and hasattr(self, name):
+            raise AttributeError("Dice cannot be changed.")
+        object.__setattr__(self, name, value)
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dice) and self._bonus == other._bonus and self._groups == other._groups
+        return isinstance(other, Dice) and self.bonus == other.bonus and self.groups == other.groups
 
     def __hash__(self) -> int:
-        return hash((self._groups, self._bonus))
+        return hash((self.groups, self.bonus))
 
     def __reduce__(self) -> tuple[type[Dice], tuple[tuple[Group, ...], int]]:
-        return Dice, (self._groups, self._bonus)
+        return Dice, (self.groups, self.bonus)
 
     def __repr__(self) -> str:
         return f"Dice.parse({str(self)!r})"
@@ -171,10 +169,10 @@ class Dice:
     def __str__(self) -> str:
         terms = [
             f"{'-' if group.scale < 0 else '+'}{group}{'' if abs(group.scale) == 1 else f'x{abs(group.scale)}'}"
-            for group in self._groups
+            for group in self.groups
         ]
-        if self._bonus or not terms:
-            terms.append(f"{self._bonus:+}")
+        if self.bonus or not terms:
+            terms.append(f"{self.bonus:+}")
         return "".join(terms).removeprefix("+")
 
 

@@ -62,7 +62,7 @@ def show(value: object) -> str:
     if isinstance(value, int | Fraction):
         return number_text(value)
     if fields := fields_of(value):
-        return f"({', '.join(f'{name}: {show(part)}'.replace('_', ' ', name.count('_')) for name, part in fields)})"
+        return "(" + "; ".join(f"{name.replace('_', ' ')}: {show(part)}" for name, part in fields) + ")"
     if isinstance(value, tuple):
         return ", ".join(map(show, value)) or "none"
     return str(value)
@@ -81,7 +81,8 @@ def as_json(value: object) -> Any:
 
 def fields_of(value: Any) -> list[tuple[str, Any]]:
     """The fields of a record, by their names in the rules; empty for any other value."""
-    return list(zip(value._names(), value, strict=True)) if hasattr(value, "_names") else []
+    names = value._names() if hasattr(value, "_names") else getattr(value, "_fields", ())
+    return list(zip(names, value, strict=True)) if names else []
 
 
 def number_text(number: Number) -> str:

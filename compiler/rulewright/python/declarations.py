@@ -1,0 +1,241 @@
+"""Writes what a package declares besides functions: its classes, its constants and data, and how inputs are read."""
+
+from __future__ import annotations
+
+from rulewright import model
+from rulewright.model import Type
+from rulewright.model.usage import Part
+from rulewright.python import conventions, tables
+from rulewright.python.lowered import CellAt, Key
+from rulewright.python.module import Module, Package
+from rulewright.python.text import called, comment, docstring, indented, quote, tuple_of
+from rulewright.runtime import inputs
+from rulewright.runtime.graphs import components
+from rulewright.runtime.units import Unit, by_spelling
+from rulewright.runtime.values import bounds_text
+from rulewright.wording import phrase
+
+
+def prose(module: Module, note: model.Text | None) -> str:
+    return "".join(p if isinstance(p, str) else str(phrase(module.rules, p)) for p in (note.parts if note else ()))
+
+
+# _types
+
+
+def choice_class(module: Module, choice: model.Choice) -> list[str]:
+    members = [
+        f"{module.names.member(choice.name, member.name)} = {quote(member.name)}"
+        + f", {quote(member.spelling)}" * (member.spelling != member.name.replace("_", " "))
+        for member in choice.members
+    ]
+    return [
+        f"class {module.names.type(choice.name)}({module.use('Choice')}):",
+        *indented([*_doc(module, choice), "", *members]),
+    ]
+
+
+def records_in_order(rules: model.RuleSet) -> list[model.Record]:
+    """Each record after those that it holds, since a default may make one."""
+
+    def held(name: str) -> list[str]:
+        types = [_innermost(field.type) for field in rules.records[name].fields]
+        return [type.name for type in types if type.kind == "record"]
+
+    declared = [each.name for each in rules.contents if isinstance(each, model.Record)]
+    given = [item.type.name for item in rules.items.values() if item.type.kind == "record"]
+    return [rules.records[name] for group in components([*declared, *given, *rules.records], held) for name in group]
+
+
+def record_class(module: Module, record: model.Record) -> list[str]:
+    lines = []
+    has_default = False
+    for field in record.fields:
+        known = field.default and module.package.lowering.constant(field.default)
+        # Python wants a default for every field after one that has it. A missing one is caught when it comes in.
+        default = module.constant(known, boxed=True, inline=True) if known else has_default and module.use("ABSENT")
+        has_default = bool(default)
+        annotation = module.annotation(field.type, boxed=True)
+        lines.append(f"{module.names.field(record.name, field.name)}: {annotation}{f' = {default}' * has_default}")
+    if any(module.names.field(record.name, field.name) != field.name for field in record.fields):
+        names = tuple_of([quote(field.name) for field in record.fields])
+        lines += ["", "@staticmethod", "def _names() -> tuple[str, ...]:", *indented([f"return {names}"])]
+    body = [*_doc(module, record), *[""] * bool(lines), *lines]
+    return [f"class {module.names.type(record.name)}({module.use('NamedTuple')}):", *indented(body)]
+
+
+def facts_class(module: Module) -> list[str]:
+    lines = [f"{module.names.fact(name)}: {module.accepted(fact.type)}" for name, fact in module.rules.facts.items()]
+    body = [
+        *docstring("What the players may tell the rules. Every function takes any of these by name."),
+        *[""] * bool(lines),
+        *lines,
+    ]
+    return [f"class Facts({module.use('TypedDict')}, total=False):", *indented(body)]
+
+
+def unit_lines(module: Module) -> list[str]:
+    own = [each.unit for each in module.rules.contents if isinstance(each, model.UnitDeclaration)]
+    types = [module.rules.facts[name].type for name in module.rules.facts]
+    types += [field.type for record in module.rules.records.values() for field in record.fields]
+    types += [column.type for choice in module.rules.choices.values() for column in choice.columns]
+    for function in module.package.functions.values():
+        types += [function.type, *function.variables.values()]
+        types += (node.type for node in model.walk(*function.body) if isinstance(node, model.Expression))
+    types += [slot.type for item in module.rules.items.values() for slot in item.parameters]
+    used = dict.fromkeys([*own, *filter(None, (_innermost(type).unit for type in types))])
+    lines = [f"{module.unit(unit)} = {_unit(module, unit)}" for unit in used if unit in own]
+    lines.append(f"UNITS = {module.use('by_spelling')}([{', '.join(map(module.unit, own))}])")
+    built_in = by_spelling()
+    for unit in used:
+        if unit not in own:
+            source = "UNITS" if module.rules.units[unit.singular] == built_in[unit.singular] else "by_spelling()"
+            lines.append(f"{module.unit(unit)} = {source}[{quote(unit.singular)}]")
+    return lines
+
+
+def _unit(module: Module, unit: Unit) -> str:
+    details = [quote(unit.singular), quote(unit.plural), quote(unit.kind), module.value(unit.size, inline=True)]
+    return called(module.use("Unit"), details + [f"others={tuple_of([*map(quote, unit.others)])}"] * bool(unit.others))
+
+
+def _doc(module: Module, named: model.Choice | model.Record) -> list[str]:
+    origin = named.origin if isinstance(named, model.Record) else "record"
+    title = {"record": named.title, "results": f"The results of {named.title}", "row": f"A row of {named.title}"}[
+        origin
+    ]
+    return docstring(f"{title} ({module.rules.place(named.span)}).", prose(module, named.note))
+
+
+def _innermost(type: Type) -> Type:
+    return _innermost(type.item) if type.item else type
+
+
+# _rules
+
+
+def item_data(module: Module, item: model.Callable) -> list[str]:
+    """A table's rows, or the value of a rule that only names a constant."""
+    place = comment(f"{item.title} ({module.rules.place(item.span)})")
+    if isinstance(item, model.Table):
+        return [place, *tables.table_data(module, item)]
+    if isinstance(item, model.Formula) and item.constant:
+        name, value = module.data(Part("item", item.key)), module.constant(item.constant, inline=True)
+        return [place, f"{name}: {module.annotation(item.type)} = {value}"]
+    return []
+
+
+def choice_data(module: Module) -> list[list[str]]:
+    """The columns that the rules read."""
+    bodies = [statement for function in module.package.functions.values() for statement in function.body]
+    read = {node.part for node in model.walk(*bodies) if isinstance(node, CellAt)}
+    return [
+        [
+            comment(f"{choice.title}: {column.title} ({module.rules.place(column.span)})"),
+            *tables.column_data(module, choice, column),
+        ]
+        for choice in module.rules.choices.values()
+        for column in choice.columns
+        if Part("choice", choice.name, column.name) in read
+    ]
+
+
+def situation_class(module: Module) -> list[str]:
+    package, lines = module.package, []
+    for name, fact in module.rules.facts.items():
+        python = module.names.fact(name)
+        if fact.default is None:
+            value = called(module.use("required"), map(quote, (python, fact.title, _allowed(module.rules, fact.type))))
+        elif known := package.lowering.constant(fact.default):
+            value = module.constant(known, inline=True)
+        else:
+            key = Key(Part("fact", name))
+            function, call = package.functions[key], package.function(key)
+            call = f"{call}({'s' * function.uses_situation})"
+            if function.uses_situation and conventions.is_heavy(function):
+                call = f"{module.use('counted')}({conventions.charge(function.steps)}, {package.function(key)}, s)"
+            value = f"{module.use('derived')}({package.function(key) if call.endswith('(s)') else f'lambda s: {call}'})"
+        lines.append(f"{python}: {module.annotation(fact.type)} = {value}")
+    body = [*docstring("Every fact, with its default."), *[""] * bool(lines), *lines]
+    return [f"class Situation({module.use('BaseSituation')}):", *indented(body)]
+
+
+def _allowed(rules: model.RuleSet, type: Type) -> str:
+    """What a missing fact may be, in the words that a wrong one would get."""
+    if type.item:
+        return f"a list whose items are each {_allowed(rules, type.item)}"
+    if type.kind == "choice":
+        return inputs.one_of([member.name for member in rules.choices[type.name].members])
+    if type.kind == "record":
+        record = rules.records[type.name]
+        return f"a {record.spelling} ({', '.join(field.name for field in record.fields)})"
+    if not type.is_numeric:
+        return {"yes/no": inputs.YES_NO, "dice": inputs.DICE}.get(type.kind, inputs.TEXT).allowed
+    noun = f"an amount of {type.unit.plural}" if type.unit else "a whole number" if type.kind == "whole" else "a number"
+    return f"{noun}, {bounds_text(type.low, type.high, type.unit)}" if type.is_bounded else noun
+
+
+# _inputs
+
+
+def parameter_reader(package: Package, item: model.Callable, slot: model.Slot) -> str:
+    return package.private(("argument", item.key, slot.name), f"read_{item.name}_{slot.name}")
+
+
+def reader_lines(module: Module) -> list[list[str]]:
+    """The readers of records and choices, then of facts, then of parameters."""
+    rules, package, readers = module.rules, module.package, _Readers(module)
+    facts = [f"{quote(module.names.fact(name))}: {readers.of(fact.type)}," for name, fact in rules.facts.items()]
+    aliases = [
+        f"{quote(name)}: {quote(module.names.fact(name))}" for name in rules.facts if module.names.fact(name) != name
+    ]
+    arguments = [f"{module.use('Situation')},", *(["{", *indented(facts), "},"] if facts else ["{},"])]
+    arguments += [f"{{{', '.join(aliases)}}},"] * bool(aliases)
+    parameters = [
+        f"{parameter_reader(package, item, slot)} = {readers.of(slot.type)}.argument"
+        f"({quote(module.names.parameter(item, slot.name))}{', optional=True' * bool(slot.default)})"
+        for item in rules.items.values()
+        for slot in item.parameters
+        if not slot.is_fact and not item.is_original
+    ]
+    made = [
+        f"_FACTS = {module.use('Inputs')}(",
+        *indented(arguments),
+        ")",
+        "situation = _FACTS.situation",
+        "with_dice = _FACTS.with_dice",
+    ]
+    return [block for block in (list(readers.named.values()), made, parameters) if block]
+
+
+class _Readers:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.named: dict[str, str] = {}  # The line that defines the reader of each choice and record.
+
+    def of(self, type: Type, boxed: bool = False) -> str:
+        module = self.module
+        inputs = module.use("inputs")
+        if type.optional and type.kind != "nothing":
+            return f"{inputs}.optional({self.of(type.required, boxed)})"
+        if type.item:
+            return f"{inputs}.list_of({self.of(type.item, boxed)})"
+        if type.name:
+            return self._named(type)
+        bounds = [module.value(end, inline=True) for end in (type.low, type.high)] if type.is_bounded else []
+        if type.unit:
+            unit = [module.unit(type.unit), module.use("UNITS")]
+            reader = called(f"{inputs}.amount", unit + bounds)
+            return called(f"{inputs}.boxed", [reader, *unit]) if boxed else reader
+        plain = {"yes/no": "YES_NO", "dice": "DICE"}.get(type.kind, "TEXT")
+        return called(f"{inputs}.{type.kind}", bounds) if type.is_numeric else f"{inputs}.{plain}"
+
+    def _named(self, type: Type) -> str:
+        module = self.module
+        name = module.package.private(("reader", type.name), f"read_{module.names.type(type.name)}".upper())
+        if name not in self.named:
+            slots = module.rules.records[type.name].fields if type.kind == "record" else ()
+            fields = [f"{module.names.field(type.name, slot.name)}={self.of(slot.type, boxed=True)}" for slot in slots]
+            function = f"inputs.{'member' if type.kind == 'choice' else 'record'}"
+            self.named[name] = f"{name} = {called(function, [module.class_of(type.name), *fields])}"
+        return name

@@ -1,0 +1,136 @@
+"""Writes a lowered function as Python, plainly for the resolver or with its working recorded for `explain`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from rulewright import model
+from rulewright.python import conventions, lowered
+from rulewright.python.expressions import Emitter
+from rulewright.python.lowered import Function, Statement
+from rulewright.python.module import Module
+from rulewright.python.text import WIDTH, called, comment, docstring, indented
+
+_ROLES = {"failures": ": the label of each line that fails", "rolled": ", rolled"}
+
+
+def origin(module: Module, function: Function) -> str:
+    """What a function is, and where it comes from."""
+    part, role = function.key
+    what = f"The default of {function.title}" if part.kind == "fact" else function.title
+    column = f": {part.column}" if part.kind == "item" and part.column else ""
+    return f"{what[:1].upper()}{what[1:]}{column}{_ROLES.get(role, '')} ({module.rules.place(function.span)})"
+
+
+def function_code(module: Module, function: Function, traced: bool = False) -> list[str]:
+    writer = _Writer(module, function, traced)
+    emitter = writer.emitter
+    parameters = [f"s: {module.use('Situation')}"] if function.uses_situation or traced else []
+    parameters += [f"t: {module.use('Tracer')}"] if traced else []
+    parameters += [f"{emitter.variable(p)}: {module.annotation(function.variables[p])}" for p in function.parameters]
+    opening = (
+        [f"{writer.entry} = {emitter.opening(function.entry, function.type)}"]
+        if writer.entry and function.entry
+        else []
+    )
+    return [
+        f"def {called(module.package.function(function.key), parameters)} -> {module.annotation(function.type)}:",
+        *indented([*docstring(f"{origin(module, function)}."), *opening, *writer.block(function.body)]),
+    ]
+
+
+class _Writer:
+    def __init__(self, module: Module, function: Function, traced: bool) -> None:
+        self.module, self.function, self.traced = module, function, traced
+        self.emitter = Emitter(module, function, traced)
+        self.entry = self.emitter.variable("entry#") if traced and function.entry else ""
+        self._declared = set(function.parameters)
+        self._source = function.span.source
+
+    def block(self, body: Sequence[Statement]) -> list[str]:
+        return [line for statement in body for line in self._statement(statement)]
+
+    def _nested(self, body: Sequence[Statement]) -> list[str]:
+        lines = self.block(body)
+        return indented(lines if any(not line.startswith("#") for line in lines) else [*lines, "pass"])
+
+    def _statement(self, node: Statement) -> list[str]:
+        code = self.emitter.code
+        match node:
+            case lowered.Set():
+                return [self._set(node)]
+            case lowered.Choose():
+                lines = []
+                for place, arm in enumerate(node.arms):
+                    lines.append(f"{'elif' if place else 'if'} {code(arm.test)}:" if arm.test else "else:")
+                    lines += self._nested(arm.body)
+                return lines
+            case lowered.Loop():
+                return self._loop(node)
+            case lowered.Return():
+                return [
+                    f"return {self.entry}.close({code(node.value)})" if self.entry else f"return {code(node.value)}"
+                ]
+            case lowered.Refuse():
+                return [
+                    f"raise {self.module.use('Forbidden')}({'*' * bool(node.reasons.type.item)}{code(node.reasons)})"
+                ]
+            case lowered.Section():
+                return self._section(node)
+            case _:
+                assert_never(node)
+
+    def _set(self, node: lowered.Set) -> str:
+        name, value = self.emitter.variable(node.name), self.emitter.code(node.value)
+        if node.name not in self._declared:
+            return f"{name}{self._annotation(node.name, node.value)} = {value}"
+        plain = node.value.value if isinstance(node.value, lowered.Traced) and not self.traced else node.value
+        adds_to_itself = (
+            isinstance(plain, model.Binary) and isinstance(plain.left, model.Local) and plain.left.name == node.name
+        )
+        if adds_to_itself and value.startswith((f"{name} + ", f"{name} - ")):
+            return f"{name} {value[len(name) + 1]}= {value[len(name) + 3 :]}"
+        return f"{name} = {value}"
+
+    def _annotation(self, name: str, first: model.Expression | None) -> str:
+        """A variable is annotated where its first value does not show all that it may hold."""
+        self._declared.add(name)
+        type = self.function.variables[name]
+        if type.kind == "dice" and first and first.type.kind == "dice" and getattr(first, "value", None) == 0:
+            return f": {self.module.use('Any')}"  # A modifier's total is a number until dice are added to it.
+        is_shown = first and first.type.unbounded == type.unbounded and not (type.optional or type.item)
+        return "" if is_shown and type.kind not in ("number", "quantity") else f": {self.module.annotation(type)}"
+
+    def _loop(self, node: lowered.Loop) -> list[str]:
+        emitter, lines = self.emitter, []
+        if not node.value.type.item:
+            lines.append(f"while {emitter.code(node.value)}:")
+        elif node.variable is None and isinstance(node.value, model.Range) and node.value.high:
+            lines.append(f"for _ in range({emitter.code(node.value.high)}):")
+        else:
+            assert node.variable
+            name = emitter.variable(node.variable)
+            if node.variable not in self._declared and (
+                annotation := self._annotation(node.variable, model.Item(node.span, node.value.type.items))
+            ):
+                lines.append(name + annotation)
+            lines.append(f"for {name} in {emitter.code(node.value)}:")
+        if conventions.spends(node):
+            each = [node.value] if not node.value.type.item else []
+            steps = conventions.steps_of([*each, *node.body], self.function, self.module.package.functions)
+            lines += indented([f"{self.module.use('spend')}(s, {conventions.charge(steps)})"])
+        return lines + self._nested(node.body)
+
+    def _section(self, node: lowered.Section) -> list[str]:
+        entry, lines = node.entry, self.block(node.body)
+        if self.traced and entry.kind:
+            value = [self.emitter.code(node.value), *self.emitter.unit_of(node.value.type)] if node.value else []
+            return [self.emitter.opening(entry), *lines, *[called("t.close", value)] * (not lowered.ends(node.body))]
+        place = f" ({self.module.rules.place(node.span)})" * (node.span.source is not self._source)
+        remark = comment(f"{'Step: ' * (entry.kind == 'step')}{entry.label}{place}")
+        if self.traced or not lines:
+            return lines
+        if not entry.kind and len(lines) <= 2 and len(lines[-1]) + len(remark) < WIDTH - 30:
+            return [*lines[:-1], f"{lines[-1]}  {remark}"]
+        return [remark, *lines]

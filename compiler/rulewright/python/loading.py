@@ -1,0 +1,150 @@
+"""Runs generated code in memory. Each module is written only when it is first imported.
+
+A loaded package is named for the text of its rules, so several can be loaded at once and results pickle between
+processes. Its `_runtime` is the compiler's own, so its errors and values are those of `rulewright.runtime`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from itertools import count
+from types import ModuleType
+from typing import Any
+
+from rulewright import model
+from rulewright.model.usage import Part
+from rulewright.python.module import Package
+from rulewright.python.naming import Names
+from rulewright.python.package import MODULES, module_text
+from rulewright.runtime.graphs import components
+from rulewright.stack import deep_recursion
+
+_PREFIX = "rulewright_loaded_"
+_serial = count()
+
+
+def load_package(rules: model.RuleSet) -> ModuleType:
+    digest = hashlib.sha256(rules.name.encode())
+    for layer in rules.layers:
+        for source in layer.sources:
+            digest.update(
+                f"\0{layer.name}\0{source.name.replace(chr(92), '/').rpartition('/')[2]}\0".encode(errors="replace")
+            )
+            digest.update(source.text.replace("\r\n", "\n").encode(errors="replace"))
+    return _FINDER.load(f"{_PREFIX}{digest.hexdigest()[:20]}", rules)
+
+
+def unload_package(package: ModuleType) -> None:
+    """Lets a package be freed, for a program that loads rules again and again. Its results then no longer pickle."""
+    _FINDER.unload(package.__name__)
+
+
+def evaluate(rules: model.RuleSet, expressions: Sequence[model.Expression]) -> list[Any]:
+    """The values of some expressions that need no facts or dice, such as those in notes."""
+    formulas = [
+        model.Formula(value.span, name=name, key=name, title="a note", parameters=(), type=value.type, value=value)
+        for number, value in enumerate(expressions)
+        for name in [f"value {number}"]
+    ]
+    if not formulas:
+        return []
+    with package_with(rules, formulas) as (package, names):
+        return [getattr(package, names.item(formula.name))() for formula in formulas]
+
+
+@contextmanager
+def package_with(rules: model.RuleSet, extras: Sequence[model.Callable]) -> Iterator[tuple[ModuleType, Names]]:
+    """A passing package that has some more items, and only those of the rule set's own that are needed."""
+    with deep_recursion():
+        used = [part for extra in extras for part, _ in rules.usage.of(extra).uses]
+        used += [part for part in rules.usage if part.kind != "item"]
+
+        def uses(part: Part) -> list[Part]:
+            return (
+                [part._replace(column=""), *(other for other, _ in rules.usage[part].uses)]
+                if part in rules.usage
+                else []
+            )
+
+        needed = {part.name for group in components(used, uses) for part in group if part.kind == "item"}
+        results = {
+            extra.type.name: model.Record(
+                extra.span,
+                name=extra.type.name,
+                title=extra.title,
+                spelling=extra.name,
+                fields=tuple(replace(slot, default=None) for slot in extra.results),
+                origin="results",
+            )
+            for extra in extras
+            if isinstance(extra, model.Procedure)
+        }
+        items = {key: replace(item, note=None) for key, item in rules.items.items() if key in needed}
+        records = {key: replace(record, note=None) for key, record in rules.records.items()}
+        choices = {key: replace(choice, note=None) for key, choice in rules.choices.items()}
+        more = replace(
+            rules, items=items | {e.key: e for e in extras}, records=records | results, choices=choices, notes={}
+        )
+        name = f"{_PREFIX}passing_{next(_serial)}"
+        try:
+            yield _FINDER.load(name, more), Names(more)
+        finally:
+            _FINDER.unload(name)
+
+
+class _Finder:
+    """Lets `import` find the modules of the packages that have been loaded."""
+
+    def __init__(self) -> None:
+        self._packages: dict[str, Package] = {}
+        self._lock = threading.RLock()  # Writing a module hands out names that its package's other modules share.
+
+    def load(self, name: str, rules: model.RuleSet) -> ModuleType:
+        with self._lock, deep_recursion():
+            if self not in sys.meta_path:
+                sys.meta_path.insert(0, self)
+            if name not in self._packages:
+                self._packages[name] = Package(rules)
+        return import_module(name)
+
+    def unload(self, name: str) -> None:
+        with self._lock:
+            self._packages.pop(name, None)
+            for loaded in [loaded for loaded in sys.modules.copy() if loaded.partition(".")[0] == name]:
+                del sys.modules[loaded]
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        package, _, inner = name.partition(".")
+        if package not in self._packages or not (inner.startswith("_runtime") or (inner or "__init__") in MODULES):
+            return None
+        return ModuleSpec(name, self, is_package=inner not in MODULES)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        package, _, inner = module.__name__.partition(".")
+        if inner.startswith("_runtime"):
+            shared = import_module(f"rulewright.{inner[1:]}")
+            vars(module).update({name: value for name, value in vars(shared).items() if not name.startswith("__")})
+            return
+        with deep_recursion():
+            code = compile(
+                self.get_source(module.__name__), f"{package}/{inner or '__init__'}.py", "exec", dont_inherit=True
+            )
+        exec(code, vars(module))  # noqa: S102 (This is our own output, in which an author's words are only ever quoted.)
+
+    def get_source(self, name: str) -> str:
+        package, _, inner = name.partition(".")
+        with self._lock, deep_recursion():
+            return module_text(self._packages[package], inner or "__init__")
+
+
+_FINDER = _Finder()

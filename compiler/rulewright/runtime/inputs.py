@@ -1,0 +1,306 @@
+"""Checks what comes in from outside, and turns it into the value that the rules work with.
+
+Text is read as forgivingly as a table cell is, so a bot or a command line can pass on what a player typed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from .dice import Dice
+from .errors import MOST_ITEMS, MOST_TEXT, FactError, MissingFact, RuleError
+from .situations import BaseSituation, Random, Work
+from .units import Quantity, Unit
+from .values import ABSENT, TOO_LARGE, Choice, Number, bounds_text, folded, name_from, number_from, tidy
+
+_S = TypeVar("_S", bound=BaseSituation)
+
+Numeric = int | float | Fraction | Decimal | str
+Amount = Numeric | Quantity
+
+_YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_NOTHING = ("", "nothing", "none", "-", "—", "–", "()")
+
+
+class Reader(NamedTuple):
+    """`read` raises ValueError, with a hint if it has one, for a value that is not `allowed`."""
+
+    allowed: str
+    read: Callable[[Any], Any]
+    plain: type | None = None  # Any value of exactly this type is fine as it is.
+
+    def check(self, name: str, value: object) -> Any:
+        try:
+            return self.read(value)
+        except _Inside as error:
+            raise _Inside(f"{name}{error}") from None
+        except (ValueError, RuleError) as error:
+            hint = f" {error}" if isinstance(error, _Hint | RuleError) else ""
+            raise _Inside(f"{name} must be {self.allowed}, not {_shown(value)}.{hint}") from None
+
+    def given(self, name: str, value: object) -> Any:
+        try:
+            return self.check(name, value)
+        except _Inside as error:
+            raise FactError(str(error)) from None
+
+    def argument(self, name: str, optional: bool = False) -> Callable[[Any], Any]:
+        """The check of one parameter. An `optional` one that was left out stays ABSENT."""
+        plain = self.plain
+
+        def check(value: Any) -> Any:
+            if type(value) is plain or (value is ABSENT and optional):
+                return value
+            if value is ABSENT:
+                raise MissingFact(name, name, self.allowed)
+            return self.given(name, value)
+
+        return check
+
+
+class _Hint(ValueError):
+    pass
+
+
+class _Inside(ValueError):
+    """A finished message about a part of a value. Each level above puts its own name in front."""
+
+
+class Inputs(Generic[_S]):
+    """Makes situations from facts. `aliases` maps the names in the rules to those in Python, where they differ."""
+
+    def __init__(self, situation: type[_S], readers: Mapping[str, Reader], aliases: Mapping[str, str] | None = None):
+        self._class = situation
+        self._readers = readers
+        self._aliases = aliases or {}
+        self._plain = {name: reader.plain for name, reader in readers.items()}
+        self._read = {name: reader.read for name, reader in readers.items()}
+
+    def situation(self, facts: Any) -> _S:
+        """Takes over `facts`, which must be the caller's own dictionary of keyword arguments."""
+        plain = self._plain
+        try:
+            for name, value in facts.items():
+                if type(value) is not plain[name]:
+                    facts[name] = self._read[name](value)
+        except (KeyError, ValueError, RuleError):
+            facts = self._checked(facts)
+        s = object.__new__(self._class)
+        s.__dict__ = facts
+        return s
+
+    def with_dice(self, facts: Any, rng: Random | None, rolls: Iterable[int] | None, counts: bool = False) -> _S:
+        s = self.situation(facts)
+        s._thrown = []
+        if rolls is not None:
+            if isinstance(rolls, str) or not isinstance(rolls, Iterable):
+                raise FactError(f"rolls must be a list of whole numbers, not {_shown(rolls)}.")
+            s._given, s._rng = tuple(rolls), rng
+        elif rng is not None:
+            s._rng = rng
+        if counts:
+            s._work = Work()
+        return s
+
+    def _checked(self, facts: Mapping[str, Any]) -> dict[str, Any]:
+        checked: dict[str, Any] = {}
+        for written, value in facts.items():
+            name = written if written in self._readers else self._aliases.get(folded(written), folded(written))
+            if name not in self._readers:
+                raise FactError(f"There is no fact called {written}.{nearest(written, self._readers)}")
+            if name in checked:
+                raise FactError(f"The fact {name} is given twice.")
+            checked[name] = self._readers[name].given(name, value)
+        return checked
+
+
+def whole(low: int | None = None, high: int | None = None) -> Reader:
+    least, most = -TOO_LARGE if low is None else low, TOO_LARGE if high is None else high
+
+    def read(value: Any) -> Number:
+        if type(value) is not int:
+            value = _number(value)
+            if type(value) is not int:
+                raise ValueError
+        if least <= value <= most:
+            return value
+        raise ValueError
+
+    return _bounded("a whole number", read, low, high)
+
+
+def number(low: Number | None = None, high: Number | None = None) -> Reader:
+    return _bounded("a number", lambda value: _between(_number(value), low, high), low, high)
+
+
+def amount(unit: Unit, units: Mapping[str, Unit], low: Number | None = None, high: Number | None = None) -> Reader:
+    """A bare number is in `unit`. Gives the number of that unit."""
+
+    def read(value: Any) -> Number:
+        if isinstance(value, str) and value.rstrip(". ")[-1:].isalpha():
+            value = Quantity.parse(value, units)
+        if hasattr(value, "measure"):  # Another package's Quantity will do.
+            if value.measure.kind != unit.kind:
+                raise ValueError
+            value = value.amount * Fraction(value.measure.size) / unit.size
+        return _between(_number(value), low, high)
+
+    return _bounded(f"an amount of {unit.plural}", read, low, high, unit)
+
+
+def boxed(reader: Reader, unit: Unit, units: Mapping[str, Unit]) -> Reader:
+    """For an amount inside a record, where it is kept as a Quantity."""
+    return Reader(reader.allowed, lambda value: Quantity(reader.read(value), unit, units))
+
+
+def _read_yes_no(value: Any) -> bool:
+    answer = _YES_NO.get(value.strip().lower()) if isinstance(value, str) else value
+    if type(answer) is not bool:
+        raise ValueError
+    return answer
+
+
+def _read_text(value: Any) -> str:
+    if not isinstance(value, str) or len(value) > MOST_TEXT:
+        raise _Hint("A text holds at most 1 MB.") if isinstance(value, str) else ValueError
+    return str(value)
+
+
+def _read_dice(value: Any) -> Dice:
+    if type(value) is int:
+        return Dice((), value)
+    text = value if type(value) is str else str(value) if isinstance(value, str) or hasattr(value, "bonus") else ""
+    if len(text) > 1000:
+        raise ValueError
+    return Dice.parse(text)
+
+
+YES_NO = Reader("yes or no", _read_yes_no, bool)
+TEXT = Reader("text", _read_text)
+DICE = Reader("dice such as 2d6+1", _read_dice, Dice)
+
+
+def member(choice: type[Choice]) -> Reader:
+    by_name: dict[str, Choice] = {each.value: each for each in choice}
+    by_spelling = {folded(each.spelling): each for each in choice}
+
+    def read(value: Any) -> Choice:
+        if type(value) is str and value in by_name:
+            return by_name[value]
+        if not isinstance(value, str):
+            raise ValueError
+        plain = " ".join(folded(value[:1000]).split())
+        # A sign at the end can be all that tells two members apart, as with "pi" and "pi+".
+        found = by_spelling.get(plain) or (None if plain.endswith(("+", "-")) else by_name.get(name_from(plain)))
+        if found is None:
+            raise _Hint(nearest(plain, by_name).strip())
+        return found
+
+    return Reader(one_of([*by_name]), read, choice)
+
+
+def one_of(names: list[str]) -> str:
+    return f"one of {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
+
+
+def optional(reader: Reader) -> Reader:
+    def read(value: Any) -> Any:
+        try:
+            return None if value is None else reader.read(value)
+        except ValueError:
+            if isinstance(value, str) and value.strip().lower() in _NOTHING:
+                return None
+            raise
+
+    return Reader(f"{reader.allowed}, or nothing", read, reader.plain)
+
+
+def list_of(reader: Reader) -> Reader:
+    def read(value: Any) -> tuple[Any, ...]:
+        if isinstance(value, str):
+            if value.strip():
+                try:
+                    return (reader.read(value),)
+                except ValueError:
+                    pass
+            inner = value.strip().removeprefix("(").removeprefix("[").removesuffix(")").removesuffix("]")
+            value = [] if inner.lower() in _NOTHING else [part.strip() for part in inner.split(",") if part.strip()]
+        elif isinstance(value, set | frozenset):
+            return tuple(sorted(read(list(value))))
+        elif not isinstance(value, list | tuple | range) or hasattr(value, "_fields"):
+            return (reader.read(value),)
+        if len(value) > MOST_ITEMS:
+            raise _Hint(f"A list holds at most {MOST_ITEMS:,} items.")
+        return tuple(reader.check(f" item {place}", item) for place, item in enumerate(value, 1))
+
+    return Reader(f"a list whose items are each {reader.allowed}", read)
+
+
+def record(kind: Any, /, **fields: Reader) -> Reader:
+    """Reads a record from its class, or from a mapping of its fields."""
+    aliases = dict(zip(kind._names() if hasattr(kind, "_names") else fields, fields, strict=True))
+
+    def read(value: Any) -> Any:
+        if hasattr(value, "_asdict"):
+            value = value._asdict()
+        if not isinstance(value, Mapping):
+            raise ValueError
+        given = dict(kind._field_defaults)
+        for written, part in value.items():
+            name = written if written in fields else aliases.get(name_from(str(written)))
+            if name is None:
+                raise _Inside(f" has no field called {written}.{nearest(str(written), fields)}")
+            if part is not ABSENT:
+                given[name] = fields[name].check(f".{name}", part)
+        for name, reader in fields.items():
+            if given.get(name, ABSENT) is ABSENT:
+                raise _Inside(f".{name} is needed: give {reader.allowed}.")
+        return kind(**given)
+
+    return Reader(f"a {kind.__name__} ({', '.join(fields)})", read)
+
+
+def _bounded(
+    noun: str, read: Callable[[Any], Any], low: Number | None, high: Number | None, unit: Unit | None = None
+) -> Reader:
+    if low is None and high is None:
+        return Reader(noun, read, int)
+    return Reader(f"{noun}, {bounds_text(low, high, unit)}", read)
+
+
+def _between(value: Number, low: Number | None, high: Number | None) -> Number:
+    if (low is not None and value < low) or (high is not None and value > high):
+        raise ValueError
+    return value
+
+
+def _number(value: Any) -> Number:
+    if isinstance(value, str):
+        return number_from(value)
+    if isinstance(value, float | Decimal):
+        exact = Decimal(str(value))
+        if not exact.is_finite() or abs(exact.adjusted()) > 400:
+            raise ValueError
+        value = Fraction(exact)
+    elif isinstance(value, bool) or not hasattr(value, "denominator"):
+        raise ValueError
+    if max(abs(value.numerator), value.denominator) >= TOO_LARGE:
+        raise _Hint("A number has at most 1,000 digits.")
+    return tidy(Fraction(int(value.numerator), int(value.denominator)))
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, int | Fraction) and max(abs(value.numerator), value.denominator) > 10**80:
+        return "a number that large"
+    text = str(value) if isinstance(value, Fraction | Quantity | Dice) else repr(value)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # Only a mistake pays for this import.
+
+    near = get_close_matches(folded(word[:100]), list(known), 1)
+    return f" Did you mean {near[0]}?" if near else ""

@@ -1,0 +1,184 @@
+"""The operators and functions of the language that Python does not have as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from math import isqrt
+from typing import NoReturn, TypeVar
+
+from .errors import MOST_DIGITS, MOST_ITEMS, MOST_TEXT, FactError, Forbidden, LimitError, MissingRoll, RuleError
+from .units import Unit
+from .values import TOO_LARGE, Choice, Number, bounds_text, show, tidy
+
+_T = TypeVar("_T")
+_U = TypeVar("_U")
+_N = TypeVar("_N", int, Number)
+_Member = TypeVar("_Member", bound=Choice)
+
+_TOO_SMALL = -TOO_LARGE
+
+
+def need(value: _T | None, origin: str) -> _T:
+    if value is None:
+        raise RuleError(f"A value is needed, but {origin} is nothing. Give it one, or use default(x, 0) in the rules.")
+    return value
+
+
+def default(value: _T | None, other: _T) -> _T:
+    return other if value is None else value
+
+
+def default_to(value: _T | None, other: Callable[[], _T]) -> _T:
+    return other() if value is None else value
+
+
+def unless_nothing(value: _T | None, change: Callable[[_T], _U]) -> _U | None:
+    return None if value is None else change(value)
+
+
+def within(value: _N, low: Number | None, high: Number | None, what: str, unit: Unit | None = None) -> _N:
+    if (low is not None and value < low) or (high is not None and value > high):
+        shown = f"{show(value)} {unit.name_for(value)}" if unit else show(value)
+        raise FactError(f"{what} must be {bounds_text(low, high, unit)}, but the rules gave it {shown}.")
+    return value
+
+
+def forbid(*reasons: str) -> NoReturn:
+    raise Forbidden(*reasons)
+
+
+def fails(test: Callable[[], bool], earlier: tuple[str, ...]) -> bool:
+    """Whether a condition's line fails. Once an earlier one has, a line that cannot be worked out is passed over."""
+    try:
+        return not test()
+    except RuleError as error:
+        if not earlier or isinstance(error, MissingRoll | LimitError):
+            raise
+        return False
+
+
+def refused(work: Callable[[], object]) -> bool:
+    try:
+        work()
+    except Forbidden:
+        return True
+    return False
+
+
+# Numbers
+
+
+def sized(number: _N) -> _N:
+    if _TOO_SMALL < number.numerator < TOO_LARGE > number.denominator:
+        return number
+    raise LimitError(f"A number has grown past {MOST_DIGITS:,} digits, the most allowed.")
+
+
+def times(left: _N, right: _N) -> _N:
+    return sized(left * right)
+
+
+def divide(left: Number, right: Number) -> Number:
+    whole, rest = divmod(left, nonzero(right))
+    return sized(Fraction(left, right) if rest else whole)
+
+
+def nonzero(divisor: _N) -> _N:
+    if not divisor:
+        raise RuleError("The rules divided by zero.")
+    return divisor
+
+
+def power(base: _N, exponent: int) -> _N:
+    if exponent < 0:
+        raise RuleError(f"A power must be 0 or more, but the rules gave {show(exponent)}.")
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+    result: _N = base ** min(exponent, 2 + exponent % 2 if not bits else 4 * MOST_DIGITS // bits + 1)
+    return sized(result)
+
+
+def divide_up(top: Number, bottom: Number = 1) -> int:
+    return -(-top // bottom)
+
+
+def divide_nearest(top: Number, bottom: Number = 1) -> int:
+    """A half rounds away from zero."""
+    if bottom < 0:
+        top, bottom = -top, -bottom
+    return (2 * top + bottom) // (2 * bottom) if top >= 0 else -((bottom - 2 * top) // (2 * bottom))
+
+
+def product_down(whole: int, factor: Number) -> int:
+    """The product rounded down, without the cost of making a Fraction."""
+    product = whole * factor if type(factor) is int else whole * factor.numerator // factor.denominator
+    return product if _TOO_SMALL < product < TOO_LARGE else sized(product)
+
+
+def whole_root(number: Number) -> int:
+    if number < 0:
+        raise RuleError(f"{show(tidy(number))} is below 0, so it has no root.")
+    return isqrt(number // 1)
+
+
+def lower_of(so_far: _N | None, value: _N) -> _N:
+    return value if so_far is None or value < so_far else so_far
+
+
+def higher_of(so_far: _N | None, value: _N) -> _N:
+    return value if so_far is None or value > so_far else so_far
+
+
+# Text and lists
+
+
+def words(*parts: object) -> str:
+    texts = [part if type(part) is str else show(part) for part in parts]
+    if sum(map(len, texts)) > MOST_TEXT:
+        raise LimitError("A text has grown past 1 MB, the most allowed.")
+    return "".join(texts)
+
+
+def highest(values: tuple[_T, ...]) -> _T:
+    return _ranked(values, True, needed=True)[0]
+
+
+def lowest(values: tuple[_T, ...]) -> _T:
+    return _ranked(values, False, needed=True)[0]
+
+
+def several_highest(values: tuple[_T, ...], count: int) -> tuple[_T, ...]:
+    return tuple(_ranked(values, True)[: max(count, 0)])
+
+
+def several_lowest(values: tuple[_T, ...], count: int) -> tuple[_T, ...]:
+    return tuple(_ranked(values, False)[: max(count, 0)])
+
+
+def _ranked(values: Iterable[_T], downward: bool, needed: bool = False) -> list[_T]:
+    ranked = sorted(values, reverse=downward)  # type: ignore[type-var]
+    if needed and not ranked:
+        raise RuleError(f"An empty list has no {'highest' if downward else 'lowest'} value.")
+    return ranked
+
+
+def nth(values: tuple[_T, ...], place: int) -> _T | None:
+    if place < 1:
+        raise RuleError(f"Places in a list count from 1, but the rules asked for {show(place)}.")
+    return values[place - 1] if place <= len(values) else None
+
+
+def append(values: tuple[_T, ...], value: _T) -> tuple[_T, ...]:
+    if len(values) >= MOST_ITEMS:
+        raise LimitError(f"A list has grown past {MOST_ITEMS:,} items, the most allowed.")
+    return (*values, value)
+
+
+def replace_nth(values: tuple[_T, ...], place: int, value: _T) -> tuple[_T, ...]:
+    if not 1 <= place <= len(values):
+        raise RuleError(f"A list of {len(values)} has no item {show(place)} to replace.")
+    return (*values[: place - 1], value, *values[place:])
+
+
+def union(*lists: tuple[_Member, ...]) -> tuple[_Member, ...]:
+    return tuple(sorted(set().union(*lists), key=lambda member: member.position))

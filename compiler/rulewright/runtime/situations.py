@@ -1,0 +1,133 @@
+"""The situation that a resolution runs in: its facts, its source of dice, and the count of its work.
+
+A situation's `__dict__` holds the facts that were given, and its class holds the defaults. So reading a fact is one
+attribute lookup, however many facts the rules have. Its own names are ones that no fact can have.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
+
+from .dice import Dice, Group, every_total
+from .errors import MOST_CALL_DEPTH, MOST_STEPS, FactError, LimitError, MissingFact, MissingRoll
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_S = TypeVar("_S", bound="BaseSituation")
+
+
+class Random(Protocol):
+    def random(self) -> float: ...
+
+
+class Work:
+    """What one resolution has spent."""
+
+    steps = 0
+    depth = 0
+
+
+class BaseSituation:
+    _rng: Random | None = random  # None where only given rolls may be used.
+    _given: Sequence[int] = ()
+    _thrown: list[int] | tuple[()] = ()
+    _work: Work | None = None
+
+    def but(self, /, **changes: object) -> Self:
+        """The same situation with some facts changed."""
+        changed = object.__new__(type(self))
+        changed.__dict__ = self.__dict__ | changes
+        return changed
+
+    def roll(self, dice: Dice, purpose: str) -> int:
+        totals, rng = dice.totals, self._rng
+        thrown: list[int] = self._thrown  # type: ignore[assignment]
+        if totals and rng is not None and not self._given:
+            thrown.append(total := totals[int(rng.random() * len(totals))])
+            return total + dice.bonus
+        if len(dice.groups) == 1 and dice.groups[0].scale == 1:
+            dice.totals = every_total(dice.groups[0])
+        return dice.bonus + sum(group.scale * self._throw(group, purpose) for group in dice.groups if group.number)
+
+    def _throw(self, group: Group, purpose: str, singly: bool = False) -> int:
+        thrown: Any = self._thrown
+        if len(thrown) < len(self._given):
+            total = self._given[len(thrown)]
+            if type(total) is not int or not group.can_show(total):
+                raise FactError(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
+        elif self._rng is None:
+            raise MissingRoll(str(group), purpose, thrown)
+        elif singly or not (totals := every_total(group)):
+            if self._work:
+                spend(self, group.number)
+            faces = [group.throw_one(self._rng.random) for _ in range(group.number)]
+            total = sum(faces if group.keep is None else group.kept(faces))
+        else:
+            total = totals[int(self._rng.random() * len(totals))]
+        thrown.append(total)
+        return total
+
+
+def roll_each(s: BaseSituation, dice: Dice, purpose: str) -> tuple[int, ...]:
+    """The faces that count, highest first."""
+    faces: list[int] = []
+    for group in dice.groups:
+        die = Group(1, group.sides, group.kind)
+        faces += (group.scale * face for face in group.kept(s._throw(die, purpose, True) for _ in range(group.number)))
+    return tuple(sorted(faces, reverse=True))
+
+
+def spend(s: BaseSituation, steps: int = 1) -> Work:
+    work = s._work
+    if work is None:
+        work = s._work = Work()
+    work.steps += steps
+    if work.steps > MOST_STEPS:
+        raise LimitError(
+            f"The rules took more than {MOST_STEPS:,} steps, the most for one resolution. Does a loop never end?"
+        )
+    return work
+
+
+def counted(
+    steps: int, function: Callable[Concatenate[_S, _P], _T], s: _S, /, *args: _P.args, **kwargs: _P.kwargs
+) -> _T:
+    """Makes a call whose depth or work the compiler could not bound."""
+    if s._work is None:
+        s = s.but(_work=Work())
+    work = spend(s, steps)
+    if work.depth >= MOST_CALL_DEPTH:
+        raise LimitError(
+            f"Rules called one another more than {MOST_CALL_DEPTH} deep, the most allowed. Does one never stop?"
+        )
+    work.depth += 1
+    try:
+        return function(s, *args, **kwargs)
+    finally:
+        work.depth -= 1
+
+
+class _Default:
+    """A descriptor without `__set__`, so a fact that was given hides it."""
+
+    def __init__(self, work_out: Callable[[Any], Any]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, s: object, owner: type) -> Any:
+        return self if s is None else self._work_out(s)
+
+
+def required(name: str, title: str, allowed: str) -> Any:
+    """A fact that has no default. It is missed only when it is read."""
+
+    def missing(s: BaseSituation) -> Any:
+        raise MissingFact(name, title, allowed, s._thrown)
+
+    return _Default(missing)
+
+
+def derived(work_out: Callable[[Any], Any]) -> Any:
+    """A default that reads other facts. It is worked out each time that it is read."""
+    return _Default(work_out)
