@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check, editing, sheet, site, tables
+from rulewright.cli import check, diff, editing, new, sheet, site, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -32,7 +32,9 @@ def _options(
     """Compile tabletop game rules into a Python resolver, exact odds and printable sheets."""
 
 
+app.command()(new.new)
 app.command()(check.check)
+app.command()(diff.diff)
 app.command("import")(tables.import_)
 app.command()(tables.export)
 app.command()(editing.fmt)

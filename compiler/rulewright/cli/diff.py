@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rulewright.cli.common import JsonOption, NameOption, SourceArgument, WithOption, compiled, fail, print_json
+from rulewright.diagnostics import Diagnostic
 from rulewright.project import Compilation
+from rulewright.source import Span
 
 if TYPE_CHECKING:
     from rulewright.printing.change_report import Upset
@@ -45,12 +47,21 @@ def _upsets(base: Compilation, variant: Compilation) -> Iterator[Upset]:
     if not examples:
         return
     rules, unfit = variant.with_examples(examples)
-    failures = {example.span: (f"It no longer fits: {error.message}",) for example, error in unfit}
-    failed = {o.example.span: tuple(o.failures) for o in (run_examples(rules) if rules else ()) if not o.passed}
+    failures: dict[Span, tuple[str, ...]] = {
+        example.span: (f"It no longer fits: {error.message}",) for example, error in unfit
+    }
+    failed = {v.example.span: v.failures for v in (run_examples(rules) if rules else ()) if not v.passed}
     if failed:
-        # Running the examples is the slow part, so the base runs only those that have failed.
+        # Running examples is the slow part, so the base runs only those that have failed.
         suspects, _ = base.with_examples(example for example in examples if example.span in failed)
-        failures |= {
-            o.example.span: failed[o.example.span] for o in run_examples(suspects or base.require()) if o.passed
-        }
+        for span in (verdict.example.span for verdict in run_examples(suspects or base.require()) if verdict.passed):
+            failures[span] = tuple(_failure_text(failure, span) for failure in failed[span])
     yield from (Upset(each.title, each.span, failures[each.span]) for each in examples if each.span in failures)
+
+
+def _failure_text(failure: Diagnostic, example: Span) -> str:
+    """The line that fails, then what was found instead. The example's title stands above it already."""
+    if failure.span == example:
+        return failure.message
+    found = failure.message.partition('", this does not hold')[2]
+    return " ".join(failure.span.text.split()) + (f", but this fails{found}" if found else f": {failure.message}")

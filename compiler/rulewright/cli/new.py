@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shlex
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -50,14 +49,15 @@ def new(
 
 
 def _require_usable(key: str, typed: str) -> None:
+    from rulewright.python import package_name_fault
     from rulewright.source import Source
     from rulewright.syntax import parse
 
     if not key.isidentifier() or parse(Source(typed, f"ruleset {key}"))[1]:
         hint = "A name starts with a letter, and is neither dice nor a word of the language. Try `house_rules`."
         fail(f"`{typed}` cannot be the name of a rule set.", hint)
-    if key in sys.stdlib_module_names or key == "rulewright":
-        fail(f"`{key}` is the name of a Python module, so its package could not be imported.", f"Try `{key}_rules`.")
+    if fault := package_name_fault(key):
+        fail(fault, f"Try `{key}_rules`.")
 
 
 def _first_that_works(texts: Iterable[str], path: Path) -> str:

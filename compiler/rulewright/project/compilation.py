@@ -24,7 +24,6 @@ PathOrName = str | os.PathLike[str]
 Unfit = list[tuple[ast.Example, Diagnostic]]  # Examples that do not compile, each with its first error.
 
 
-
 def compile_rules(
     source: PathOrName,
     variants: Iterable[PathOrName] = (),

@@ -203,7 +203,7 @@ class Outline:
         conflicts: list[Diagnostic],
         built: dict[Address, _Version] | None,
     ) -> tuple[Part, ...]:
-        """With `built`, the labels so far, a line that two variants have both added is kept once."""
+        """With `built`, the labels so far, a line that two variants add is kept once. An emptied group goes."""
         parts = []
         for spot in _in_order(block):
             standing = by_name(latest(spot.versions, seen))
@@ -224,7 +224,7 @@ class Outline:
                 conflicts.append(self._conflict(spot, [twin, version]))
             else:
                 self._twins[twin].append(version)
-        return tuple(parts)
+        return tuple(part for part in parts if not isinstance(part, ast.Group) or part.lines)
 
     def _part(
         self,
