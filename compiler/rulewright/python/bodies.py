@@ -30,8 +30,8 @@ def lower(lowering: Lowering) -> dict[Key, Function]:
         if fact.default and not lowering.constant(fact.default):
             lowering.want(Key(Part("fact", name)))
     functions = {}
-    for key in lowering.queue:  # Lowering one function may queue others.
-        functions[key] = _function(lowering, key)
+    for wanted in lowering.queue:  # Lowering one function may queue others.
+        functions[wanted] = _function(lowering, wanted)
     conventions.settle(functions)
     return functions
 
@@ -236,9 +236,8 @@ def _final(total: model.Local, fold: str, type: Type) -> Expression:
     """A total as a value: 0 where no line of a `lowest only` applied, and dice even where no dice were added."""
     value: Expression = total
     if fold != "sum":
-        value = model.Builtin(
-            total.span, total.type.required, "default", (total, model.Constant(total.span, model.WHOLE, 0))
-        )
+        maybe, zero = replace(total, type=total.type.or_nothing("")), model.Constant(total.span, model.WHOLE, 0)
+        value = model.Builtin(total.span, total.type.required, "default", (maybe, zero))
     return model.Convert(total.span, type, replace(value, type=model.WHOLE)) if type.kind == "dice" else value
 
 
@@ -306,7 +305,7 @@ def _condition(scope: Scope, condition: model.Condition) -> list[Statement]:
     if condition.is_formula:
         return _returned(tests[0])
     no = Return(span, model.Constant(span, model.YES_NO, False))
-    body = [*(_if(_not(test), no) for test in tests[:-1]), *(Return(span, test) for test in tests[-1:])]
+    body: list[Statement] = [*(_if(_not(test), no) for test in tests[:-1]), *(Return(span, test) for test in tests[-1:])]
     sections: list[Statement] = [
         Section(span, Entry("", line.label), (s,)) for line, s in zip(condition.lines, body, strict=True)
     ]

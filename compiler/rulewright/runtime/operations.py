@@ -25,11 +25,11 @@ def need(value: _T | None, origin: str) -> _T:
     return value
 
 
-def default(value: _T | None, other: _T) -> _T:
+def default(value: _T | None, other: _U) -> _T | _U:
     return other if value is None else value
 
 
-def default_to(value: _T | None, other: Callable[[], _T]) -> _T:
+def default_to(value: _T | None, other: Callable[[], _U]) -> _T | _U:
     return other() if value is None else value
 
 

@@ -38,7 +38,7 @@ class Odds(Mapping[Any, Fraction]):
         return value in self._weights
 
     def get(self, value: object, default: Any = None) -> Any:
-        return self[value] if value in self else default
+        return self[value] if value in self._weights else default
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._weights)
