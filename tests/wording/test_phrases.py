@@ -30,6 +30,10 @@ fact bad_footing "Footing is bad": yes/no = no
 fact picks "Attacker picks the location": yes/no = no
 rule cap = 9
 rule penalty = -2
+table hand:
+  | 1d6 | side |
+  | 1 | left |
+  | 2-6 | right |
 table fumble "Fumbles":
   | 1d2 | effect | turns |
   | 1-2 | Jam    | 1     |
@@ -48,6 +52,7 @@ PHRASES = {
     "roll damage - armor": "damage roll − DR",
     "roll 3d6 > skill": "3d6 rolls over weapon skill",
     "roll fumble.effect": "effect rolled on the Fumbles table",
+    "roll hand": "left (1 on 1d6) or right (2–6)",
     "skill + Posture.lying_down.attack": "weapon skill − 4",
     "distance <= 30 ft": "distance is 30 ft or less",
     "hit_points < 0": "hit points are under 0",

@@ -16,6 +16,7 @@ from rulewright.printing.tables import DASH, as_grid, with_chances
 from rulewright.source import Layer, Span
 from rulewright.wording import Phrase, title_of, words
 
+_MOST_IN_ONE_COLUMN = 12  # A handout with no more entries than this would leave a second column empty.
 _LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
 
 
@@ -73,7 +74,8 @@ def changes(rules: model.RuleSet) -> Document:
     sections.append(Section("No longer used", (), notes=tuple(Paragraph(why, mark=mark) for why, mark in removals)))
     if not any(section.entries or section.notes for section in sections[1:]):
         sections.append(Section("", (), notes=(Paragraph(words("Nothing differs from the game itself.")),)))
-    document = press.document(rules.title, sections, Setup())
+    is_brief = sum(len(section.entries) for section in sections) <= _MOST_IN_ONE_COLUMN
+    document = press.document(rules.title, sections, Setup(columns=1 if is_brief else 2))
     return replace(document, subtitle=f"House rules for {rules.layers[0].title}")
 
 

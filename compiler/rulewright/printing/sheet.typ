@@ -145,7 +145,8 @@
   })
   let head(words) = text(size: 0.86em, weight: 600, fill: muted, runs(words))
   if card.fields != () {
-    grid(columns: (9fr, 11fr), inset: (x: 1.5mm, y: 0.36em), fill: (_, y) => if calc.even(y) { stripe },
+    let is-brief = card.fields.all(((name, _)) => name.map(run => run.first().len()).sum(default: 0) <= 14)
+    grid(columns: if is-brief { (auto, 1fr) } else { (9fr, 11fr) }, inset: (x: 1.5mm, y: 0.36em), fill: (_, y) => if calc.even(y) { stripe },
       ..for (name, value) in card.fields { (pad(top: 0.1em, head(name)), runs(value)) })
   }
   for (name, value) in card.texts {

@@ -134,10 +134,16 @@ class Typesetter:
         half = copy(self)
         half.width = (self.width - 2 * layout.GAP) / 2
         narrow = [half._holds(entry) for entry in entries]
+        shapes = [[(len(b.headings), len(b.rows)) for b in entry.blocks if isinstance(b, Table)] for entry in entries]
         index = 0
         while index < len(entries):
             data, two = self._entry(entries[index]), entries[index : index + 2]
-            if narrow[index : index + 2] == [True, True]:
+            # Two tables of one shape are usually twins, so they are not parted for the sake of the one before.
+            twins_follow = (
+                narrow[index + 1 : index + 3] == [True, True]
+                and shapes[index] != shapes[index + 1] == shapes[index + 2]
+            )
+            if narrow[index : index + 2] == [True, True] and not twins_follow:
                 pair = [half._entry(entry) for entry in two]
                 apart = data["lines"] + self._entry(two[1])["lines"]
                 if max(each["lines"] for each in pair) < min(0.9 * apart, 0.45 * self.lines):

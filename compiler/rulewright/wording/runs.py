@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from rulewright import model
 
-_HYPHEN_AS_SIGN = re.compile(r"(?<![^\s(\[/*])-(?=\.?[0-9\0])")
+_HYPHEN_AS_SIGN = re.compile(r"(?<![^\s(\[/*])-(?=\.?[0-9\0])|(?<=[0-9\0] )-(?= [A-Z]{2})")
 _HYPHEN_IN_DICE = re.compile(r"\b([0-9]*d[0-9]+|[0-9]+d)-(?=[0-9])")
 
 

@@ -183,7 +183,13 @@ class ValueWording(ABC):
         node = bare(expression)
         if isinstance(node, model.Roll) and not node.each and (dice := self.literal(node.dice)):
             return dice
-        return self.operand(node, Level.SUM)
+        if (value := self.literal(node)) is not None:
+            return value
+        item = self.rules.items[node.item] if isinstance(node, model.Call) and not node.arguments else None
+        if isinstance(item, model.Formula) and item.type.is_numeric and isinstance(bare(item.value), model.Binary):
+            # The text round it says what the number is, so the reader needs its formula, not its title.
+            return type(self)(self.rules, item, self.known).operand(item.value, Level.PRODUCT)
+        return self.operand(node, Level.TRAILED if node.type.kind in ("choice", "text") else Level.PRODUCT)
 
     @abstractmethod
     def test(self, expression: model.Expression, holds: bool = True) -> Worded: ...
@@ -204,6 +210,8 @@ class ValueWording(ABC):
             is_rolled = isinstance(total, model.Roll) and self.literal(total.dice) == words(real_signs(str(item.dice)))
             if is_rolled:
                 arguments.pop()
+                if toss := self._toss(item):
+                    return Worded(toss.referring_to(target), Level.TRAILED)
             column = next((mid_sentence(self.rules, c.title) for c in item.columns if c.name == node.column), "")
             lead = (
                 f"{column} rolled on "
@@ -212,10 +220,11 @@ class ValueWording(ABC):
                 if column
                 else "a roll on " * is_rolled
             )
-            is_looked_up = not is_rolled and any(self._argument(item, argument) for argument in arguments)
+            is_long = len(item.title.split()) > 4
+            is_looked_up = not is_rolled and (is_long or any(self._argument(item, each) for each in arguments))
             kind = "" if is_looked_up or "table" in item.title.lower().split() else " table"
             article = "" if is_looked_up or item.title.lower().startswith("the ") else "the "
-            named = words(lead, article, usual, Run(title_of(item), target), kind)
+            named = words(lead, article, usual, Run(re.sub("^The ", "the ", title_of(item)), target), kind)
         elif isinstance(item, model.Modifier | model.Procedure) and not title:
             named = words(usual, Run(re.sub("^The ", "the ", title_of(item)), target))
         else:
@@ -232,6 +241,16 @@ class ValueWording(ABC):
         fallback = "number of dice" if kind.kind == "dice" and node.name == "count" else node.name.replace("_", " ")
         title = next((slot.title for slot in slots if slot.name == node.name), fallback)
         return mid_sentence(self.rules, title), choice or (record if record and record.origin == "record" else None)
+
+    def _toss(self, table: model.Table) -> Phrase:
+        """A roll on a table of two short results, said in full: "arm (1–3 on 1d6) or leg (4–6)". Else empty."""
+        if len(table.rows) != 2 or len(table.parameters) != 1 or len(table.columns) != 1 or table.is_original:
+            return Phrase()
+        results = [self.literal(row.cells[0].value) or Phrase() for row in table.rows]
+        keys = [re.sub("(?<=[0-9])-", "–", row.keys[0].text) for row in table.rows]
+        if not all(0 < len(str(result)) <= 24 for result in results) or "{" in "".join(keys):
+            return Phrase()
+        return words(results[0], f" ({keys[0]} on {table.dice}) or ", results[1], f" ({keys[1]})")
 
     def _argument(self, item: model.Callable, argument: model.Argument) -> Phrase:
         value = bare(argument.value)
