@@ -15,6 +15,7 @@ from rulewright.model import Expression, Type
 from rulewright.syntax import ast
 
 _WORDS = ("yes", "no", "nothing", "so_far", "original", "chance", "average")
+_DICE_PARTS = ("bonus", "count", "sides", "minimum", "maximum")
 _FOREIGN = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "nil": "nothing"}
 _ADVICE = {
     **dict.fromkeys(
@@ -193,7 +194,7 @@ def _part(context: Context, value: Expression, node: ast.Dot) -> Expression:
         return (
             model.Each(node.span, model.list_of(body.type), value, body) if not is_unknown(body) else unknown(node.span)
         )
-    if type.kind in ("dice", "whole") and name.key in ("bonus", "count", "sides"):
+    if type.kind in ("dice", "whole") and name.key in _DICE_PARTS:
         dice = value if type.kind == "dice" else model.Convert(value.span, model.DICE, value)
         return model.Field(node.span, model.WHOLE, dice, name.key)
     slots = _parts(context, type)
@@ -205,7 +206,7 @@ def _part(context: Context, value: Expression, node: ast.Dot) -> Expression:
             return model.Field(node.span, slot.type, value, slot.name)
     if name.key in context.broken:
         return unknown(node.span)
-    known = ["bonus", "count", "sides"] if type.kind == "dice" else [slot.name for slot in slots]
+    known = list(_DICE_PARTS) if type.kind == "dice" else [slot.name for slot in slots]
     message = f"{quoted(value.span)} is {in_words(context, type)}, which has no `{name.text}`."
     raise misspelt(
         "unknown-column", name.span, message, name.text, known, "" if known else "Remove the dot and the name."

@@ -154,7 +154,7 @@ class Construct(Expression):
 
 @dataclass(frozen=True)
 class Field(Expression):
-    """A record's field, a member's column, or the `bonus`, `count` or `sides` of dice."""
+    """A record's field, a member's column, or a part of dice such as `bonus`."""
 
     value: Expression
     name: str

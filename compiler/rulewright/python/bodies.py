@@ -305,7 +305,10 @@ def _condition(scope: Scope, condition: model.Condition) -> list[Statement]:
     if condition.is_formula:
         return _returned(tests[0])
     no = Return(span, model.Constant(span, model.YES_NO, False))
-    body: list[Statement] = [*(_if(_not(test), no) for test in tests[:-1]), *(Return(span, test) for test in tests[-1:])]
+    body: list[Statement] = [
+        *(_if(_not(test), no) for test in tests[:-1]),
+        *(Return(span, test) for test in tests[-1:]),
+    ]
     sections: list[Statement] = [
         Section(span, Entry("", line.label), (s,)) for line, s in zip(condition.lines, body, strict=True)
     ]

@@ -87,7 +87,7 @@ class _Run:
         for statistic in expectation.statistics:
             sample = odds(of=self._field(statistic.sample))
             if sample.unresolved and not expectation.is_approximate:
-                message = f"These odds leave a chance of {float(sample.unresolved):.2g} unresolved, so they have no exact value."
+                message = f"These odds leave {float(sample.unresolved):.2g} unresolved, so they have no exact value."
                 yield Diagnostic(
                     "example-failed", expectation.span, message, "Compare with `is about`, as in `is about 4.2`."
                 )
@@ -109,7 +109,8 @@ class _Run:
             f"`{text}` is {_shown(value)}" for (text, _), value in zip(expectation.shown, values, strict=False)
         )
         often = f" on {float(chance):.3%} of throws" if chance else ""
-        message = f'In "{self.example.title}", this does not hold{often}{": " * bool(found)}{"for one, " * bool(often and found)}{found}.'
+        why = f"{': for one, ' if often else ': '}{found}" if found else ""
+        message = f'In "{self.example.title}", this does not hold{often}{why}.'
         return Diagnostic("example-failed", expectation.span, message, "Mend the rule, or what the example expects.")
 
 

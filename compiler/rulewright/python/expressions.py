@@ -212,6 +212,8 @@ class Emitter:
             return f"sum({arguments[0]}, {self._use('Dice')})"
         if name in ("min", "max") and not others:
             name = "lowest" if name == "min" else "highest"
+        if name == "abs" and node.type.kind != "whole":
+            name = "absolute"  # Type checkers lose track of `abs` on a Number.
         if name in ("min", "max", "abs", "sum", "count"):
             return called("len" if name == "count" else name, arguments)
         return self._use(
@@ -252,7 +254,8 @@ class Emitter:
                     node.span, node.type, bindings, model.Count(node.span, node.type, held[0], node.operator, bound)
                 )
             )
-        return f"sum({self._for_each(node.values, model.Binary(node.span, model.YES_NO, node.operator, item, node.bound))})"
+        passes = model.Binary(node.span, model.YES_NO, node.operator, item, node.bound)
+        return f"sum({self._for_each(node.values, passes)})"
 
     # Operators
 
@@ -332,6 +335,8 @@ class Emitter:
             elif isinstance(right, model.Constant) and type(right.value) is int and right.value < 0:
                 operator, right = "-" if operator == "+" else "+", model.Constant(right.span, right.type, -right.value)
             return f"{self.code(left, _SUM)} {operator} {self.code(right, _PRODUCT)}", _SUM
+        if operator in "*/" and isinstance(right, model.Constant) and right.value == 1:
+            return self._emit(left)  # As in `distance / 1 yd`, which only drops the unit.
         if operator == "*" and (node.type.kind == "dice" or _is_small(left) or _is_small(right)):
             return f"{self.code(left, _PRODUCT)} * {self.code(right, _SIGN)}", _PRODUCT
         return self._use(

@@ -40,6 +40,11 @@ def function_code(module: Module, function: Function, traced: bool = False) -> l
     ]
 
 
+def _lone_if(body: Sequence[Statement]) -> lowered.Arm | None:
+    only = body[0] if len(body) == 1 else None
+    return only.arms[0] if isinstance(only, lowered.Choose) and len(only.arms) == 1 else None
+
+
 class _Writer:
     def __init__(self, module: Module, function: Function, traced: bool) -> None:
         self.module, self.function, self.traced = module, function, traced
@@ -61,11 +66,7 @@ class _Writer:
             case lowered.Set():
                 return [self._set(node)]
             case lowered.Choose():
-                lines = []
-                for place, arm in enumerate(node.arms):
-                    lines.append(f"{'elif' if place else 'if'} {code(arm.test)}:" if arm.test else "else:")
-                    lines += self._nested(arm.body)
-                return lines
+                return self._choose(node)
             case lowered.Loop():
                 return self._loop(node)
             case lowered.Return():
@@ -80,6 +81,24 @@ class _Writer:
                 return self._section(node)
             case _:
                 assert_never(node)
+
+    def _choose(self, node: lowered.Choose) -> list[str]:
+        arms: list[tuple[model.Expression | None, list[str]]] = []
+        for arm in node.arms:
+            test, body = arm.test, arm.body
+            # A last `if` that holds only another is one `if`, and so are neighbours that do the same.
+            while test and arm is node.arms[-1] and (inner := _lone_if(body)) and inner.test:
+                test, body = model.Binary(test.span, test.type, "and", test, inner.test), inner.body
+            lines = self._nested(body)
+            if test and arms and (earlier := arms[-1][0]) and arms[-1][1] == lines:
+                test = model.Binary(test.span, test.type, "or", earlier, test)
+                arms.pop()
+            arms.append((test, lines))
+        return [
+            line
+            for place, (test, lines) in enumerate(arms)
+            for line in (f"{'elif' if place else 'if'} {self.emitter.code(test)}:" if test else "else:", *lines)
+        ]
 
     def _set(self, node: lowered.Set) -> str:
         name, value = self.emitter.variable(node.name), self.emitter.code(node.value)
@@ -100,7 +119,11 @@ class _Writer:
         if type.kind == "dice" and first and first.type.kind == "dice" and getattr(first, "value", None) == 0:
             return f": {self.module.use('Any')}"  # A modifier's total is a number until dice are added to it.
         is_shown = first and first.type.unbounded == type.unbounded and not (type.optional or type.item)
-        return "" if is_shown and type.kind not in ("number", "quantity") else f": {self.module.annotation(type)}"
+        return (
+            ""
+            if is_shown and type.kind not in ("number", "quantity", "choice")
+            else f": {self.module.annotation(type)}"
+        )
 
     def _loop(self, node: lowered.Loop) -> list[str]:
         emitter, lines = self.emitter, []

@@ -32,12 +32,12 @@ class _Public:
     def lines(self) -> list[str]:
         module, item = self.module, self.item
         parameters, opening = self._signature()
-        returns = module.annotation(item.type, boxed=True)
+        returns = module.use("Odds") if module.name == "odds" else module.annotation(item.type, boxed=True)
         if module.name == "__init__":
             body = [*self._shortcut(), *opening, *self._situation(), *self._returns()]
             paragraphs = [prose(module, item.note)]
         else:
-            returns = f"{module.use('Trace')}[{returns}]" if module.name == "explain" else module.use("Odds")
+            returns = f"{module.use('Trace')}[{returns}]" if module.name == "explain" else returns
             body, paragraphs = [*opening, *self._situation(), *self._returns()], []
         page = f" [{item.page}]" * bool(item.page)
         return [
@@ -76,7 +76,8 @@ class _Public:
             elif name in shared:
                 parameters.append(f"{name}: {accepted} = {module.use('ABSENT')}")
                 given = f"{self.facts}[{quote(name)}] = {name}"
-                hidden = f"{name} = {self.facts}.pop({quote(name)}, {default or 'ABSENT'})  # type: ignore[assignment,unused-ignore]"
+                hidden = f"{name} = {self.facts}.pop({quote(name)}, {default or 'ABSENT'})"
+                hidden += "  # type: ignore[assignment,unused-ignore]"
                 opening += [
                     f"if {name} is {'not ' * slot.is_fact}ABSENT:",
                     *indented([given if slot.is_fact else hidden]),
@@ -130,7 +131,7 @@ class _Public:
         arguments = [
             f"{self.s}.{self.keywords[slot.name]}"
             if slot.is_fact
-            else f"{self.module.use('_inputs', '.')}.{parameter_reader(self.package, self.item, slot)}({self.keywords[slot.name]})"
+            else f"_inputs.{parameter_reader(self.package, self.item, slot)}({self.keywords[slot.name]})"
             for slot in self.taken
         ]
         lines = [f"return {self._call(self.function, arguments)}"]
@@ -142,7 +143,8 @@ class _Public:
     def _call(self, function: Function, arguments: list[str]) -> str:
         module, type = self.module, self.item.type
         if module.name == "explain":
-            return f"{self.t}.finish({self.box(called(self._private('_traced', function), [self.s, self.t, *arguments]), type)})"
+            value = called(self._private("_traced", function), [self.s, self.t, *arguments])
+            return f"{self.t}.finish({self.box(value, type)})"
         if module.name == "odds" and function.effects.rolls:
             return called(
                 module.use("odds_of"),

@@ -19,7 +19,7 @@ _FOLDABLE = (model.Convert, model.Binary, model.Unary, model.Builtin)
 
 
 class Lowering:
-    """What is known of a whole rule set while its functions are made. `wanted` lists those that calls have asked for."""
+    """What is known of a whole rule set while its functions are made. `wanted` holds those that are called."""
 
     def __init__(self, rules: model.RuleSet) -> None:
         self.rules = rules

@@ -80,7 +80,8 @@ class Package:
         return frozenset(node.name for node in nodes if isinstance(node, model.Argument) and node.is_fact)
 
     def _upper(self, part: Part) -> str:
-        return f"{'original_' * ('@' in part.name)}{part.name.partition('@')[0]}{'_' * bool(part.column)}{part.column}".upper()
+        name, replaced, _ = part.name.partition("@")
+        return "_".join(filter(None, (replaced and "original", name, part.column))).upper()
 
 
 class Module:
@@ -144,7 +145,8 @@ class Module:
             one = self.accepted(type.item)
             text = f"{self.use('Sequence')}[{one}] | {one}"
         elif type.name:
-            text = f"{self.class_of(type.name)} | {'str' if type.kind == 'choice' else self.use('Mapping') + '[str, object]'}"
+            other = "str" if type.kind == "choice" else f"{self.use('Mapping')}[str, object]"
+            text = f"{self.class_of(type.name)} | {other}"
         elif type.kind == "dice":
             text = f"{self.use('Dice')} | str | int"
         else:
@@ -163,7 +165,8 @@ class Module:
             return called(self.class_of(node.type.name), fields)
         assert isinstance(node, model.Constant)
         if boxed and node.type.unit and node.value is not None:
-            return f"{self.use('Quantity')}({self.value(node.value, inline=inline)}, {self.unit(node.type.unit)}, {self.use('UNITS')})"
+            amount = self.value(node.value, inline=inline)
+            return called(self.use("Quantity"), [amount, self.unit(node.type.unit), self.use("UNITS")])
         return self.value(node.value, node.type, inline)
 
     def value(self, value: model.Value, type: Type = model.UNKNOWN, inline: bool = False) -> str:

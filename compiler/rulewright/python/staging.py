@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import assert_never
 
 from rulewright import model
@@ -68,7 +69,11 @@ class _Stager:
         return quote(self.emitter.variable(variable.name))
 
     def block(self, body: Sequence[Statement]) -> list[str]:
-        return self._apart(lambda: [self._statement(statement) for statement in body])
+        return self._apart(partial(self._statements, body))
+
+    def _statements(self, body: Sequence[Statement]) -> None:
+        for statement in body:
+            self._statement(statement)
 
     def _apart(self, write: Callable[[], object]) -> list[str]:
         outer, self.lines = self.lines, []
@@ -115,9 +120,9 @@ class _Stager:
             case lowered.Set():
                 self._set(Local(node.span, self.function.variables[node.name], node.name), node.value)
             case lowered.Choose():
-                self._cases([(arm.test, lambda arm=arm: self.lines.extend(self.block(arm.body))) for arm in node.arms])  # type: ignore[misc]
+                self._cases([(arm.test, partial(self._statements, arm.body)) for arm in node.arms])
             case lowered.Loop():
-                self._loop(node.variable, node.value, lambda: self.lines.extend(self.block(node.body)))
+                self._loop(node.variable, node.value, partial(self._statements, node.body))
             case lowered.Return():
                 if self._result.name in self._split:
                     self._set_parts(list(self.outputs.values()), node.value)
@@ -197,7 +202,7 @@ class _Stager:
         ):
             self._call(call, {self.module.names.field(call.type.name, value.name): target})
         elif isinstance(value, model.Cases) and self._rolls(value):
-            self._cases([(case.test, lambda case=case: self._set(target, case.value)) for case in value.cases])  # type: ignore[misc]
+            self._cases([(case.test, partial(self._set, target, case.value)) for case in value.cases])
         else:
             self._let(target, self._flat(value, is_whole=True))
 
@@ -206,7 +211,7 @@ class _Stager:
         if isinstance(value, Invoke) and self._rolls_itself(value):
             self._call(value, {self._field_name(value.type, slot): t for slot, t in zip(slots, targets, strict=True)})
         elif isinstance(value, model.Cases):
-            self._cases([(case.test, lambda case=case: self._set_parts(targets, case.value)) for case in value.cases])  # type: ignore[misc]
+            self._cases([(case.test, partial(self._set_parts, targets, case.value)) for case in value.cases])
         elif isinstance(value, model.Construct) and value.base is None:
             for target, field in zip(targets, value.fields, strict=True):
                 self._set(target, field.value)

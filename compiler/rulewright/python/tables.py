@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import isinf, lcm
 from typing import Any, NamedTuple
 
@@ -104,7 +105,8 @@ def _keys(module: Module, table: model.Table, row: model.Row) -> list[str]:
         if type.is_numeric:
             options = [_range(module, interval, type) for interval in key.keys]
         else:
-            members = module.rules.choices[type.name].members if type.name else column.texts or (False, True)
+            members: Sequence[model.Value] = column.texts if type.kind == "text" else (False, True)
+            members = module.rules.choices[type.name].members if type.name else members
             options = [module.value(value, type) for n, value in enumerate(members) if model.covers(key.keys, n)]
             if type.kind == "text" and model.covers(key.keys, len(column.texts)) and len(options) < len(column.texts):
                 left_out = [quote(text) for n, text in enumerate(column.texts) if not model.covers(key.keys, n)]
@@ -139,7 +141,7 @@ def _run_of(table: model.Table) -> _Run | None:
     if rows[-1].kind == "otherwise" and len(rows) > 1:
         ranges[-1] = model.Interval(ranges[-2].high, model.TOP)  # What lies below the first row is found by search.
     cuts = [each.high for each in ranges if each.high != model.TOP]
-    is_unbroken = all(a.high == b.low < b.high for a, b in zip(ranges, ranges[1:], strict=False))
+    is_unbroken = all(a.high == b.low < b.high for a, b in pairwise(ranges))
     if not is_unbroken or not cuts or len({side for _, side in cuts}) > 1:
         return None
     if type.kind == "whole" and cuts[-1][0] - cuts[0][0] < _MOST_INDEXED_KEYS and not table.keys[0].step:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 WIDTH = 120
 INDENT = "    "
@@ -96,7 +97,7 @@ def _broken(code: str, indent: str, depth: int, is_inside: bool = False) -> list
     if loose and is_inside:
         words = next(words for words in _LOOSEST_FIRST if any(mark[2] in words for mark in loose))
         cuts = [0, *(start + 1 for start, _, token in loose if token in words), len(code) + 1]
-        parts = [code[start : end - 1] for start, end in zip(cuts, cuts[1:], strict=False)]
+        parts = [code[start : end - 1] for start, end in pairwise(cuts)]
         if len(parts) > 1 and (depth < 2 or not code.startswith(("and ", "or ", "if ", "else ", "for "))):
             return [line for part in parts for line in _broken(part, indent, depth + 1, True)]
     head = re.match(r"(?:if|elif|while|return) |[\w.]+(?:: [^=]+)? [-+]?= ", code)
@@ -115,6 +116,6 @@ def _broken(code: str, indent: str, depth: int, is_inside: bool = False) -> list
     parts = [inner_code]
     if commas and len(indent) + len(INDENT) + len(inner_code) > WIDTH:
         cuts = [0, *(mark[1] for mark in commas), len(inner_code) + 1]
-        parts = [f"{part}," for a, b in zip(cuts, cuts[1:], strict=False) if (part := inner_code[a : b - 1].strip())]
+        parts = [f"{part}," for a, b in pairwise(cuts) if (part := inner_code[a : b - 1].strip())]
     inner = [line for part in parts for line in _broken(part, indent + INDENT, depth + 1, True)]
     return [indent + code[:start], *inner, indent + code[end:]]

@@ -119,6 +119,16 @@ class Dice:
             raise RuleError(f"{self} does not have dice of one size, so it has no one number of sides.")
         return sizes.pop()
 
+    @property
+    def minimum(self) -> int:
+        return -(-self).maximum
+
+    @property
+    def maximum(self) -> int:
+        if any(group.kind == "!" and group.scale > 0 and group.number for group in self.groups):
+            raise RuleError("Exploding dice have no limit to what they can show.")
+        return self.bonus + sum(g.scale * g.counted * g.faces[-1 if g.scale > 0 else 0] for g in self.groups)
+
     def sized(self, number: int, sides: int | None = None) -> Dice:
         """`number` dice of the same kind as this one die, with other `sides` if they are given."""
         return _sized(self.groups[0], max(number, 0), sides)

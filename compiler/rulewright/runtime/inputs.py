@@ -14,7 +14,17 @@ from .dice import Dice
 from .errors import MOST_ITEMS, MOST_TEXT, FactError, MissingFact, RuleError
 from .situations import BaseSituation, Random, Work
 from .units import Quantity, Unit
-from .values import ABSENT, TOO_LARGE, Choice, Number, bounds_text, folded, name_from, number_from, tidy
+from .values import (
+    ABSENT,
+    TOO_LARGE,
+    Choice,
+    Number,
+    bounds_text,
+    folded,
+    name_from,
+    number_from,
+    tidy,
+)
 
 _S = TypeVar("_S", bound=BaseSituation)
 
@@ -38,7 +48,7 @@ class Reader(NamedTuple):
         except _Inside as error:
             raise _Inside(f"{name}{error}") from None
         except (ValueError, RuleError) as error:
-            hint = f" {error}" if isinstance(error, _Hint | RuleError) else ""
+            hint = f" {error}".rstrip() if isinstance(error, _Hint | RuleError) else ""
             raise _Inside(f"{name} must be {self.allowed}, not {_shown(value)}.{hint}") from None
 
     def given(self, name: str, value: object) -> Any:
@@ -62,7 +72,7 @@ class Reader(NamedTuple):
 
 
 class _Hint(ValueError):
-    pass
+    """A refusal whose message, if it has one, is meant for the user."""
 
 
 class _Inside(ValueError):
@@ -191,7 +201,7 @@ def member(choice: type[Choice]) -> Reader:
         if type(value) is str and value in by_name:
             return by_name[value]
         if not isinstance(value, str):
-            raise ValueError
+            raise _Hint
         plain = " ".join(folded(value[:1000]).split())
         # A sign at the end can be all that tells two members apart, as with "pi" and "pi+".
         found = by_spelling.get(plain) or (None if plain.endswith(("+", "-")) else by_name.get(name_from(plain)))
@@ -247,7 +257,7 @@ def record(kind: Any, /, **fields: Reader) -> Reader:
         if hasattr(value, "_asdict"):
             value = value._asdict()
         if not isinstance(value, Mapping):
-            raise ValueError
+            raise _Hint
         given = dict(kind._field_defaults)
         for written, part in value.items():
             name = written if written in fields else aliases.get(name_from(str(written)))

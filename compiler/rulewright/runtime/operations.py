@@ -7,7 +7,16 @@ from fractions import Fraction
 from math import isqrt
 from typing import NoReturn, TypeVar
 
-from .errors import MOST_DIGITS, MOST_ITEMS, MOST_TEXT, FactError, Forbidden, LimitError, MissingRoll, RuleError
+from .errors import (
+    MOST_DIGITS,
+    MOST_ITEMS,
+    MOST_TEXT,
+    FactError,
+    Forbidden,
+    LimitError,
+    MissingRoll,
+    RuleError,
+)
 from .units import Unit
 from .values import TOO_LARGE, Choice, Number, bounds_text, show, tidy
 
@@ -77,6 +86,10 @@ def sized(number: _N) -> _N:
 
 def times(left: _N, right: _N) -> _N:
     return sized(left * right)
+
+
+def absolute(number: _N) -> _N:
+    return -number if number < 0 else number
 
 
 def divide(left: Number, right: Number) -> Number:

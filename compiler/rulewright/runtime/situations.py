@@ -11,7 +11,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from .dice import Dice, Group, every_total
-from .errors import MOST_CALL_DEPTH, MOST_STEPS, FactError, LimitError, MissingFact, MissingRoll
+from .errors import (
+    MOST_CALL_DEPTH,
+    MOST_STEPS,
+    FactError,
+    LimitError,
+    MissingFact,
+    MissingRoll,
+)
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

@@ -102,7 +102,7 @@ class Scope:
         if type.item:
             return {name: model.list_of(each) for name, each in self.fields(type.item).items()}
         if type.kind == "dice":
-            return dict.fromkeys(("count", "sides", "bonus"), model.WHOLE)
+            return dict.fromkeys(("count", "sides", "bonus", "minimum", "maximum"), model.WHOLE)
         if self.rules and type.kind == "choice" and type.name in self.rules.choices:
             return {slot.name: slot.type for slot in self.rules.choices[type.name].columns}
         if self.rules and type.kind == "record" and type.name in self.rules.records:
