@@ -77,3 +77,8 @@ def test_a_whole_rule_set_has_nothing_to_be_compared_with(cli, diff):
     ran = cli("diff", "skirmish.rules")
     assert (ran.status, ran.out) == (1, "")
     assert "--with" in ran.err
+
+
+def test_the_note_on_a_requirement_removed_from_a_step_is_kept(diff):
+    [change] = diff('change shoot:\n  remove "The target is out of range"\n  > Magic bullets.')["changes"]
+    assert (change["notes"], change["details"][0]["label"]) == (["Magic bullets."], "To hit")

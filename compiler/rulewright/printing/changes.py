@@ -102,6 +102,9 @@ class _Comparer:
             nodes = [node for entry in after.values() for node in entry.nodes]
             details = [*_heading_details(old, new), *self._details(new, before, after)]
         notes = self._new_notes(old.note if old else None, new.note, new)
+        # A requirement inside a step has no detail of its own to carry the note on its removal.
+        listed = {"", *(detail.label.casefold() for detail in details if detail.action == "removed")}
+        notes += self._why([r for r in self._removals if r.name == new.name and r.label.casefold() not in listed])
         if old and not (details or notes):
             return None
         spans = [node.span for node in (new, *nodes, *(r for r in self._removals if r.name == new.name and r.label))]

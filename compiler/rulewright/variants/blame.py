@@ -25,7 +25,8 @@ def blamed(error: Diagnostic, author: Book, book: Book, merged: ast.RuleSet) -> 
     cause = next(iter(labelled), None) or _nearest_change(error.span, later, merged) or headers[-1]
     labels = [label for label in error.labels if label.span != cause]
     here = Label(error.span, f"because of that, this line of {author.layer.name} no longer fits")
-    return replace(error, span=cause, labels=(here, *labels), edit=None)
+    hint = "Alter this, or have your variant change that line too." + f" For that line: {error.hint}" * bool(error.hint)
+    return replace(error, span=cause, hint=hint, labels=(here, *labels), edit=None)
 
 
 def _nearest_change(place: Span, variants: list[Book], merged: ast.RuleSet) -> Span | None:
