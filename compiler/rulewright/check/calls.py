@@ -115,10 +115,17 @@ def _arguments(scope: Scope, item: model.Callable, nodes: Sequence[ast.Argument]
     """None after a mistake in naming one, when it would be an echo to say that another is missing."""
     context = scope.context
     given: dict[str, model.Argument] = {}
+    named, usage = ({slot.name: slot for slot in item.parameters}, _usage(item)) if nodes else ({}, "")
     for index, node in enumerate(nodes):
         with context.recovering():
             node = _as_named(scope, node, item.parameters, index)
-            slot = _slot_for(scope, node, index, nodes, item.parameters, f"`{item.name}`", _usage(item))
+            slot = (
+                named.get(node.name.key)
+                if node.name
+                else _slot_at(index, nodes, item.parameters, f"`{item.name}`", usage)
+            )
+            if slot and node.name:
+                context.refer(node.name.span, slot.span)
             if slot is None and node.name:
                 fact = context.find(context.values, node.name)
                 if fact is None or not isinstance(fact.declaration, ast.Fact):
@@ -153,20 +160,10 @@ def _as_named(scope: Scope, node: ast.Argument, slots: Sequence[model.Slot], ind
     return ast.Argument(node.span, name, test.right)
 
 
-def _slot_for(
-    scope: Scope,
-    node: ast.Argument,
-    index: int,
-    nodes: Sequence[ast.Argument],
-    slots: Sequence[model.Slot],
-    what: str,
-    usage: str,
-) -> model.Slot | None:
-    if node.name:
-        slot = next((slot for slot in slots if slot.name == node.name.key), None)
-        if slot:
-            scope.context.refer(node.name.span, slot.span)
-        return slot
+def _slot_at(
+    index: int, nodes: Sequence[ast.Argument], slots: Sequence[model.Slot], what: str, usage: str
+) -> model.Slot:
+    node = nodes[index]
     if index and nodes[index - 1].name:
         message = "A value without a name cannot follow one that has a name."
         raise Problem("wrong-arguments", node.span, message, "Name it too, or move it to the front.")
@@ -209,11 +206,15 @@ def _construct(scope: Scope, node: ast.Call, type: Type, base: Expression | None
         return model.Construct(node.span, type, base, ())
     usage = f"`{record.spelling}({', '.join(f'{field.name}: ...' for field in record.fields[:3])})`"
     given: dict[str, model.Argument] = {}
+    named = {field.name: field for field in record.fields}
+    field: model.Slot | None
     for index, argument in enumerate(node.arguments):
         with scope.context.recovering():
             argument = _as_named(scope, argument, record.fields, len(record.fields) if base else index)
-            field = _slot_for(scope, argument, index, node.arguments, () if base else record.fields, "This", usage)
-            field = field or next((f for f in record.fields if argument.name and f.name == argument.name.key), None)
+            if argument.name is None:
+                field = _slot_at(index, node.arguments, () if base else record.fields, "This", usage)
+            elif field := named.get(argument.name.key):
+                scope.context.refer(argument.name.span, field.span)
             if field:
                 if base and argument.name:
                     scope.context.refer(argument.name.span, field.span)

@@ -184,6 +184,9 @@ def _report_gaps(
 ) -> None:
     if len(readers) > 1 or not readers[0].type.is_numeric:
         message = f'The table "{table.title}" has no result for {_situations(readers, gaps)}.'
+        message += "".join(
+            _how_often(table, keys) for r, keys in zip(readers, gaps[0], strict=False) if r.dice and not gaps[1:]
+        )
         member = _added_member(context, table, readers, gaps)
         hint = f"Add rows under `change {table.name}:`." if member else "Add a row for each, or a last row `otherwise`."
         context.report(

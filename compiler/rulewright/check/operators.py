@@ -72,6 +72,9 @@ def binary(scope: Scope, node: ast.Binary, expected: Type | None) -> Expression:
         return _sum(context, node, left, right)
     if operator == "^":
         base, power = convert(context, left, model.NUMBER), convert(context, right, model.WHOLE, "a power")
+        if isinstance(power, model.Constant) and isinstance(power.value, int) and power.value < 0:
+            hint = f"Divide instead, as in `1 / {node.left.span.text} ^ {-power.value}`."
+            raise Problem("out-of-range", power.span, "A power must be 0 or more.", hint)
         return model.Binary(node.span, left.type.unbounded, operator, base, power)
     return _product(context, node, left, right)
 
@@ -217,7 +220,7 @@ def _sum(context: Context, node: ast.Binary, left: Expression, right: Expression
     rounded_left = right.type.kind == "number" and any(_starts(term, "rounded") for term in _terms(node.left))
     if rounded_left or (left.type.kind == "number" and _starts(node.right, "rounded")):
         message = "Only one term of this sum is rounded, and another can have a fraction too."
-        hint = "Put parentheses round the whole sum, before `rounded`, or round the rounded term and the word."
+        hint = "Show which you mean: `(a + b) rounded down` rounds the sum, and `a + (b rounded down)` one term."
         raise Problem("needs-parentheses", node.span, message, hint)
     if "dice" in (left.type.kind, right.type.kind):
         left, right = (

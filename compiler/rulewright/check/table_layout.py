@@ -180,6 +180,10 @@ class Layout:
         name = heading.name.removesuffix("_up_to").removesuffix("_from") or "key"
         if near := nearest(name, names):
             hint = f"Did you mean `{near[0]}`?"
+        elif dice := re.search(r"(?i)\b[0-9]*d(?:[0-9]+\b|%)", heading.title):
+            hint = f"To roll on this table, head the column with the dice alone: `{dice[0]}`."
+        elif name in ("roll", "die", "dice", "d", "total"):
+            hint = "Head it with the dice that are rolled, such as `1d6` or `d100`."
         elif names:
             hint = f"Head each key column with a parameter's name: {listing([f'`{each}`' for each in names], 'or')}."
         else:

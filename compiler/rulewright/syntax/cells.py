@@ -18,7 +18,7 @@ from rulewright.syntax.numbers import read_number
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‒‑‐―－~～〜", "-"), "≤": "<=", "≥": ">=", "⁄": "/", "，": ",", "、": ","})
 _PLAIN |= {ord(mark) + 0xFEE0: mark for mark in "0123456789.+%/<>="}  # The full-width forms.
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*`]+?)(?<=\S)\1(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*`]{1,300}?)(?<=\S)\1(?![\w*])")
 _LONG_NUMBER = re.compile(f"[0-9][0-9,.]{{{MOST_WRITTEN_DIGITS * 4 // 3}}}|[0-9]{{{MOST_WRITTEN_DIGITS + 1}}}")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from lark import Token, Transformer, v_args
@@ -178,6 +179,12 @@ class ExpressionBuilder(Transformer[Token, Any]):
 
     def up_to_type(self, high: ast.Amount) -> ast.RangeType:
         return ast.RangeType(_to_word(high.span, "less"), None, high)
+
+    def fraction_bound(self, sign: Lexeme | None, top: Lexeme, bottom: Lexeme) -> ast.Amount:
+        span = top.span.through(bottom.span)
+        if not read_number(bottom):
+            raise Problem("division-by-zero", span, "This divides by zero.", "Divide by another number.")
+        return self.bound(sign, ast.Amount(span, Fraction(read_number(top), read_number(bottom))))
 
     def bound(self, sign: Lexeme | None, amount: ast.Amount) -> ast.Amount:
         if sign is None:

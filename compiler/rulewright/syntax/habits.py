@@ -177,6 +177,10 @@ def signs(site: Site) -> Iterator[Slip]:
     elif word in (";", ".", ",", ":") and place == len(site.tokens) - 1:
         span = site.span(place)
         yield Slip("syntax", span, f"This line should not end in `{word}`.", "Remove it.", Edit(span, ""))
+    elif before == "in" and site.type(place - 2) == "NUMBER" and site.probe.accepts("NUMBER"):
+        span = site.span(place - 1)
+        message = "Outside a table, `in` tests a list or a range, so it cannot mean inches."
+        yield Slip("reserved-word", span, message, "Write `inch` or `inches`.", Edit(span, "inches"))
     elif word == "," and site.touches(place + 1) and site.type(place - 1) == site.type(place + 1) == "NUMBER":
         span, is_thousands = site.span(place - 1, place + 1), len(site.word(place + 1)) == 3
         plain = span.text.replace(",", "" if is_thousands else ".")

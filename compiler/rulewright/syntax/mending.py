@@ -13,11 +13,12 @@ from rulewright.syntax.fitting import misfit
 from rulewright.syntax.grammar import Probe
 from rulewright.syntax.lines import Line
 from rulewright.syntax.sites import Site, Slip
-from rulewright.syntax.tokens import lexeme, rules_grammar, scan
+from rulewright.syntax.tokens import RESERVED, lexeme, rules_grammar, scan
 
 MOST_SYNTAX_ERRORS = 100
 
 _MOST_REPAIRS = 8
+_MOST_STUDIED = 300  # Some mistakes go unreported, as repeats, but each takes time.
 # The lines under a broken one are read as if they were under whichever of these suits them best.
 _STAND_INS = ("rule x:", "modifier x:", 'example "x":', "change x:", "record x:", "sheet x:", "rule x =", "choice x:")
 _INNER_STAND_INS = ("if x:", '"x":', "x =", 'section "x":', 'add "x":', 'add step "x":')
@@ -29,6 +30,7 @@ class Mender:
     bad_names: set[str] = field(default_factory=set)
     doubts: list[ast.Broken] = field(default_factory=list)  # Repaired text, which the checker should not fault.
     _kind: str = ""
+    _studied: int = 0
 
     def mend(self, root: Line) -> None:
         self._line(Probe.of(rules_grammar().start("start")), root, None)
@@ -62,7 +64,12 @@ class Mender:
 
     def _repair(self, site: Site) -> None:
         line = site.line
-        if len(self.problems) >= MOST_SYNTAX_ERRORS or len(site.edits) >= _MOST_REPAIRS:
+        self._studied += 1
+        if (
+            len(self.problems) >= MOST_SYNTAX_ERRORS
+            or self._studied > _MOST_STUDIED
+            or len(site.edits) >= _MOST_REPAIRS
+        ):
             line.broken = True
             return
         slip = mistakes.explain(site)
@@ -85,9 +92,7 @@ class Mender:
         is_repeat = slip.name in self.bad_names or (slip.code == "reserved-word" and bool(site.edits))
         if not is_repeat:
             # A name must be changed wherever it is used, so one edit would not do.
-            self.problems.append(
-                replace(slip.diagnostic, edit=None) if slip.code == "reserved-word" else slip.diagnostic
-            )
+            self.problems.append(replace(slip.diagnostic, edit=None) if slip.name in RESERVED else slip.diagnostic)
         if slip.name:
             self.bad_names.add(slip.name)
             self.doubts.append(ast.Broken(slip.span, (slip.name, *slip.name.split("_"))))
@@ -101,7 +106,7 @@ class Mender:
         for heading in sorted(_INNER_STAND_INS if parent else _STAND_INS, key=lambda h: not h.startswith(self._kind)):
             if probe := sample and _after(start, heading, line, has_block=True):
                 fitting = sum(misfit(probe.copy(), child) is None for child in sample)
-                if fitting >= most:
+                if fitting >= most or (fitting and not best and heading.startswith(f"{self._kind} ")):
                     best, most = probe, fitting + 1
         if best and len(self.problems) < MOST_SYNTAX_ERRORS and not any(p.code == "limit" for p in self.problems[-1:]):
             self._block(best, line)

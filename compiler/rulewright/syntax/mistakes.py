@@ -164,6 +164,7 @@ def _missing_word(site: Site) -> Iterator[Slip]:
         "of",
         "but",
         "at",
+        "to",
         "in",
         "else",
         "step",
@@ -173,7 +174,11 @@ def _missing_word(site: Site) -> Iterator[Slip]:
     ):
         for place in range(min(site.index, len(site.tokens)), max(-1, site.index - 2), -1):
             is_comparing = word == "=" and site.line.has("=") and site.word(0) != "given"
-            if is_comparing or (word == "," and not site.probe.accepts("COMMA")):
+            if (
+                is_comparing
+                or (word == "in" and site.word(0) != "for")
+                or (word == "," and not site.probe.accepts("COMMA"))
+            ):
                 continue
             gap = site.gap(place)
             new = word if word == "," else f" {word}" if place else f"{word} "

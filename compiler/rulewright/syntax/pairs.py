@@ -52,7 +52,7 @@ def brackets(site: Site) -> Iterator[Slip]:
         if token.word == "[":
             ends = [index for index in range(place + 2, len(site.tokens)) if site.word(index) in (":", "=")]
             message = "This page reference is never closed."
-            for end in [*ends[:2], len(site.tokens), place + 2][: 3 + (place + 2 <= len(site.tokens))]:
+            for end in [*ends[:2], len(site.tokens), min(place + 2, len(site.tokens))]:
                 hint = f"Add `]` after `{site.tokens[end - 1][:40]}`."
                 yield Slip("unmatched-bracket", token.span, message, hint, Edit(site.gap(end), "]"))
             yield Slip("unmatched-bracket", token.span, message, "Close it with `]`, as in `[p12]`.")

@@ -1,0 +1,106 @@
+"""The registry in codes.toml lists every code, its examples are true, and the manual's page is made from it."""
+
+import ast
+import re
+import tomllib
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import cache
+from io import BytesIO, StringIO, TextIOWrapper
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from diagnostics.fixtures import HERE, assert_stored, files_in
+from rulewright.cli import main
+
+ROOT = HERE.parent.parent
+CODES = tomllib.loads((HERE / "codes.toml").read_text(encoding="utf-8"))
+SHOWN = [code for code, entry in CODES.items() if "test" not in entry]
+
+REPORTERS = {"Diagnostic", "Problem", "Slip", "misspelt", "refusal", "report", "warn", "is_new"}
+INTRODUCTION = """\
+# Errors and warnings
+
+<!-- Generated from tests/diagnostics/codes.toml. Edit that file, then run `REFRESH=1 pytest tests/diagnostics`. -->
+
+Each message starts with a code in square brackets. Codes do not change between versions, and `rulewright check --json`
+gives them to other tools. An error stops the build. A warning does not, unless you pass `--strict`.
+
+`check` reports every mistake in one run, up to 100 typing mistakes in a file and 200 others. A line that cannot be read
+is left out of the later checks, so mending it can bring another mistake in it to light.
+"""
+
+
+def test_the_registry_has_exactly_the_codes_that_the_compiler_reports():
+    reported = set()
+    for path in (ROOT / "compiler").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            called = isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", ""))
+            if called in REPORTERS and node.args:
+                argument = node.args[-1 if called == "is_new" else 0]
+                options = [argument.body, argument.orelse] if isinstance(argument, ast.IfExp) else [argument]
+                reported |= {option.value for option in options if isinstance(option, ast.Constant)}
+    assert {code for code in reported if re.fullmatch("[a-z-]+", str(code))} == set(CODES)
+
+
+@pytest.mark.parametrize("code", SHOWN)
+def test_the_wrong_example_gives_that_code_alone(code):
+    status, messages = _run(code, "wrong")
+    severities = re.findall(r"(?m)^(error|warning)\[([a-z-]+)\]", messages)
+    assert [found for _, found in severities] == [code], messages
+    assert status == (severities[0][0] == "error")
+
+
+@pytest.mark.parametrize("code", SHOWN)
+def test_the_near_miss_passes(code):
+    status, messages = _run(code, "right")
+    assert (status, re.findall(r"(?m)^(?:error|warning).*", messages)) == (0, [])
+
+
+@pytest.mark.parametrize("code", [code for code in CODES if code not in SHOWN])
+def test_a_code_without_examples_names_a_test(code):
+    path, name = CODES[code]["test"].split("::")
+    assert f"def {name}(" in (ROOT / path).read_text(encoding="utf-8")
+
+
+def test_the_page_is_up_to_date():
+    parts = [INTRODUCTION]
+    for group, codes in groupby(CODES, lambda code: CODES[code]["group"]):
+        parts += [f"## {group}\n", *(_entry(code) for code in sorted(codes))]
+    assert_stored(ROOT / "docs" / "reference" / "errors.md", "\n".join(parts))
+
+
+def _entry(code):
+    entry = CODES[code]
+    parts = [f"### {code}\n", f"{entry['explanation']}\n"]
+    if code in SHOWN:
+        wrong, right = files_in(entry["wrong"]), files_in(entry["right"])
+        messages = re.search(r"(?ms)^(?:error|warning)\[.*?(?=\n\n|\n?\Z)", _run(code, "wrong")[1])[0]
+        parts += [_fenced("text", name, text) for name, text in wrong.items()]
+        parts += [f"```text\n$ rulewright {_command(code, 'wrong')}\n{messages}\n```\n", "This passes:\n"]
+        language = "rules" if list(right) == ["game.rules"] else "text"
+        parts += [_fenced(language, name, text) for name, text in right.items() if wrong.get(name) != text]
+    return "\n".join(parts)
+
+
+def _fenced(language, name, text):
+    title = "" if name == "game.rules" else f' title="{name}"'
+    return f"```{language}{title}\n{text}```\n"
+
+
+def _command(code, example):
+    return CODES[code].get("command", "check {file}").format(file=list(files_in(CODES[code][example]))[-1])
+
+
+@cache
+def _run(code, example):
+    messages, output = StringIO(), TextIOWrapper(BytesIO(), encoding="utf-8")
+    with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(output), redirect_stderr(messages):
+        for name, text in files_in(CODES[code][example]).items():
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+        with pytest.raises(SystemExit) as ended:
+            main(_command(code, example).split())
+    return ended.value.code or 0, messages.getvalue()
