@@ -1,0 +1,35 @@
+"""Runs the benchmarks, and prints the table that the manual shows. Name some of the groups to run only those."""
+
+import sys
+from pathlib import Path
+
+import chances
+import compiling
+import resolving
+
+import rulewright
+
+
+def amount(value, work):
+    if work.endswith("memory"):
+        return f"{value / 1024:.0f} MB"
+    unit, size = next((pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if value >= pair[1]), ("ns", 1e-9))
+    return f"{value / size:.3g} {unit}"
+
+
+def main():
+    rules = rulewright.load(Path(__file__).with_name("benchmark.rules"))
+    groups = {"resolving": resolving.ratios(rules), "odds": chances.ratios(rules), "compiling": compiling.ratios()}
+    print("| Work | Against | Ours | Theirs | Ours ÷ theirs | Target |\n|---|---|--:|--:|--:|--:|")
+    missed = 0
+    for name in sys.argv[1:] or groups:
+        for ratio in groups[name]:
+            missed += ratio.value > ratio.most
+            times = [amount(value, ratio.work) for value in (ratio.ours, ratio.theirs)]
+            target = f"{ratio.most:.2g}{' (missed)' * (ratio.value > ratio.most)}"
+            print(f"| {' | '.join([ratio.work, ratio.against, *times, f'{ratio.value:.2g}', target])} |", flush=True)
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
