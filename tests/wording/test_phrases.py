@@ -14,6 +14,7 @@ choice DamageType: crushing, cutting
 record Figure:
   nerve: whole = 3
   in_cover: yes/no = no
+  shaken "Saw a ghost": yes/no = no
   quick "Draws two guns": yes/no = no
   has_loader "Has a loader": yes/no = no
 fact skill "Weapon skill": whole
@@ -61,6 +62,7 @@ PHRASES = {
     "not picks": "attacker does not pick the location",
     "not gunner.has_loader": "gunner has no loader",
     "gunner.quick and not gunner.quick": "gunner draws two guns and gunner does not draw two guns",
+    "gunner.shaken or not gunner.shaken": "gunner saw a ghost or gunner never saw a ghost",
     "gunner.in_cover": "gunner is in cover",
     "gunner.nerve": "gunner's nerve",
     "posture is not lying_down": "posture is not Lying down",

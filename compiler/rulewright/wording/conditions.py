@@ -129,7 +129,9 @@ class ConditionWording(ValueWording):
         # A comma marks the larger break where a part has an "or" of its own.
         is_mixed = any(" or " in str(part) and not str(part).startswith("(") for part in parts)
         has_commas = any("," in str(part) for part in parts)
-        return Worded(joined(parts, ", and " if has_commas else ", ", ", and " if is_mixed else " and "), Level.AND)
+        return Worded(
+            joined(parts, ", and " if has_commas else ", ", ", and " if is_mixed or has_commas else " and "), Level.AND
+        )
 
     def _any_of(self, terms: list[Term]) -> Worded:
         if len(terms) == 1:
@@ -138,7 +140,9 @@ class ConditionWording(ValueWording):
         parts = [part.within(Level.TEST if len(terms) > 2 else Level.AND) for part in worded]
         is_mixed = any(mark in str(part) for part in parts for mark in (" and ", " or ", "not "))
         has_commas = any("," in str(part) for part in parts)
-        return Worded(joined(parts, ", or " if has_commas else ", ", ", or " if is_mixed else " or "), Level.OR)
+        return Worded(
+            joined(parts, ", or " if has_commas else ", ", ", or " if is_mixed or has_commas else " or "), Level.OR
+        )
 
     def _is_said(self, term: Term, label: str) -> bool:
         node, holds = term

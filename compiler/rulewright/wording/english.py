@@ -21,10 +21,12 @@ _VERBS = re.compile(
     "(?:aim|allow|appli|attack|bear|carri|count|defend|enter|fail|fall|fight|fire|follow|get|give|hold|know|lead|lie|make|"
     "move|need|pierce|see|shoot|spend|stand|strike|succeed|suit|take|tri|use|want|wear)e?s"
 )
+_PAST = re.compile(r"(?:[a-z]+ed|broke|drew|got|had|lost|made|saw|shot|spent|struck|took|won) (?:an?|the|its|their) ")
 _FILLERS = _ARTICLES | {"is", "are", "in", "of", "to", "for", "s"}
 _PREPOSITIONS = frozenset(
-    {"at", "behind", "below", "by", "for", "from", "in", "of", "on", "over", "to", "under", "with"}
+    {"above", "after", "against", "as", "at", "before", "behind", "below", "between", "by", "for"}
 )
+_PREPOSITIONS |= {"from", "in", "into", "of", "on", "over", "past", "per", "since", "to", "under", "with", "within"}
 _NEGATIVES = frozenset({"no", "not", "non", "without", "never", "cannot", "unless"})
 _MID_SENTENCE = re.compile(r"(?<![\w-])(?=[a-z][\w']*[,;]? ([^\W\d]+)\b(?![ -][A-Z]))")  # Not part of a longer name.
 
@@ -53,6 +55,10 @@ def starts_with_verb(title: str) -> bool:
     return _verb_at(title.lower().split(" ")) == 0
 
 
+def starts_with_preposition(title: str) -> bool:
+    return title.split(" ")[0] in _PREPOSITIONS
+
+
 def has_verb(title: str) -> bool:
     return _verb_at(title.lower().split(" ")) is not None
 
@@ -60,12 +66,14 @@ def has_verb(title: str) -> bool:
 def as_predicate(title: str) -> str:
     """The title of a yes/no field as it would follow its subject: "is in cover", "draws two weapons"."""
     is_verb = starts_with_verb(title) or re.match(r"[a-z]{2,}[^su' ]s(?:$| (?!\w+(?:ed|en|wn)\b))", title)
-    return title if is_verb else f"is {title}"
+    return title if is_verb or _PAST.match(title) else f"is {title}"
 
 
 def denied(title: str, is_predicate: bool = False) -> str:
     """The opposite of a yes/no title: "footing is not bad", "has no loader", "not behind a wall"."""
     parts = title.split(" ")
+    if _PAST.match(title):
+        return f"never {title}"
     at = 0 if is_predicate else _verb_at(title.lower().split(" "))
     if at is None:
         if parts[0].lower() == "not" and parts[1:]:

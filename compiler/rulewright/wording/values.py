@@ -13,7 +13,7 @@ from rulewright import model
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import number_from, show
-from rulewright.wording.english import mid_sentence, title_of
+from rulewright.wording.english import mid_sentence, starts_with_preposition, title_of
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
 
 
@@ -330,6 +330,8 @@ class ValueWording(ABC):
         if isinstance(bare(node.value), model.Item):
             return Worded(words(Run(title, holder)))
         subject = self.operand(node.value)
+        if starts_with_preposition(title):
+            return Worded(words(subject, " (", Run(title, holder), ")"))
         text = str(subject)
         if len(text.split()) > 2 or "’" in text or "'" in text + title or not text[-1:].isalpha() or len(title) > 20:
             record = self.rules.records.get(node.value.type.name) if node.value.type.kind == "record" else None
