@@ -218,7 +218,7 @@ class Typesetter:
             if title and len(band) > 1:
                 yield {"kind": "title", **title, "lines": 2}
             lines = band[0].lines + 2
-            is_short = lines < (0.5 if len(band[0].rows) <= 12 or len(band) > 1 else 0.35) * self.lines
+            is_short = lines < (0.5 if len(band[0].rows) <= 16 or len(band) > 1 else 0.35) * self.lines
             panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
             yield {"kind": "band", "panels": panels, "whole": is_short, "lines": lines}
         yield from self._block(Paragraph(closing), None) if closing else ()
