@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import check, diff, editing, new, sheet, site, tables
+from rulewright.cli import build, check, diff, editing, new, odds, run, sheet, site, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,6 +34,10 @@ def _options(
 
 app.command()(new.new)
 app.command()(check.check)
+app.command()(build.build)
+app.command()(run.run)
+app.command()(run.test)
+app.command()(odds.odds)
 app.command()(diff.diff)
 app.command("import")(tables.import_)
 app.command()(tables.export)

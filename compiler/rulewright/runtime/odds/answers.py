@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -26,7 +26,7 @@ class Odds(Mapping[Any, Fraction]):
     def __init__(self, weights: Mapping[Any, int], total: int) -> None:
         try:
             order = sorted(weights)
-        except TypeError:
+        except (TypeError, ValueError):  # A member refuses to be compared with nothing.
             order = sorted(weights, key=_rank)
         self._weights = {value: weights[value] for value in order}
         self._total = total
@@ -36,6 +36,9 @@ class Odds(Mapping[Any, Fraction]):
 
     def __contains__(self, value: object) -> bool:
         return value in self._weights
+
+    def items(self) -> ItemsView[Any, Fraction]:
+        return {value: Fraction(weight, self._total) for value, weight in self._weights.items()}.items()
 
     def get(self, value: object, default: Any = None) -> Any:
         return self[value] if value in self._weights else default

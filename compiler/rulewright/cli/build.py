@@ -1,0 +1,119 @@
+"""`rulewright build`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright import model
+from rulewright.cli.common import ForceOption, NameOption, WithOption, complete_source, counted, fail, report
+from rulewright.diagnostics import Problem
+from rulewright.project import Compilation, Workspace, compile_rules
+from rulewright.project.built import differences, write_built
+
+_MOST_LISTED = 12
+
+
+def build(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Rules files, folders of them, or the names of bundled packs or variants.",
+            autocompletion=complete_source,
+            show_default=False,
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="Write each package into a folder inside this one.")
+    ] = Path("generated"),
+    check: Annotated[bool, typer.Option("--check", help="Write nothing, and fail if the text there is stale.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Build again whenever the rules are saved.")] = False,
+    variants: WithOption = None,
+    name: NameOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Build a Python package, a Markdown reference and a PDF."""
+    if name is not None and len(sources) > 1:
+        raise typer.BadParameter("One name cannot serve several rule sets. Build them one by one.", param_hint="--name")
+    if check and watch:
+        raise typer.BadParameter("--check builds nothing, so it cannot go with --watch.")
+    if output.exists() and not output.is_dir():
+        fail(f"`{output}` is a file, and a build needs a folder.", "Give -o the name of a folder, or a new name.")
+    workspace = Workspace()
+
+    def compile_all() -> list[Compilation]:
+        return [compile_rules(source, variants or (), name, workspace) for source in dict.fromkeys(sources)]
+
+    if check:
+        _check(_packages(compile_all(), output))
+    elif not watch:
+        _write(_packages(compile_all(), output), force)
+    else:
+        from rulewright.project.watching import recompiled
+
+        for compilations in recompiled(compile_all):
+            try:
+                _write(_packages(compilations, output), force)
+            except Problem as problem:
+                report([problem.diagnostic])
+            except OSError as error:
+                typer.echo(f"error: {error}", err=True)
+            except typer.Exit:
+                typer.echo("The last build is left as it was.", err=True)
+            typer.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
+
+
+def _packages(compilations: Sequence[Compilation], output: Path) -> dict[Path, model.RuleSet]:
+    """The rules for each folder. Exits with 1 unless all of them can be built."""
+    from rulewright.python import package_name_fault
+
+    report(dict.fromkeys(found for compilation in compilations for found in compilation.diagnostics))
+    packages: dict[Path, model.RuleSet] = {}
+    for rules in (compilation.rules for compilation in compilations):
+        if rules is None:
+            raise typer.Exit(1)
+        if fault := package_name_fault(rules.name):
+            better = f"{rules.name.strip('_')}_rules"
+            better = better if better.isidentifier() else "house_rules"
+            fail(fault, f"Give it another name in its `ruleset` or `variant` line, or add --name {better}.")
+        if output / rules.name in packages:
+            message = f"Two of these rule sets are called `{rules.name}`, so one would overwrite the other."
+            fail(message, "Rename one, or build it by itself with --name.")
+        packages[output / rules.name] = rules
+    return packages
+
+
+def _write(packages: dict[Path, model.RuleSet], force: bool) -> None:
+    from rulewright.printing import default_pdf
+
+    built: dict[Path, dict[str, str | bytes]] = {
+        folder: {**_texts(rules), f"{rules.name}.pdf": default_pdf(rules, lambda warning: report([warning]))}
+        for folder, rules in packages.items()
+    }
+    write_built(built, force)
+    for folder, rules in packages.items():
+        print(f"Built {folder}: the package `{rules.name}`, reference.md and {rules.name}.pdf", flush=True)
+
+
+def _check(packages: dict[Path, model.RuleSet]) -> None:
+    faults = []
+    for folder, rules in packages.items():
+        found = list(differences({folder: _texts(rules)})) if folder.is_dir() else [(folder, "missing")]
+        faults += found
+        if not found:
+            print(f"{folder} is up to date.")
+    if faults:
+        lines = [f"  {path} is {fault}" for path, fault in faults[:_MOST_LISTED]]
+        lines += [f"  and {counted(len(faults) - _MOST_LISTED, 'other file')}"] * (len(faults) > _MOST_LISTED)
+        fail("\n".join(["The build is out of date:", *lines]), "Run the same command without --check.")
+
+
+def _texts(rules: model.RuleSet) -> dict[str, str]:
+    from rulewright.printing import reference_markdown
+    from rulewright.python import emit_package
+
+    return {**emit_package(rules), "reference.md": reference_markdown(rules)}

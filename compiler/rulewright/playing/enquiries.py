@@ -1,0 +1,245 @@
+"""Asks the odds of one item over a sweep, of one rule set or of a base and its variant side by side.
+
+An answer is exact. Only one that is past the budget is estimated by sampling, and only if samples are asked for.
+"""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import product
+from math import prod, sqrt
+from typing import Any, NamedTuple
+
+from rulewright.playing.game import Game, Place, UnknownKey
+from rulewright.playing.settings import InputError, Setting
+from rulewright.playing.sweeps import MOST_POINTS, sweep_of
+from rulewright.playing.targets import Target, find_target, slots_of
+from rulewright.runtime.budget import DEFAULT_BUDGET, Budget, OddsLimitError
+from rulewright.runtime.errors import RuleError
+from rulewright.runtime.odds.answers import Odds
+from rulewright.runtime.values import as_json
+
+_Z = 1.96  # 95% of a normal distribution lies within this many standard deviations.
+
+
+class Answer(NamedTuple):
+    odds: Odds
+    samples: int = 0  # How many resolutions an estimate comes from. An exact answer has none.
+
+    @property
+    def margin(self) -> float:
+        """Each estimated chance is this near the truth, or nearer, 19 times in 20."""
+        return min(1, _Z / 2 / sqrt(self.samples))
+
+    @property
+    def mean_margin(self) -> float:
+        """The same for the mean, in its own unit."""
+        mean = amount_of(self.odds.mean)
+        variance = sum(chance * (amount_of(value) - mean) ** 2 for value, chance in self.odds.items())
+        return _Z * sqrt(min(variance / max(1, self.samples - 1), 10**300))
+
+    def as_json(self) -> dict[str, Any]:
+        outcomes = [{"value": as_json(value), "probability": str(chance)} for value, chance in self.odds.items()]
+        estimate = {"estimate": {"samples": self.samples, "margin": round(self.margin, 6)}} if self.samples else {}
+        return {"outcomes": outcomes, "unresolved": str(self.odds.unresolved), **estimate}
+
+
+class Point(NamedTuple):
+    labels: tuple[str, ...]  # The value of each swept key.
+    facts: dict[str, Any]  # All that was given, checked.
+    answers: tuple[Answer, ...]  # One for each side.
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {"facts": {name: as_json(value) for name, value in self.facts.items()}}
+        if len(self.answers) == 1:
+            return facts | self.answers[0].as_json()
+        base, variant = self.answers
+        changes = [
+            {"value": as_json(value), "probability": str(variant.odds[value] - base.odds[value])}
+            for value in outcomes_of(self.answers)
+        ]
+        return facts | {"base": base.as_json(), "variant": variant.as_json(), "difference": changes}
+
+
+class Report(NamedTuple):
+    target: Target
+    sides: tuple[str, ...]  # The title of the rule set; or of the base, then of the variant.
+    swept: tuple[str, ...]  # The keys that differ from point to point.
+    points: tuple[Point, ...]
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [answer for point in self.points for answer in point.answers]
+
+
+@dataclass
+class Enquiry:
+    """`games` is one rule set, or a base and then its variant. Each is given those settings that it knows.
+
+    `progress` is told what is being worked on, now and then, and may raise to give up.
+    """
+
+    games: Sequence[Game]
+    settings: Sequence[Setting] = ()
+    budget: int = DEFAULT_BUDGET
+    samples: int = 0
+    seed: int = 0
+    progress: Callable[[str], object] = lambda _: None
+    _sampled: dict[object, Counter[Any]] = field(default_factory=dict, init=False, repr=False)
+
+    def target(self, name: str) -> Target:
+        """What `NAME` or `NAME.RESULT` means. Raises InputError unless every side has it."""
+        found = self._targets(name)
+        if len(found) < len(self.games):
+            (game, target), *_ = found
+            message = f"Only {game.rules.title} has `{target.name}`, so there is nothing to compare it with."
+            raise InputError(message, "`rulewright odds` shows its odds alone.")
+        return found[-1][1]
+
+    def parts(self, name: str) -> list[str]:
+        """The name of each result, if `name` is a procedure or gives one's results; else that name alone."""
+        target = self.target(name)
+        names = [
+            f"{own.name}.{slot.name}"
+            for game, own in reversed(self._targets(name))
+            if own.type.kind == "record" and game.rules.records[own.type.name].origin == "results"
+            for slot in slots_of(game.rules, own.type)
+        ]
+        return list(dict.fromkeys(names)) or [target.name]
+
+    def report(self, name: str) -> Report:
+        """The odds at each point of the sweep, for each side that has `name`."""
+        sides = self._targets(name)
+        item = sides[-1][1].item.name
+        sweeps = {
+            index: (place.key, texts)
+            for index, setting in enumerate(self.settings)
+            if not setting.origin
+            for game, place in [self._place(item, setting.key)]
+            if (texts := sweep_of(game, place, setting.value))
+        }
+        if prod(len(texts) for _, texts in sweeps.values()) > MOST_POINTS:
+            raise InputError(f"These sweeps make more than {MOST_POINTS:,} points, the most allowed.", "Narrow them.")
+        swept = tuple(key for key, _ in sweeps.values())
+        asked = []
+        # Every point is checked before any is worked out, since that may take long.
+        for labels in product(*(texts for _, texts in sweeps.values())):
+            changed = dict(zip(sweeps, labels, strict=True))
+            settings = [s._replace(value=changed.get(index, s.value)) for index, s in enumerate(self.settings)]
+            asked.append((labels, self._values(item, settings)))
+        points = []
+        for labels, values in asked:
+            at = ", ".join(f"{key}={label}" for key, label in zip(swept, labels, strict=True))
+            answers = tuple(self._answer(game, target, values[game], at) for game, target in sides)
+            points.append(Point(labels, {k: v for each in values.values() for k, v in each.items()}, answers))
+        return Report(sides[-1][1], tuple(game.rules.title for game, _ in sides), swept, tuple(points))
+
+    def _targets(self, name: str) -> list[tuple[Game, Target]]:
+        found, errors = [], []
+        for game in self.games:
+            try:
+                found.append((game, find_target(game.rules, name)))
+            except InputError as error:
+                errors.append(error)
+        if not found:
+            raise errors[-1]
+        return found
+
+    def _place(self, item: str, key: str) -> tuple[Game, Place]:
+        for game in reversed(self.games):
+            with suppress(UnknownKey):
+                return game, game.place(game.rules.items[item], key)
+        return self.games[-1], self.games[-1].place(self.games[-1].rules.items[item], key)
+
+    def _values(self, item: str, settings: Sequence[Setting]) -> dict[Game, dict[str, Any]]:
+        *others, last = self.games
+        # What only the base knows is kept from the variant. All else must be known to the variant.
+        unknown = {s.key for s in settings if others and not _knows(last, item, s.key)}
+        spared = {key for key in unknown if _knows(others[0], item, key)}
+        values = last.values(last.rules.items[item], [s for s in settings if s.key not in spared])
+        found = {}
+        for game in others:
+            with _saying(f"In {game.rules.title}"):
+                found[game] = game.values(game.rules.items[item], settings, lenient=True)
+        return found | {last: values}
+
+    def _answer(self, game: Game, target: Target, values: dict[str, Any], at: str) -> Answer:
+        where = ", ".join(filter(None, [game.rules.title * (len(self.games) > 1), at]))
+        doing = ", ".join(filter(None, [target.name, where]))
+
+        def progress(spent: int, place: str) -> None:
+            self.progress(f"{doing}: {spent / self.budget:.0%} of the budget spent, in {place}")
+
+        self.progress(doing)
+        with _saying(f"With {where}" if where else ""):
+            try:
+                of = target.path[0].name if target.path else None
+                odds = game.call("odds", target.item, values, of=of, budget=Budget(self.budget, progress))
+                return Answer(_picked(odds, target) if len(target.path) > 1 else odds)
+            except OddsLimitError:
+                if not self.samples:
+                    raise
+            counts: Counter[Any] = Counter()
+            for value, count in self._sample(game, target, values, at, doing).items():
+                counts[target.pick(value)] += count
+            return Answer(Odds(counts, self.samples), self.samples)
+
+    def _sample(self, game: Game, target: Target, values: dict[str, Any], at: str, doing: str) -> Counter[Any]:
+        """Whole values, so that all the results of a procedure are estimated from the same resolutions."""
+        key = game, target.item.name, at
+        if key not in self._sampled:
+            rng = random.Random(self.seed)
+            counts: Counter[Any] = Counter()
+            for done in range(self.samples):
+                counts[game.call("", target.item, values, rng=rng)] += 1
+                if not done % 50:
+                    self.progress(f"{doing}: {done:,} of {self.samples:,} samples")
+            self._sampled[key] = counts
+        return self._sampled[key]
+
+
+def outcomes_of(answers: Sequence[Answer]) -> list[Any]:
+    """Every value that some answer has, in order."""
+    values = list(dict.fromkeys(value for answer in reversed(answers) for value in answer.odds))
+    # The members of two packages are of two classes, which need not have the same members.
+    with suppress(TypeError, ValueError):
+        return sorted(values, key=lambda value: (value is not None, value.position if _is_member(value) else value))
+    return values
+
+
+def amount_of(value: Any) -> Fraction:
+    """A number, or a quantity's amount."""
+    return Fraction(getattr(value, "amount", value))
+
+
+def _is_member(value: object) -> bool:
+    return isinstance(value, str) and hasattr(value, "position")
+
+
+def _picked(odds: Odds, target: Target) -> Odds:
+    chances: dict[Any, Any] = {}
+    for value, chance in odds.items():
+        part = target.pick(value, skip=1)
+        chances[part] = chances.get(part, 0) + chance
+    return Odds(chances, 1)
+
+
+def _knows(game: Game, item: str, key: str) -> bool:
+    with suppress(InputError):
+        return bool(game.place(game.rules.items[item], key))
+    return False
+
+
+@contextmanager
+def _saying(where: str) -> Iterator[None]:
+    """Opens an error's message with the side or the point that it comes from."""
+    try:
+        yield
+    except RuleError as error:
+        error.args = (f"{where}: {error}",) if where else error.args
+        raise

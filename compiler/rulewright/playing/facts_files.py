@@ -1,0 +1,95 @@
+"""Reads a character or a situation from TOML or JSON, however it was saved. Decimals stay exactly as written."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from rulewright.playing.settings import InputError, Setting
+from rulewright.source import LINE_BREAK, decode
+
+MOST_BYTES = 5_000_000
+
+_SHAPE = 'Write one fact on each line, as in skill = 12 and damage = "2d6+1"; or in JSON, {"skill": 12}.'
+
+
+def read_facts(path: Path) -> list[Setting]:
+    """Raises InputError, which names the file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        message = f"The facts file `{path}` cannot be read: {(error.strerror or str(error)).lower()}."
+        raise InputError(message, "Check its spelling, and that you can open it yourself.") from None
+    if len(data) > MOST_BYTES:
+        raise InputError(f"`{path}` is larger than {MOST_BYTES // 10**6} MB, the most for a facts file.")
+    try:
+        text = LINE_BREAK.sub("\n", decode(data)).lstrip("\ufeff").rstrip("\x1a")
+    except UnicodeDecodeError:
+        raise InputError(f"`{path}` is not a text file.", "Save it as plain text (UTF-8), in TOML or JSON.") from None
+    facts = _parsed(path, text)
+    if not isinstance(facts, dict):
+        raise InputError(f"`{path}` holds {'a list' if isinstance(facts, list) else 'one value'}, not facts.", _SHAPE)
+    return [Setting(key, value, str(path)) for key, value in facts.items()]
+
+
+class _Written(Decimal):
+    """A decimal that a message shows as the file has it."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _parsed(path: Path, text: str) -> object:
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f"In `{path}`, `{key}` is given twice.", "Keep one of the two.")
+            found[key] = value
+        return found
+
+    # No TOML starts with a brace, and so the text says more than the file's ending does.
+    start = text.lstrip()
+    is_json = start.startswith("{") or (path.suffix.lower() == ".json" and not re.search(r"^[\w ]+=", text, re.MULTILINE))
+    try:
+        if is_json:
+            return json.loads(text, parse_float=_Written, parse_constant=_Written, object_pairs_hook=once_each)
+        return tomllib.loads(text, parse_float=_Written)
+    except json.JSONDecodeError as error:
+        raise _malformed(path, text, "JSON", error.lineno, error.msg) from None
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        line = re.match(r"line ([0-9]+)", place)
+        raise _malformed(path, text, "TOML", int(line[1]) if line else text.rstrip().count("\n") + 1, cause) from None
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError):
+        raise InputError(f"`{path}` holds a number that is too large.", "A number has at most 100 digits.") from None
+    except RecursionError:
+        raise InputError(f"`{path}` has too many brackets inside one another.", _SHAPE) from None
+
+
+def _malformed(path: Path, text: str, form: str, number: int, cause: str) -> InputError:
+    line = "".join(c if c.isprintable() else " " for c in text.split("\n")[number - 1].strip()[:120])
+    key, equals, value = (part.strip() for part in line.partition("="))
+    if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
+        return InputError(f"In `{path}`, line {number}, `{key}` is given twice.", "Keep one of the two.")
+    if re.search("[“”‘’]", line):
+        hint = 'Use straight quotes ("), not curly ones.'
+    elif form == "JSON":
+        hint = "JSON wants double quotes around names and text, no comments, and commas between entries only."
+    elif equals and " " in key and '"' not in key:
+        hint = f"Write the name without spaces: {'_'.join(key.split())}."
+    elif re.fullmatch(r"[-+]?[0-9]+,[0-9]+", value):
+        hint = "Write a decimal with a point, thousands with no comma, and a list in square brackets."
+    elif equals and value and not value.startswith(tuple("\"'[{")):
+        hint = f'Put quotes around anything but a number, true or false: {key} = "{value.partition("#")[0].strip()}".'
+    else:
+        hint = _SHAPE
+    shown = f"\n  {line}" if line else ""
+    return InputError(f"`{path}` is not valid {form}. Line {number}: {cause.removesuffix(' at')}.{shown}", hint)
