@@ -180,6 +180,7 @@ class _Checker:
     def _check_group(self, group: list[Symbol]) -> None:
         context = self.context
         is_cycle = len(group) > 1 or group[0].declaration.name.key in self.mentions[group[0]]
+        is_cycle = is_cycle or group[0] in self._mentioned(group[0])  # A choice's cell may name one of its members.
         mark = context.mark()
         settled = None
         for _ in range(len(group) + _SPARE_ROUNDS if is_cycle else 1):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
-from itertools import groupby
+from functools import partial, reduce
+from itertools import accumulate, groupby, repeat
 from math import comb
+from operator import add, mul, sub
 from typing import Any, NamedTuple
 
 from .budget import Budget
@@ -23,14 +25,13 @@ class Weights(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """One thing that is read from a pool, built up from its faces in order.
+    """One thing that is read from a pool: a count, a sum or some faces, which is added up from parts.
 
-    `add(value, face, times, before)` takes in `times` dice that show `face`, with `before` dice already taken. Faces
-    that have the same `kind` are alike to it, and it looks at no dice after the first `depth`.
+    `part(face, times, before)` is what `times` dice that show `face` add, with `before` dice ahead of them. Faces that
+    have the same `kind` are alike to it, and it looks at no dice after the first `depth`.
     """
 
-    start: Any
-    add: Callable[[Any, int, int, int], Any]
+    part: Callable[[int, int, int], Any]
     kind: Callable[[int], Hashable] = int
     depth: int | None = None
     from_lowest: bool = False
@@ -43,13 +44,14 @@ def dice_odds(dice: Dice) -> dict[int, Fraction]:
 
 
 def total_weights(dice: Dice, budget: Budget) -> Weights:
-    result = Weights({dice.bonus: 1}, 1)
+    parts = [Weights({dice.bonus: 1}, 1)] if dice.bonus or not dice.groups else []
     for group in dice.groups:
         budget.check_denominator(len(group.faces), group.number)
-        weights = _group_weights(group, budget)
-        scaled = {total * group.scale: weight for total, weight in weights.of.items()}
-        result = _added(result, Weights(scaled, weights.total) if group.scale else Weights({0: 1}, 1), budget)
-    return result
+        weights = _group_weights(group, budget) if group.scale else Weights({0: 1}, 1)
+        if group.scale != 1:
+            weights = Weights({total * group.scale: weight for total, weight in weights.of.items()}, weights.total)
+        parts.append(weights)
+    return reduce(partial(_added, budget=budget), parts)
 
 
 def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget) -> Weights:
@@ -57,59 +59,74 @@ def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget)
     groups = [group for group in dice.groups if group.number]
     for group in groups:
         budget.check_denominator(len(group.faces), group.number)
-    plain = all(group.keep is None for group in groups)
-    if readings is not None and plain and all(reading.depth is None for reading in readings):
-        # Counts and sums add up over groups.
-        result = Weights({tuple(reading.start for reading in readings): 1}, 1)
-        for group in groups:
-            result = _paired(
-                result, _folded(group, readings, budget), lambda a, b: tuple(map(int.__add__, a, b)), budget
-            )
-        return result
-    if readings is not None and plain and len(groups) == 1:
-        return _folded(groups[0], readings, budget)
+    # Counts and sums add up over groups. The best few faces do not.
+    adds_up = len(groups) == 1 or (groups and all(reading.depth is None for reading in readings or ()))
+    if readings and adds_up and all(group.keep is None for group in groups):
+        return reduce(partial(_paired, _each_added, budget), [_folded(group, readings, budget) for group in groups])
     faces = Weights({(): 1}, 1)
     for group in groups:
         budget.check_states(comb(group.counted + len(group.faces) - 1, min(group.counted, len(group.faces) - 1, 50)))
         listed = _folded(group._replace(scale=1), [_kept(group, faces_reading)], budget)
         scaled = Weights({tuple(face * group.scale for face in f): w for (f,), w in listed.of.items()}, listed.total)
-        faces = _paired(faces, scaled, lambda a, b: tuple(sorted(a + b, reverse=True)), budget)
+        faces = _paired(lambda a, b: tuple(sorted(a + b, reverse=True)), budget, faces, scaled)
     if readings is None:
         return faces
-    return _paired(faces, Weights({(): 1}, 1), lambda pool, _: tuple(_read(r, pool) for r in readings), budget)
+    return _paired(lambda pool, _: tuple(_read(r, pool) for r in readings), budget, faces, Weights({(): 1}, 1))
+
+
+def repeated(once: Weights, times: int, budget: Budget) -> Weights:
+    """The odds of the sums of `times` independent outcomes, each of which is a tuple of numbers."""
+    budget.check_denominator(once.total, times)
+    columns = list(zip(*once.of, strict=True))
+    if not all(type(value) is int for column in columns for value in column):
+        return _power(once, times, partial(_paired, _each_added, budget))
+    # Each tuple becomes one number with a digit for each place, wide enough that adding never carries.
+    lows = [min(column) for column in columns]
+    bases = [(max(column) - low) * times + 1 for column, low in zip(columns, lows, strict=True)]
+    units = [*accumulate(bases, mul, initial=1)]
+    packed = {sum(map(mul, map(sub, outcome, lows), units)): weight for outcome, weight in once.of.items()}
+    sums, total = _power(Weights(packed, once.total), times, partial(_added, budget=budget))
+    digits = [
+        [n // unit % base + low * times for n in sums] for low, base, unit in zip(lows, bases, units, strict=False)
+    ]
+    return Weights(dict(zip(zip(*digits, strict=True) if digits else [()], sums.values(), strict=False)), total)
 
 
 def count_reading(passes: Callable[[int], bool]) -> Reading:
-    return Reading(0, lambda count, face, times, _: count + times * passes(face), passes)
+    return Reading(lambda face, times, _: times * passes(face), passes)
 
 
 def sum_reading(depth: int | None = None, from_lowest: bool = False) -> Reading:
     """The sum of all dice, or of the `depth` highest or lowest."""
     if depth is None:
-        return Reading(0, lambda total, face, times, _: total + face * times)
-    most = max(depth, 0)
-    return Reading(
-        0, lambda t, face, times, before: t + face * max(0, min(times, most - before)), int, most, from_lowest
-    )
+        return Reading(lambda face, times, _: face * times)
+    return Reading(lambda face, times, before: face * max(0, min(times, depth - before)), int, depth, from_lowest)
 
 
-def faces_reading(depth: int | None, from_lowest: bool = False) -> Reading:
+def faces_reading(depth: int, from_lowest: bool = False) -> Reading:
     """The `depth` highest or lowest faces, best first."""
-    most = 10**9 if depth is None else max(depth, 0)
-    return Reading(
-        (), lambda kept, face, times, before: kept + (face,) * min(times, most - before), int, most, from_lowest
-    )
+    return Reading(lambda face, times, before: (face,) * max(0, min(times, depth - before)), int, depth, from_lowest)
 
 
-def _kept(group: Group, reading: Callable[[int | None, bool], Reading]) -> Reading:
+def _kept(group: Group, reading: Callable[[int, bool], Reading]) -> Reading:
     return reading(group.counted, (group.keep or 0) < 0)
 
 
 def _read(reading: Reading, pool: tuple[int, ...]) -> Any:
-    value = reading.start
-    for before, face in enumerate(pool[::-1] if reading.from_lowest else pool):
-        value = reading.add(value, face, 1, before)
-    return value
+    faces = pool[::-1] if reading.from_lowest else pool
+    return reduce(add, (reading.part(face, 1, before) for before, face in enumerate(faces)), reading.part(0, 0, 0))
+
+
+def _each_added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(add, first, second))
+
+
+def _power(once: Weights, times: int, combine: Callable[[Weights, Weights], Weights]) -> Weights:
+    """One more at a time, since that pairs far fewer outcomes than doubling does; but doubling where none pile up."""
+    if len(once.of) < 2 and times > 1:
+        half = _power(once, times // 2, combine)
+        return combine(combine(half, half), once) if times % 2 else combine(half, half)
+    return reduce(combine, repeat(once, times))
 
 
 def _die_weights(group: Group) -> Weights:
@@ -157,16 +174,23 @@ def _fair_totals(n: int, s: int, budget: Budget) -> list[int]:
 
 
 def _added(first: Weights, second: Weights, budget: Budget) -> Weights:
-    if first.total == 1 and first.of:
-        (bonus,) = first.of
-        return (
-            Weights({total + bonus: weight for total, weight in second.of.items()}, second.total) if bonus else second
-        )
-    return _paired(first, second, int.__add__, budget)
+    """As `_paired` with addition, which is common enough to be spared a call for each pair."""
+    budget.spend(len(first.of) * len(second.of) + 5)
+    if len(first.of) > len(second.of):
+        first, second = second, first
+    weights: dict[int, int] = {}
+    for a, a_weight in first.of.items():
+        if not weights:
+            weights = {a + b: a_weight * b_weight for b, b_weight in second.of.items()}
+            continue
+        for b, b_weight in second.of.items():
+            weights[a + b] = weights.get(a + b, 0) + a_weight * b_weight
+        budget.check_states(len(weights))
+    return Weights(weights, first.total * second.total)
 
 
-def _paired(first: Weights, second: Weights, combine: Callable[[Any, Any], Any], budget: Budget) -> Weights:
-    budget.spend(len(first.of) * len(second.of))
+def _paired(combine: Callable[[Any, Any], Any], budget: Budget, first: Weights, second: Weights) -> Weights:
+    budget.spend(3 * len(first.of) * len(second.of) + 5)
     weights: dict[Any, int] = {}
     for a, a_weight in first.of.items():
         for b, b_weight in second.of.items():
@@ -178,48 +202,49 @@ def _paired(first: Weights, second: Weights, combine: Callable[[Any, Any], Any],
 
 def _folded(group: Group, readings: Sequence[Reading], budget: Budget) -> Weights:
     """Deals the dice out to each kind of face in turn, keeping only how many are placed and what the readings hold."""
-    number, die = group.number, _die_weights(group)
+    number, die, is_lone = group.number, _die_weights(group), len(readings) == 1
     upward = all(reading.from_lowest for reading in readings if reading.depth is not None)
     deepest = max(number if r.depth is None or r.from_lowest != upward else r.depth for r in readings)
     faces = sorted(((face * group.scale, weight) for face, weight in die.of.items()), reverse=not upward)
     alike = groupby(faces, lambda pair: [reading.kind(pair[0]) for reading in readings])
     kinds = [(same[0][0], sum(weight for _, weight in same)) for _, run in alike for same in [list(run)]]
     left = sum(weight for _, weight in kinds)
-    states = {(0, tuple(reading.start for reading in readings)): 1}
+
+    def parts(face: int, times: int, placed: int) -> Any:
+        each = [r.part(face, times, placed if r.from_lowest == upward else number - placed - times) for r in readings]
+        return each[0] if is_lone else each
+
+    combine: Any = add if is_lone else _each_added
+    states = {0: {combine(*[parts(0, 0, 0)] * 2): 1}}  # The values so far, by how many dice are placed.
     done: dict[Any, int] = {}
     for face, weight in kinds:
         left -= weight
-        following: dict[tuple[int, tuple[Any, ...]], int] = {}
-        for (placed, values), ways in states.items():
-            for times, share, finished in _deals(number - placed, deepest - placed, weight, left, budget):
-                new = values
-                if times:
-                    new = tuple(
-                        r.add(v, face, times, placed) if r.from_lowest == upward or r.depth is None
-                        else _add_from_far_end(r, v, face, times, number - placed - times)
-                        for r, v in zip(readings, values, strict=True)
-                    )  # fmt: skip
-                if finished:
-                    done[new] = done.get(new, 0) + ways * share
-                else:
-                    following[placed + times, new] = following.get((placed + times, new), 0) + ways * share
-            budget.check_states(len(following) + len(done))
-        states = following
-    return Weights(done, die.total**number)
+        before, states = states, {}
+        for placed, values in before.items():
+            for times, share, settles in _deals(number - placed, deepest - placed, weight, left):
+                budget.spend(len(values) * len(readings) + 5)
+                part, after = parts(face, times, placed), done if settles else states.setdefault(placed + times, {})
+                for value, ways in values.items():
+                    new = combine(value, part)
+                    after[new] = after.get(new, 0) + ways * share
+                budget.check_states(len(after))
+    settled = {(value,) if is_lone else value: ways for value, ways in done.items()}
+    if any(reading.from_lowest != upward and reading.depth is not None for reading in readings):
+        # Faces that are read from the far end were met in the wrong order.
+        turned = [reading.from_lowest != upward for reading in readings]
+        settled = {
+            tuple(v[::-1] if turn and type(v) is tuple else v for v, turn in zip(values, turned, strict=True)): ways
+            for values, ways in settled.items()
+        }
+    return Weights(settled, die.total**number)
 
 
-def _add_from_far_end(reading: Reading, value: Any, face: int, times: int, before: int) -> Any:
-    """For a reading that runs against the deal. Its value so far belongs after these dice, not before them."""
-    return reading.add(reading.start, face, times, before) + value
-
-
-def _deals(dice: int, wanted: int, weight: int, left: int, budget: Budget) -> Iterator[tuple[int, int, bool]]:
+def _deals(dice: int, wanted: int, weight: int, left: int) -> Iterator[tuple[int, int, bool]]:
     """Each number of the `dice` that may show this face, the ways of that, and whether the pool is then settled.
 
     Once `wanted` more dice are placed the rest cannot matter, so all the larger numbers are one case.
     """
     wanted = max(min(wanted, dice), 0)
-    budget.spend(wanted + 1 if left else 1)
     rest = (weight + left) ** dice
     for times in range(wanted if left else 0):
         share = comb(dice, times) * weight**times
