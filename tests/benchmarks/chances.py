@@ -21,6 +21,10 @@ def exact(counts):
     return {outcome: Fraction(count, total) for outcome, count in counts.items() if count}
 
 
+def exact_of(odds):
+    return dict(odds.items())
+
+
 def injury(is_head, damage):
     through = max(damage - 2, 0)
     return through * 3 if is_head else through * 3 // 2
@@ -113,16 +117,16 @@ def ratios(rules):
     odds = rules.odds
 
     def attacks(skills):
-        return [dict(odds.attack(skill=skill, of="injury", **ATTACK)) for skill in skills]
+        return [exact_of(odds.attack(skill=skill, of="injury", **ATTACK)) for skill in skills]
 
     questions = {
-        "a 3d6 contest": (lambda: dict(odds.contest(12, 10)), lambda peer: peer.contest()),
+        "a 3d6 contest": (lambda: exact_of(odds.contest(12, 10)), lambda peer: peer.contest()),
         "an attack's injury": (lambda: attacks([12]), lambda peer: peer.attacks([12])),
         "the attack over 18 skills": (lambda: attacks(SKILLS), lambda peer: peer.attacks(SKILLS)),
-        "10d10kh3": (lambda: dict(odds.best_three()), lambda peer: peer.best_three()),
-        "100d6": (lambda: dict(odds.hundred_dice()), lambda peer: peer.hundred_dice()),
-        "six shots, with out of ammo": (lambda: dict(odds.six_shots(4, 3)), lambda peer: peer.six_shots()),
-        "a duel from 12 hit points": (lambda: dict(odds.duel(12, 12, of="won")), lambda peer: peer.duel()),
+        "10d10kh3": (lambda: exact_of(odds.best_three()), lambda peer: peer.best_three()),
+        "100d6": (lambda: exact_of(odds.hundred_dice()), lambda peer: peer.hundred_dice()),
+        "six shots, with out of ammo": (lambda: exact_of(odds.six_shots(4, 3)), lambda peer: peer.six_shots()),
+        "a duel from 12 hit points": (lambda: exact_of(odds.duel(12, 12, of="won")), lambda peer: peer.duel()),
     }
     peers = {"dyce": Dyce(), "icepool": Icepool()}
     caches = [each for each in gc.get_objects() if type(each) is type(cache(id))]

@@ -14,7 +14,7 @@ from typing import assert_never
 
 from rulewright import model
 from rulewright.model import Expression, Local, Type
-from rulewright.python import lowered, pools
+from rulewright.python import lowered, pools, tallies
 from rulewright.python.bodies import with_item
 from rulewright.python.expressions import Emitter
 from rulewright.python.functions import origin
@@ -24,30 +24,16 @@ from rulewright.python.text import called, comment, indented, quote
 
 
 def program_code(module: Module, function: Function) -> list[str]:
-    stager = _Stager(module, function)
-    steps = stager.block(stager.body)
-    emitter, package = stager.emitter, module.package
-    results = ", ".join(f"{quote(name)}: {stager.quoted(variable)}" for name, variable in stager.outputs.items())
-    details = [quote(origin(module, function)), f"{{{results}}}"]
-    facts = sorted(package.names.fact(fact) for fact in function.effects.facts & package.changed_facts)
-    for name, names in (("parameters", [emitter.variable(p) for p in function.parameters]), ("facts", facts)):
-        details += [f"{name}=[{', '.join(map(quote, names))}]"] if names else []
-    details += [f"record={module.class_of(function.type.name)}"] if stager.fields(function.type) is not None else []
-    boxes = {name: emitter.box("value", variable.type) for name, variable in stager.outputs.items()}
-    if boxed := [f"{quote(name)}: lambda value: {code}" for name, code in boxes.items() if code != "value"]:
-        details.append(f"boxes={{{', '.join(boxed)}}}")
-    return [
-        f"@{called(module.use('program'), details)}",
-        f"def {package.function(function.key)}() -> list[{module.use('Step')}]:",
-        *indented(["return [", *indented(steps), "]"]),
-    ]
+    return _Stager(module, function).program()
 
 
 class _Stager:
-    def __init__(self, module: Module, function: Function) -> None:
+    def __init__(self, module: Module, function: Function, totals: Sequence[str] = ()) -> None:
+        """With `totals`, the function is one pass of a loop, and gives what it adds to each of them."""
         self.module, self.package, self.function = module, module.package, function
         self.emitter = Emitter(module, function)
         self.lines: list[str] = []
+        self._passes: list[str] = []  # The programs for single passes of this function's loops.
         self._made = 0
         self.body = [model.rebuild(statement, self._plain) for statement in function.body]
         nodes = list(model.walk(*self.body))
@@ -59,6 +45,27 @@ class _Stager:
         }
         self._result = self._fresh("result" if self.fields(function.type) is not None else "value", function.type)
         self.outputs = {"value": self._result} if self._result.name not in self._split else self._outputs(nodes)
+        if totals:
+            self.outputs = {self.emitter.variable(n): Local(function.span, function.variables[n], n) for n in totals}
+
+    def program(self) -> list[str]:
+        module, function, package, emitter = self.module, self.function, self.package, self.emitter
+        steps = self.block(self.body)
+        results = ", ".join(f"{quote(name)}: {self.quoted(variable)}" for name, variable in self.outputs.items())
+        details = [quote(origin(module, function)), f"{{{results}}}"]
+        facts = sorted(package.names.fact(fact) for fact in function.effects.facts & package.changed_facts)
+        for name, names in (("parameters", [emitter.variable(p) for p in function.parameters]), ("facts", facts)):
+            details += [f"{name}=[{', '.join(map(quote, names))}]"] if names else []
+        details += [f"record={module.class_of(function.type.name)}"] if self.fields(function.type) is not None else []
+        boxes = {name: emitter.box("value", variable.type) for name, variable in self.outputs.items()}
+        if boxed := [f"{quote(name)}: lambda value: {code}" for name, code in boxes.items() if code != "value"]:
+            details.append(f"boxes={{{', '.join(boxed)}}}")
+        return [
+            *self._passes,
+            f"@{called(module.use('program'), details)}",
+            f"def {package.function(function.key)}() -> list[{module.use('Step')}]:",
+            *indented(["return [", *indented(steps), "]"]),
+        ]
 
     def fields(self, type: Type) -> Sequence[model.Slot] | None:
         """The fields of a type whose values are kept apart: a procedure's results, or a row."""
@@ -121,6 +128,8 @@ class _Stager:
                 self._set(Local(node.span, self.function.variables[node.name], node.name), node.value)
             case lowered.Choose():
                 self._cases([(arm.test, partial(self._statements, arm.body)) for arm in node.arms])
+            case lowered.Loop() if tally := tallies.tally_in(node, self.body, self.function):
+                self._tally(node, tally)
             case lowered.Loop():
                 self._loop(node.variable, node.value, partial(self._statements, node.body))
             case lowered.Return():
@@ -168,6 +177,33 @@ class _Stager:
         else:
             head = f"{quote(self.emitter.variable(variable or '_'))}, {self._work(values)}"
         self.lines += self._nested("ForEach", head, self._apart(write), [])
+
+    def _tally(self, loop: lowered.Loop, tally: tallies.Tally) -> None:
+        assert isinstance(loop.value, model.Range) and loop.value.high
+        span, types = loop.span, self.function.variables
+        zeros = [lowered.Set(span, name, model.Constant(span, model.WHOLE, 0)) for name in tally.totals]
+        key = self.function.key._replace(role=f"{self.function.key.role} pass {self._made}".strip())
+        once = replace(
+            self.function, key=key, span=span, type=model.WHOLE, parameters=tally.inputs, body=[*zeros, *loop.body]
+        )
+        stager = _Stager(self.module, once, tally.totals)
+        self._passes += [*stager.program(), "", ""]
+        times = self._work(self._flat(loop.value.high))
+        sums = {name: self._fresh("added", total.type) for name, total in stager.outputs.items()}
+        results = ", ".join(f"{quote(name)}: {self.quoted(added)}" for name, added in sums.items())
+        inputs = ", ".join(self._work(self._flat(Local(span, types[name], name))) for name in tally.inputs)
+        nodes = list(model.walk(*loop.body))
+        may_not_end = any(
+            (isinstance(node, lowered.Loop) and not node.value.type.item)
+            or (isinstance(node, Invoke) and self.package.functions[node.function].effects.loops)
+            for node in nodes
+        )
+        always = ["always=True"] * (may_not_end or self._may_refuse(nodes))
+        self._step(
+            "Call", f"lambda: {self.package.function(key)}", f"{{{results}}}", f"[{inputs}]", f"times={times}", *always
+        )
+        for total, added in zip(stager.outputs.values(), sums.values(), strict=True):
+            self._let(total, model.Binary(span, total.type, "+", total, added))
 
     def _nested(self, kind: str, head: str, body: list[str], first: list[str]) -> list[str]:
         middle = ["], first=[", *indented(first)] if first else []
@@ -295,7 +331,8 @@ class _Stager:
     def _may_refuse(self, nodes: list[model.Node]) -> bool:
         functions = self.package.functions
         return any(
-            type(n) is model.Forbid or (type(n) is Invoke and functions[n.function].effects.refuses) for n in nodes
+            type(n) in (model.Forbid, lowered.Refuse) or (type(n) is Invoke and functions[n.function].effects.refuses)
+            for n in nodes
         )
 
     def _flat(self, node: Expression, is_whole: bool = False, is_lazy: bool = False) -> Expression:

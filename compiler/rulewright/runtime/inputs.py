@@ -31,6 +31,7 @@ _S = TypeVar("_S", bound=BaseSituation)
 Numeric = int | float | Fraction | Decimal | str
 Amount = Numeric | Quantity
 
+_MOST_READINGS = 64
 _YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _NOTHING = ("", "nothing", "none", "-", "—", "–", "()")
 
@@ -79,6 +80,19 @@ class _Inside(ValueError):
     """A finished message about a part of a value. Each level above puts its own name in front."""
 
 
+class _Readings(dict[int | str, Any]):
+    """What the first few short texts and small numbers given for a fact were read as, since the same ones recur."""
+
+    def __init__(self, read: Callable[[Any], Any]) -> None:
+        self.read = read
+
+    def __missing__(self, given: int | str) -> Any:
+        value = self.read(given)
+        if len(self) < _MOST_READINGS and (len(given) if isinstance(given, str) else given.bit_length()) < 60:
+            self[given] = value
+        return value
+
+
 class Inputs(Generic[_S]):
     """Makes situations from facts. `aliases` maps the names in the rules to those in Python, where they differ."""
 
@@ -87,18 +101,19 @@ class Inputs(Generic[_S]):
         self._readers = readers
         self._aliases = aliases or {}
         self._plain = {name: reader.plain for name, reader in readers.items()}
-        self._read = {name: reader.read for name, reader in readers.items()}
+        self._readings = {name: _Readings(reader.read) for name, reader in readers.items()}
 
     def situation(self, facts: Any) -> _S:
         """Takes over `facts`, which must be the caller's own dictionary of keyword arguments."""
         plain = self._plain
         try:
             for name, value in facts.items():
-                if type(value) is not plain[name]:
-                    facts[name] = self._read[name](value)
+                if (kind := type(value)) is not plain[name]:
+                    readings = self._readings[name]
+                    facts[name] = readings[value] if kind is str or kind is int else readings.read(value)
         except (KeyError, ValueError, RuleError):
             facts = self._checked(facts)
-        s = object.__new__(self._class)
+        s = self._class()
         s.__dict__ = facts
         return s
 

@@ -34,6 +34,7 @@ class Work:
 
     steps = 0
     depth = 0
+    most_steps = MOST_STEPS
 
 
 class BaseSituation:
@@ -44,7 +45,7 @@ class BaseSituation:
 
     def but(self, /, **changes: object) -> Self:
         """The same situation with some facts changed."""
-        changed = object.__new__(type(self))
+        changed = type(self)()
         changed.__dict__ = self.__dict__ | changes
         return changed
 
@@ -91,7 +92,7 @@ def spend(s: BaseSituation, steps: int = 1) -> Work:
     if work is None:
         work = s._work = Work()
     work.steps += steps
-    if work.steps > MOST_STEPS:
+    if work.steps > work.most_steps:
         raise LimitError(
             f"The rules took more than {MOST_STEPS:,} steps, the most for one resolution. Does a loop never end?"
         )

@@ -2,32 +2,117 @@
 
 A frame is a product. Variables that have one value are kept once; the others stand in independent factors, stored by
 column so that a step is one `map`. Factors are multiplied together only when a step reads from several. The first
-factor carries the chance of being here at all, and each of the others adds up to 1. Nothing is changed in place, so
-the branches of a test can share what they leave alone.
+factor carries the chance of being here at all, and each of the others adds up to 1. A stored factor never changes, so
+the branches of a test can share those that they leave alone.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from collections.abc import Set as AbstractSet
 from itertools import chain, compress, repeat
 from math import gcd, lcm
 from operator import mul, not_
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..budget import Budget
 from ..chances import Weights
 
 
-class Factor(NamedTuple):
-    columns: dict[str, Sequence[Any]]
-    weights: Sequence[int]
-    total: int
-    is_merged: bool = True  # No two rows are the same.
+class Factor:
+    __slots__ = ("columns", "is_merged", "total", "weights")
+
+    def __init__(self, columns: dict[str, Any], weights: Sequence[int], total: int, is_merged: bool = True) -> None:
+        self.columns = columns
+        self.weights = weights
+        self.total = total
+        self.is_merged = is_merged  # No two rows are the same.
 
 
-class Frame(NamedTuple):
-    fixed: dict[str, Any]
-    factors: list[Factor]
+class Frame:
+    """A column hides any value of the same name in `fixed`. No factor has a column that no longer matters."""
+
+    __slots__ = ("factors", "fixed")
+
+    def __init__(self, fixed: dict[str, Any], factors: list[Factor]) -> None:
+        self.fixed = fixed
+        self.factors = factors
+
+    def rows(self, factor: Factor, names: Iterable[str]) -> list[Iterable[Any]]:
+        """The column of each name, where none of them is in another factor."""
+        columns, size = factor.columns, len(factor.weights)
+        return [columns[name] if name in columns else repeat(self.fixed[name], size) for name in names]
+
+    def gather(self, names: AbstractSet[str], budget: Budget, main: bool = False) -> int | None:
+        """Brings all of `names` into one factor, and gives its place; None if they are all fixed."""
+        factors = self.factors
+        found = None
+        for place in range(len(factors) - 1, -1, -1):
+            if (main and not place) or not names.isdisjoint(factors[place].columns):
+                if found is not None:
+                    factors[place] = _times(merged(factors[place], budget), merged(factors.pop(found), budget), budget)
+                found = place
+        return found
+
+    def put(self, place: int, factor: Factor, dead: AbstractSet[str]) -> None:
+        """Stores a factor that has just been made, less its `dead` columns. Rows now the same are merged later."""
+        for name in dead:
+            if factor.columns.pop(name, None) is not None:
+                factor.is_merged = False
+        if factor.columns or not place:
+            self.factors[place] = factor
+        else:
+            del self.factors[place]
+
+    def keep(self, live: AbstractSet[str]) -> Frame:
+        """Forgets every variable but these."""
+        for place in range(len(self.factors) - 1, -1, -1):
+            factor = self.factors[place]
+            if not factor.columns.keys() <= live:
+                self.put(
+                    place, Factor(factor.columns.copy(), factor.weights, factor.total), factor.columns.keys() - live
+                )
+        return self
+
+    def settle(self, budget: Budget) -> Frame:
+        """Merges the main factor's rows, and fixes each of its variables that is left with one value."""
+        factor = merged(self.factors[0], budget)
+        fixed = {name: column[0] for name, column in factor.columns.items() if column.count(column[0]) == len(column)}
+        self.fixed |= fixed
+        self.factors[0] = Factor(
+            {n: c for n, c in factor.columns.items() if n not in fixed}, factor.weights, factor.total
+        )
+        return self
+
+    def weights_of(self, names: Sequence[str], budget: Budget) -> Weights:
+        """The joint odds of some variables, as tuples. The frame is used up."""
+        self.keep(wanted := set(names)).gather(wanted, budget, main=True)
+        factor = self.factors[0]
+        if not factor.columns:
+            return Weights({tuple(map(self.fixed.__getitem__, names)): sum(factor.weights)}, factor.total)
+        factor = merged(factor, budget)
+        return Weights(
+            dict(zip(zip(*self.rows(factor, names), strict=True), factor.weights, strict=True)), factor.total
+        )
+
+    def split(self, test: str, budget: Budget) -> tuple[Frame | None, Frame | None]:
+        """The states in which a variable is true, and those in which it is false. The frame is used up."""
+        place = self.gather({test}, budget)
+        column = (self.fixed[test],) if place is None else self.factors[place].columns[test]
+        if all(column) or not any(column):
+            return (self, None) if column[0] else (None, self)
+        factor = self.factors.pop(place or 0)
+        main, *others = self.factors if place else (CERTAIN, *self.factors)
+        budget.spend(len(column) * (1 + len(factor.columns) // 8))
+        sides = []
+        for chosen in (column, list(map(not_, column))):
+            kept = {name: list(compress(values, chosen)) for name, values in factor.columns.items() if name != test}
+            weights = list(compress(factor.weights, chosen)) if kept else [sum(compress(factor.weights, chosen))]
+            side = Factor(kept, weights, factor.total, factor.is_merged or not kept)
+            if main is not CERTAIN:
+                side = _times(main := merged(main, budget), merged(side, budget), budget)
+            sides.append(Frame(self.fixed.copy(), [side, *others]))
+        return sides[0], sides[1]
 
 
 CERTAIN = Factor({}, (1,), 1)
@@ -36,85 +121,32 @@ CERTAIN = Factor({}, (1,), 1)
 def factor_of(names: Sequence[str], outcomes: Weights) -> Factor:
     """A factor from weights whose outcomes are tuples, with a place for each name."""
     columns = dict(zip(names, zip(*outcomes.of, strict=True), strict=False))
-    return Factor(columns, list(outcomes.of.values()), outcomes.total)  # type: ignore[arg-type]
-
-
-def rows(frame: Frame, factor: Factor, names: Iterable[str]) -> list[Iterable[Any]]:
-    """The column of each name, where none of them is in another factor."""
-    return [factor.columns[n] if n in factor.columns else repeat(frame.fixed[n], len(factor.weights)) for n in names]
-
-
-def gathered(frame: Frame, names: Collection[str], budget: Budget, main: bool = False) -> tuple[Frame, int | None]:
-    """The same frame with all of `names` in one factor, and that factor's place; None if they are all fixed."""
-    places = [place for place, factor in enumerate(frame.factors) if not factor.columns.keys().isdisjoint(names)]
-    if main and places[:1] != [0]:
-        places.insert(0, 0)
-    if len(places) < 2:
-        return frame, places[0] if places else None
-    factors = list(frame.factors)
-    product = factors[places[0]]
-    for place in reversed(places[1:]):
-        product = _times(merged(product, budget), merged(factors.pop(place), budget), budget)
-    factors[places[0]] = product
-    return Frame(frame.fixed, factors), places[0]
-
-
-def only(frame: Frame, live: Collection[str], gone: str = "") -> Frame:
-    """Forgets the variables that no longer matter, and `gone`. Rows that are now the same are merged later."""
-    factors: list[Factor] = []
-    for factor in frame.factors:
-        for name in factor.columns:
-            if name == gone or name not in live:
-                columns = {name: column for name, column in factor.columns.items() if name in live and name != gone}
-                factor = Factor(columns, factor.weights, factor.total, False)
-                break
-        if factor.columns or not factors:
-            factors.append(factor)
-    return Frame(frame.fixed, factors)
+    return Factor(columns, list(outcomes.of.values()), outcomes.total)
 
 
 def merged(factor: Factor, budget: Budget) -> Factor:
     if factor.is_merged:
         return factor
-    weights = _summed(factor.columns.values(), factor, budget)
-    return factor_of(list(factor.columns), weights)
+    columns = factor.columns
+    budget.spend(len(factor.weights) * (1 + len(columns) // 4))
+    states: Iterable[Any] = zip(*columns.values(), strict=True) if columns else repeat(())
+    if is_lone := len(columns) == 1:
+        (states,) = columns.values()
+    weights: dict[Any, int] = {}
+    known = weights.get
+    for state, weight in zip(states, factor.weights, strict=False):
+        weights[state] = known(state, 0) + weight
+    summed = reduced(Weights(weights, factor.total)) if factor.total >> 60 else Weights(weights, factor.total)
+    if is_lone:
+        return Factor(dict.fromkeys(columns, list(weights)), list(summed.of.values()), summed.total)
+    return factor_of(list(columns), summed)
 
 
-def settled(frame: Frame, budget: Budget) -> Frame:
-    """Merges the main factor's rows, and fixes each of its variables that is left with one value."""
-    factor = merged(frame.factors[0], budget)
-    fixed = {name: column[0] for name, column in factor.columns.items() if column.count(column[0]) == len(column)}
-    if fixed:
-        factor = factor._replace(columns={name: column for name, column in factor.columns.items() if name not in fixed})
-    return Frame(frame.fixed | fixed, [factor, *frame.factors[1:]])
-
-
-def weights_of(frame: Frame, names: Sequence[str], budget: Budget) -> Weights:
-    """The joint odds of some variables, as tuples."""
-    frame, _ = gathered(only(frame, names), names, budget, main=True)
-    return _summed(rows(frame, frame.factors[0], names), frame.factors[0], budget)
-
-
-def split(frame: Frame, test: str, budget: Budget) -> tuple[Frame | None, Frame | None]:
-    """The states in which a variable is true, and those in which it is false."""
-    column = next((factor.columns[test] for factor in frame.factors if test in factor.columns), None)
-    if column is None or all(column) or not any(column):
-        return (frame, None) if (frame.fixed[test] if column is None else column[0]) else (None, frame)
-    frame, _ = gathered(frame, (test,), budget, main=True)
-    (columns, weights, total, is_merged), *others = frame.factors
-    budget.spend(len(weights) * (1 + len(columns) // 8))
-    sides = []
-    for chosen in (columns[test], list(map(not_, columns[test]))):
-        kept = {name: list(compress(column, chosen)) for name, column in columns.items() if name != test}
-        sides.append(Frame(frame.fixed, [Factor(kept, list(compress(weights, chosen)), total, is_merged), *others]))  # type: ignore[arg-type]
-    return sides[0], sides[1]
-
-
-def joined(frames: Sequence[Frame], live: Collection[str], budget: Budget) -> Frame | None:
+def joined(frames: Sequence[Frame], live: AbstractSet[str], budget: Budget) -> Frame | None:
     """The states of several branches together."""
     if len(frames) < 2:
-        return only(frames[0], live) if frames else None
-    frames = [only(frame, live) for frame in frames]
+        return frames[0].keep(live) if frames else None
+    frames = [frame.keep(live) for frame in frames]
     first = frames[0]
     shared = [side for side in first.factors[1:] if all(any(side is f for f in frame.factors) for frame in frames)]
     apart = {name for side in shared for name in side.columns}
@@ -123,14 +155,15 @@ def joined(frames: Sequence[Frame], live: Collection[str], budget: Budget) -> Fr
         if name in live and name not in apart and any(frame.fixed.get(name, value) != value for frame in frames):
             varying.add(name)
     names = sorted(varying)
-    frames = [gathered(frame, varying, budget, main=True)[0] for frame in frames]
+    for frame in frames:
+        frame.gather(varying, budget, main=True)
     total = lcm(*(frame.factors[0].total for frame in frames))
     columns: dict[str, Any] = {name: [] for name in names}
     weights: list[int] = []
     for frame in frames:
         factor = frame.factors[0]
         weights += factor.weights if factor.total == total else map(mul, factor.weights, repeat(total // factor.total))
-        for name, column in zip(names, rows(frame, factor, names), strict=True):
+        for name, column in zip(names, frame.rows(factor, names), strict=True):
             columns[name] += column
     budget.check_states(len(weights))
     return Frame(first.fixed, [Factor(columns, weights, total, False), *shared])
@@ -173,24 +206,17 @@ def reduced(weights: Weights) -> Weights:
     return Weights({outcome: weight // common for outcome, weight in weights.of.items()}, weights.total // common)
 
 
-def _summed(columns: Collection[Iterable[Any]], factor: Factor, budget: Budget) -> Weights:
-    budget.spend(len(factor.weights) * (1 + len(columns) // 4))
-    if not columns:
-        return reduced(Weights({(): sum(factor.weights)}, factor.total))
-    weights: dict[Any, int] = {}
-    known = weights.get
-    for state, weight in zip(zip(*columns, strict=True), factor.weights, strict=True):
-        weights[state] = known(state, 0) + weight
-    return reduced(Weights(weights, factor.total)) if factor.total >> 60 else Weights(weights, factor.total)
-
-
 def _times(first: Factor, second: Factor, budget: Budget) -> Factor:
     size, other = len(first.weights), len(second.weights)
+    budget.check_denominator(total := first.total * second.total)
+    if other == 1 and not second.columns:
+        return Factor(first.columns, list(map(mul, first.weights, repeat(second.weights[0]))), total)
+    if size == 1 and not first.columns:
+        return Factor(second.columns, list(map(mul, second.weights, repeat(first.weights[0]))), total)
     budget.check_states(size * other)
     budget.spend(size * other * (1 + len(first.columns) // 8))
-    budget.check_denominator(first.total * second.total)
     columns: dict[str, Any] = {name: list(column) * other for name, column in first.columns.items()}
     for name, column in second.columns.items():
         columns[name] = list(chain.from_iterable(map(repeat, column, repeat(size))))
     weights = [a * b for b in second.weights for a in first.weights]
-    return Factor(columns, weights, first.total * second.total)
+    return Factor(columns, weights, total)

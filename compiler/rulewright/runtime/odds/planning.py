@@ -30,20 +30,21 @@ class Compute(NamedTuple):
     target: str
     formula: Formula
     costly: bool
-    live: Names
+    reads: Names
+    dead: Names  # What it reads or sets that nothing reads later.
 
 
 class Draw(NamedTuple):
-    """Sets `targets` at random. `kind` is "total", "faces", "readings", "call", "recursion" or "tail"."""
+    """Sets `targets` at random. `kind` is "total", "faces", "readings", "call", "tally", "recursion" or "tail"."""
 
     kind: str
     targets: tuple[str, ...]
     formulas: tuple[Formula | None, ...]
     reads: tuple[str, ...]
-    live: Names
+    dead: Names
     program: Program | None = None
     wanted: tuple[str, ...] = ()
-    facts: tuple[str, ...] = ()  # The facts that the last formulas change.
+    facts: tuple[str, ...] = ()  # The facts that the formulas after the arguments change.
 
 
 class Arm(NamedTuple):
@@ -135,7 +136,8 @@ class _Planner:
             before = self._before(after, [step.target], formula.reads)
             if isinstance(step.value, str) and after.returns is not None:
                 before = before._replace(returns=tuple(step.value if v == step.target else v for v in after.returns))
-            return [Compute(step.target, formula, step.costly, after.live)], before
+            reads = frozenset(formula.reads)
+            return [Compute(step.target, formula, step.costly, reads, (reads | {step.target}) - after.live)], before
         if isinstance(step, steps.Stop):
             return [Finish()] if after.busy else [], self.end._replace(busy=after.busy)
         if isinstance(step, steps.Cases):
@@ -158,7 +160,12 @@ class _Planner:
             _formula(a) if p in needs else None for p, a in zip(program.parameters, step.arguments, strict=True)
         ]
         formulas += map(_formula, step.facts.values())
-        return Draw(kind, targets, tuple(formulas), _reads(formulas), after.live, program, wanted, tuple(step.facts))
+        formulas += [_formula(step.times)] if step.times else []
+        reads = _reads(formulas)
+        dead = frozenset(reads) - after.live
+        return Draw(
+            "tally" if step.times else kind, targets, tuple(formulas), reads, dead, program, wanted, (*step.facts,)
+        )
 
     def _cases(self, step: steps.Cases, after: _After) -> tuple[list[Any], _After]:
         cases = list(step.cases)
@@ -223,7 +230,8 @@ def _dice(step: steps.Roll | steps.RollEach, live: Names) -> Draw | None:
     targets = tuple(target for target in ([step.target] if readings is None else readings) if target in live)
     formulas = (_formula(step.dice), *(_formula(readings[target]) for target in targets if readings))
     kind = "total" if isinstance(step, steps.Roll) else "faces" if readings is None else "readings"
-    return Draw(kind, targets, formulas, _reads(formulas), live) if targets else None
+    reads = _reads(formulas)
+    return Draw(kind, targets, formulas, reads, frozenset(reads) - live) if targets else None
 
 
 def _reads(formulas: Iterable[Formula | None]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from math import lcm
 from typing import Any, NamedTuple
 
 from ..budget import Budget
-from ..chances import Weights, dice_odds, pool_weights, total_weights
+from ..chances import Weights, dice_odds, pool_weights, repeated, total_weights
 from ..dice import Dice
 from ..errors import MOST_CALL_DEPTH, Forbidden, MissingRoll
 from ..situations import BaseSituation, Work, spend
@@ -113,11 +113,15 @@ class Question:
         values: list[Any] = [each and each.work(*map(known.__getitem__, each.reads)) for each in step.formulas]
         if step.program:
             count = len(step.program.parameters)
-            changes = dict(caller.changes) | dict(zip(step.facts, values[count:], strict=True))
+            changes = dict(caller.changes) | dict(zip(step.facts, values[count:], strict=False))
             read = tuple((name, changes[name]) for name in step.program.facts if name in changes) if changes else ()
             request = Request(step.program, step.wanted, tuple(values[:count]), read)
             if step.kind == "tail":
                 return Weights({request: 1}, 1)
+            if step.kind == "tally":
+                if values[-1] <= 0:
+                    return Weights({(0,) * len(step.wanted): 1}, 1)
+                return repeated(self._called(request, depth), values[-1], self._budget)
             return self._called(request, depth - (step.kind == "recursion"))
         dice, *readings = values
         if step.kind == "readings":

@@ -9,14 +9,16 @@ from typing import Any
 
 from ..budget import Budget
 from ..chances import Weights
+from ..errors import MOST_STEPS
 from ..situations import Work
 from . import frames
 from .chains import Chain, Moves
-from .frames import CERTAIN, Factor, Frame
+from .frames import CERTAIN, Factor, Frame, merged
 from .planning import ORIGIN, TEST, Arm, Choose, Compute, Draw, Loop, Plan
 
 # What a step costs even with one state, so that an endless loop runs out of budget soon.
 _STEP_COST = 12
+_CALL_COST = 8
 
 # How many states and passes of a loop to explore before asking whether it may go on without end. One that carries a
 # mere tally, such as a count of rounds, usually does.
@@ -36,7 +38,7 @@ class Run:
         self._situation = given["s"]
         last = self._block(self._plan.steps, Frame(given, [CERTAIN]))
         ends = [*self._stopped, last] if last else self._stopped
-        return frames.added([frames.weights_of(end, self._plan.outputs, self._budget) for end in ends])
+        return frames.added([end.weights_of(self._plan.outputs, self._budget) for end in ends])
 
     def _block(self, steps: Sequence[Any], frame: Frame | None) -> Frame | None:
         for step in steps:
@@ -57,49 +59,49 @@ class Run:
         return frame
 
     def _compute(self, step: Compute, frame: Frame) -> Frame:
-        budget, (work, reads), target = self._budget, step.formula, step.target
-        frame, place = frames.gathered(frame, reads, budget)
+        target, (work, order), costly, reads, dead = step
+        budget, meter = self._budget, self._work
+        meter.steps, meter.most_steps = 0, MOST_STEPS
+        place = frame.gather(reads, budget)
         if place is None:
-            value = self._metered(work, *map(frame.fixed.__getitem__, reads))
-            return Frame({**frame.fixed, target: value}, frames.only(frame, step.live, target).factors)
+            frame.fixed[target] = work(*map(frame.fixed.__getitem__, order))
+            budget.spend(meter.steps + _STEP_COST)
+            return frame
         factor = frame.factors[place]
-        inputs = frames.rows(frame, factor, reads)
-        budget.spend(len(factor.weights) + _STEP_COST)
-        if step.costly:
+        if len(factor.columns) == 1:
+            factor = merged(factor, budget)
+        inputs, size = frame.rows(factor, order), len(factor.weights)
+        budget.spend(size + _STEP_COST)
+        # Resolver code counts its steps for all the states together, and they come out of the budget.
+        meter.most_steps += 100 * size
+        if costly and not (factor.is_merged and factor.columns.keys() <= reads):
             keys = list(zip(*inputs, strict=True))
-            known = {key: self._metered(work, *key) for key in dict.fromkeys(keys)}
-            column = list(map(known.__getitem__, keys))
+            known = {key: work(*key) for key in dict.fromkeys(keys)}
+            column, size = list(map(known.__getitem__, keys)), len(known)
         else:
             column = list(map(work, *inputs))
+        if costly:
+            budget.spend(meter.steps + _CALL_COST * size)
         is_merged = factor.is_merged and target not in factor.columns
-        factors = [f if f is factor or target not in f.columns else _without(f, target) for f in frame.factors]
-        factors[place] = Factor({**factor.columns, target: column}, factor.weights, factor.total, is_merged)
-        return frames.only(Frame(frame.fixed, factors), step.live)
-
-    def _metered(self, work: Callable[..., Any], *inputs: Any) -> Any:
-        """Resolver code counts its steps afresh for each state, and they come out of the budget."""
-        self._work.steps = 0
-        value = work(*inputs)
-        self._budget.spend(self._work.steps + _STEP_COST)
-        return value
+        frame.put(place, Factor({**factor.columns, target: column}, factor.weights, factor.total, is_merged), dead)
+        return frame
 
     def _drawn(self, step: Draw, frame: Frame) -> Frame | None:
-        budget = self._budget
+        budget, factors = self._budget, frame.factors
         budget.spend(_STEP_COST)
-        frame, place = frames.gathered(frame, step.reads, budget, main=step.kind == "tail")
+        place = frame.gather(frozenset(step.reads), budget, main=step.kind == "tail")
         if place is None:
             outcomes = self._draw(step, [frame.fixed[name] for name in step.reads])
-            fixed, factors = frames.only(frame, step.live.difference(step.targets))
-            is_whole = sum(outcomes.of.values()) == outcomes.total
-            if is_whole and len(outcomes.of) == 1:
-                return Frame({**fixed, **dict(zip(step.targets, next(iter(outcomes.of)), strict=True))}, factors)
-            if is_whole:
-                return Frame(fixed, [*factors, frames.factor_of(step.targets, outcomes)])
-            main = frames.merged(factors[0], budget)
-            main = frames.expanded(main, step.targets, [outcomes] * len(main.weights), budget)
-            return Frame(fixed, [main, *factors[1:]]) if main.weights else None
-        factor = frames.merged(frame.factors[place], budget)
-        keys = list(zip(*frames.rows(frame, factor, step.reads), strict=True)) or [()] * len(factor.weights)
+            if sum(outcomes.of.values()) != outcomes.total:
+                main = merged(factors[0], budget)
+                factors[0] = frames.expanded(main, step.targets, [outcomes] * len(main.weights), budget)
+            elif len(outcomes.of) == 1:
+                frame.fixed.update(zip(step.targets, *outcomes.of, strict=True))
+            else:
+                factors.append(frames.factor_of(step.targets, outcomes))
+            return frame if outcomes.of else None
+        factor = merged(factors[place], budget)
+        keys = list(zip(*frame.rows(factor, step.reads), strict=True)) or [()] * len(factor.weights)
         known = {key: self._draw(step, key) for key in dict.fromkeys(keys)}
         budget.spend(_STEP_COST * len(known))
         if step.kind == "tail":
@@ -107,20 +109,19 @@ class Run:
             for key, weight in zip(keys, factor.weights, strict=True):
                 self.tail_calls.append(Weights(dict.fromkeys(known[key].of, weight), factor.total))
             return None
-        factor = frames.expanded(factor, step.targets, list(map(known.__getitem__, keys)), budget)
+        factors[place] = factor = frames.expanded(factor, step.targets, list(map(known.__getitem__, keys)), budget)
         if not factor.weights:
             return None
-        factors = [_without(f, *step.targets) for f in frame.factors]
-        factors[place] = factor
-        frame = Frame(frame.fixed, factors)
         if place and any(sum(each.of.values()) != each.total for each in known.values()):
-            frame, _ = frames.gathered(frame, factor.columns, budget, main=True)  # Only the first may fall short of 1.
-        return frames.only(frame, step.live)
+            frame.gather(factor.columns.keys(), budget, main=True)  # Only the first may fall short of 1.
+            place, factor = 0, Factor(factors[0].columns.copy(), factors[0].weights, factors[0].total)
+        frame.put(place, factor, step.dead)
+        return frame
 
     def _tested(self, arm: Arm, frame: Frame | None) -> tuple[Frame | None, Frame | None]:
         frame = self._block(arm.first, frame)
-        passed, failed = frames.split(frame, TEST, self._budget) if frame else (None, None)
-        return passed and frames.only(passed, arm.live), failed and frames.only(failed, arm.rest)
+        passed, failed = frame.split(TEST, self._budget) if frame else (None, None)
+        return passed and passed.keep(arm.live), failed and failed.keep(arm.rest)
 
     def _choose(self, step: Choose, frame: Frame | None) -> Frame | None:
         ends = []
@@ -135,7 +136,7 @@ class Run:
     def _repeat(self, step: Loop, frame: Frame | None) -> Frame | None:
         done = []
         while frame:
-            frame, left = self._tested(step.arm, frames.settled(frame, self._budget))
+            frame, left = self._tested(step.arm, frame.settle(self._budget))
             done += [left] if left else []
             frame = self._block(step.arm.body, frame)
         return frames.joined(done, step.arm.rest, self._budget)
@@ -148,11 +149,11 @@ class Run:
         if id(step) not in self._chains:
             explore = partial(self._moves, step, own, (left, stopped))
             self._chains[id(step)] = Chain(explore, budget, _PATIENCE[step.only_steers])
-        frame, _ = frames.gathered(frame, own, budget, main=True)
-        main = frames.merged(frame.factors[0], budget)
+        frame.gather(step.touched, budget, main=True)
+        main = merged(frame.factors[0], budget)
         riders = [name for name in main.columns if name not in step.leaves]
         starts: dict[tuple[Any, ...], dict[Any, int]] = {}
-        columns = frames.rows(frame, main, riders + own)
+        columns = frame.rows(main, riders + own)
         for *values, weight in zip(*columns, main.weights, strict=True):
             states, state = starts.setdefault(tuple(values[: len(riders)]), {}), tuple(values[len(riders) :])
             states[state] = states.get(state, 0) + weight
@@ -168,24 +169,24 @@ class Run:
                 weights = {riding + end: weight * mass for (stops, end), weight in endings.items() if stops == side}
                 part += [Weights(weights, total * main.total)] if weights else []
         normal, early = (
-            Frame(frame.fixed, [frames.factor_of(riders + names, frames.added(part)), *frame.factors[1:]])
+            Frame(frame.fixed.copy(), [frames.factor_of(riders + names, frames.added(part)), *frame.factors[1:]])
             if part
             else None
             for names, part in zip((left, stopped), parts, strict=True)
         )
         self._stopped += [early] if early else []
-        return normal and frames.only(normal, step.arm.rest)
+        return normal and normal.keep(step.arm.rest)
 
     def _moves(self, step: Loop, own: list[str], ends: tuple[list[str], list[str]], states: list[Any]) -> list[Moves]:
         """One pass of a loop from each of some states, all at once."""
         budget, outer, self._stopped = self._budget, self._stopped, []
         start = Weights({(origin, *state): 1 for origin, state in enumerate(states)}, 1)
-        frame = frames.settled(Frame({"s": self._situation}, [frames.factor_of([ORIGIN, *own], start)]), budget)
+        frame = Frame({"s": self._situation}, [frames.factor_of([ORIGIN, *own], start)]).settle(budget)
         passed, failed = self._tested(step.arm, frame)
         groups = [([self._block(step.arm.body, passed)], own), ([failed], ends[0]), (self._stopped, ends[1])]
         self._stopped = outer
         parts = [
-            (side, frames.weights_of(end, [ORIGIN, *names], budget))
+            (side, end.weights_of([ORIGIN, *names], budget))
             for side, (group, names) in enumerate(groups, -1)
             for end in group  # type: ignore[attr-defined]
             if end
@@ -201,11 +202,3 @@ class Run:
                     out, end = moves[row[0]].out, (side, row[1:])
                     out[end] = out.get(end, 0) + weight * scale
         return moves
-
-
-def _without(factor: Factor, *names: str) -> Factor:
-    if factor.columns.keys().isdisjoint(names):
-        return factor
-    return Factor(
-        {n: column for n, column in factor.columns.items() if n not in names}, factor.weights, factor.total, False
-    )

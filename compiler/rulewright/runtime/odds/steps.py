@@ -45,6 +45,7 @@ class Call:
     facts: Mapping[str, Work] = field(default_factory=dict)
     always: bool = False  # It may refuse, or never end.
     recursive: bool = False
+    times: Work | None = None  # Run it so many times, independently, and add up each of its results.
 
 
 @dataclass(frozen=True)
