@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import build, check, diff, editing, new, odds, run, sheet, site, tables
+from rulewright.cli import build, check, diff, editing, new, odds, run, serve, sheet, show, site, tables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -36,6 +36,7 @@ app.command()(new.new)
 app.command()(check.check)
 app.command()(build.build)
 app.command()(run.run)
+app.command()(show.show)
 app.command()(run.test)
 app.command()(odds.odds)
 app.command()(diff.diff)
@@ -43,5 +44,6 @@ app.command("import")(tables.import_)
 app.command()(tables.export)
 app.command()(editing.fmt)
 app.command()(editing.lsp)
+app.command()(serve.serve)
 app.command()(sheet.sheet)
 app.command()(site.site)

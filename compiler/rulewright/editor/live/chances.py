@@ -1,0 +1,147 @@
+"""The exact odds of a rule's result as a chart and a table, beside those of the base where the rules are a variant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from heapq import nlargest
+from itertools import accumulate
+from typing import Any
+
+from rulewright.editor.live.situation import Situation
+from rulewright.printing.charts import Series, bar_chart
+from rulewright.printing.document import percent
+from rulewright.runtime.budget import Budget
+from rulewright.runtime.errors import Forbidden, MissingFact, RuleError
+from rulewright.runtime.odds.answers import Odds
+from rulewright.runtime.units import Quantity
+from rulewright.runtime.values import show
+from rulewright.wording import title_of
+
+_CHART_WIDTH = 340  # Narrow enough that its text can be read on a phone.
+_MOST_WORDED_BARS = 24
+_MOST_NUMBERED_BARS = 400
+_MOST_ROWS = 500
+_THIN_TAIL = Fraction(1, 2000)
+_RAISE_IT = " Or raise the budget."
+
+
+@dataclass(frozen=True)
+class Chances:
+    message: str = ""  # Why there are none.
+    title: str = ""
+    chart: str = ""
+    remarks: Sequence[str] = ()
+    headings: Sequence[str] = ()
+    rows: Sequence[tuple[str, Sequence[Fraction]]] = ()
+
+
+def chances(situation: Situation, progress: Callable[[int, str], object]) -> Chances:
+    """`progress` is called now and then, and may raise to abandon the question."""
+    if situation.problems:
+        return Chances("The odds will show once what is marked in red is mended.")
+    try:
+        ours = _odds(situation, progress)
+    except MissingFact as missing:
+        return Chances(situation.wanted(missing)[1])
+    except RuleError as error:
+        return Chances(str(error).replace(_RAISE_IT, " `rulewright odds --budget` can go further."))
+    named: list[tuple[str, Odds]] = [("", ours)]
+    remarks = []
+    base = situation.in_base()
+    if base and (base.result and base.result.name) == (situation.result and situation.result.name):
+        theirs = base.edition.rules.title
+        try:
+            named = [(situation.edition.rules.title, ours), (theirs, _odds(base, progress))]
+        except RuleError as error:
+            why = "it is not allowed" if isinstance(error, Forbidden) else str(error).removesuffix(_RAISE_IT)
+            remarks.append(f"There are no odds to compare in {theirs}: {why.rstrip('.')}.")
+    elif situation.edition.base:
+        remarks.append(f"{situation.edition.base.rules.title} has nothing like this to compare.")
+    try:
+        return _charted(title_of(situation.result or situation.item), named, remarks)
+    except RuleError as error:
+        return Chances(str(error))
+
+
+def _odds(situation: Situation, progress: Callable[[int, str], object]) -> Odds:
+    progress(0, "")
+    of = situation.result and situation.result.name
+    odds: Odds = situation.call("odds", of=of, budget=Budget(progress=progress))
+    return odds
+
+
+def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) -> Chances:
+    series = [Series(name, _by_label(odds)) for name, odds in named]
+    values = {show(value): value for _, odds in named for value in odds}
+    is_numeric = all(odds.is_numeric for _, odds in named)
+    labels = list(values)
+    if is_numeric:
+        with suppress(TypeError, RuleError):  # A variant may have turned a number into an amount.
+            labels = sorted(values, key=values.__getitem__)
+    charted = _bulk(labels, series) if is_numeric else labels
+    if is_numeric and charted and all(type(value) is int for value in values.values()):
+        # Totals that cannot come up keep their place, so that the bars stand on a true scale.
+        low, high = values[charted[0]], values[charted[-1]]
+        if high - low < min(_MOST_NUMBERED_BARS, 4 * len(charted)) and len(charted) > 4:
+            charted = list(map(str, range(low, high + 1)))
+    charted = _likeliest(charted, series, _MOST_NUMBERED_BARS if is_numeric else _MOST_WORDED_BARS)
+    said = []
+    if is_numeric and labels:
+        said.append(f"Average: {'; '.join(_in(_decimal(odds.mean), name) for name, odds in named)}.")
+    if len(series) == 2 and series[0].values == series[1].values:
+        said.append("The house rules leave these odds as they were.")
+    if left := set(labels) - set(charted):
+        share = percent(max(sum((each.values.get(label, 0) for label in left), Fraction(0)) for each in series))
+        said.append(f"The chart leaves out {len(left):,} of the rarer results ({share} in all).")
+    said += (f"{_in(f'{percent(odds.unresolved)} is unresolved', name)}." for name, odds in named if odds.unresolved)
+    listed = _likeliest(labels, series, _MOST_ROWS)
+    if len(listed) < len(labels):
+        said.append(f"The table has the {_MOST_ROWS} likeliest results. `rulewright odds` lists them all.")
+    shown = set(charted)
+    drawn = [Series(each.name, {k: v for k, v in each.values.items() if k in shown}) for each in series]
+    return Chances(
+        "" if labels else "This never comes to an end.",
+        title,
+        bar_chart("", drawn, charted, _CHART_WIDTH) if labels else "",
+        [*said, *remarks],
+        [each.name or "Chance" for each in series],
+        [(label, [each.values.get(label, Fraction(0)) for each in series]) for label in listed],
+    )
+
+
+def _by_label(odds: Odds) -> dict[str, Fraction]:
+    """The base's members are of other classes than the variant's, so outcomes are matched by how they print."""
+    found: dict[str, Fraction] = {}
+    for value, chance in odds.items():
+        found[show(value)] = found.get(show(value), 0) + chance
+    return found
+
+
+def _bulk(labels: list[str], series: Sequence[Series]) -> list[str]:
+    """The numbers without their long thin tails, which would squeeze the bars that matter into a corner."""
+
+    def thin(ordered: Sequence[str]) -> int:
+        sums = accumulate(max(each.values.get(label, 0) for each in series) for label in ordered)
+        return next((count for count, total in enumerate(sums) if total >= _THIN_TAIL), 0)
+
+    return labels[thin(labels) : len(labels) - thin(labels[::-1])] if len(labels) > _MOST_WORDED_BARS else labels
+
+
+def _likeliest(labels: list[str], series: Sequence[Series], most: int) -> list[str]:
+    kept = set(nlargest(most, labels, key=lambda label: max(each.values.get(label, 0) for each in series)))
+    return [label for label in labels if label in kept]
+
+
+def _decimal(mean: Any) -> str:
+    if isinstance(mean, Quantity):
+        return f"{_decimal(mean.amount)} {mean.unit}"
+    number = Decimal(mean.numerator) / mean.denominator
+    return f"{number:.2f}".rstrip("0").rstrip(".") if 1 <= abs(number) < 10**9 else f"{number:.3g}"
+
+
+def _in(text: str, name: str) -> str:
+    return f"{text} in {name}" if name else text

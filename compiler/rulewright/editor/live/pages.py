@@ -1,0 +1,96 @@
+"""Fills the templates. Jinja escapes every word of the author's, and only our own charts go in as they are."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from rulewright import model
+from rulewright.diagnostics import Diagnostic, Label
+from rulewright.printing import layout
+from rulewright.printing.document import Deck, Entry, Picture, Table, percent
+from rulewright.wording import real_signs, title_of
+
+_EXCERPT_REACH = 120  # How many characters of a line are shown on each side of a fault.
+_WIDEST_IN_A_COLUMN = 62  # In characters, for a table with all of its prose wrapped.
+
+
+def render(template: str, **context: object) -> str:
+    return _TEMPLATES.get_template(template).render(context)
+
+
+class _Excerpt(NamedTuple):
+    file: str
+    line: int
+    label: str
+    before: str
+    marked: str
+    after: str
+
+
+def _excerpts(found: Diagnostic) -> Iterator[_Excerpt]:
+    for span, label in (Label(found.span, ""), *found.labels):
+        if span.source.text:
+            line, start = span.source.line(span.line), span.column - 1
+            end = start + min(span.end - span.start, 2 * _EXCERPT_REACH)
+            parts = line[:start][-_EXCERPT_REACH:], line[start:end], line[end : end + _EXCERPT_REACH]
+            yield _Excerpt(span.source.name, span.line, label, *parts)
+
+
+def _link_to(subject: model.Declaration | None) -> str:
+    """A rule's form, or any other declaration's place among all the rules."""
+    if isinstance(subject, model.Callable):
+        return f"/play/{quote(subject.name)}"
+    if subject is None or (isinstance(subject, model.Record) and subject.origin != "record"):
+        return ""
+    return f"/#{quote(_anchor(subject))}"
+
+
+def _anchor(subject: model.Declaration) -> str:
+    return f"{_kind(subject)}-{subject.name}"
+
+
+def _kind(thing: object) -> str:
+    return type(thing).__name__.lower()
+
+
+def _figure_columns(table: Table) -> set[int]:
+    return {at for at in range(len(table.headings)) if at and layout.is_numeric(row.cells[at] for row in table.rows)}
+
+
+def _is_wide(entry: Entry) -> bool:
+    """Whether an entry needs the whole width of the sheet."""
+
+    def width(table: Table) -> int:
+        columns = zip(*(row.cells for row in table.rows), strict=False)
+        return sum(3 + min(16, max(3, *(len(str(cell)) for cell in column))) for column in columns)
+
+    return any(
+        width(block) > _WIDEST_IN_A_COLUMN if isinstance(block, Table) else isinstance(block, Picture | Deck)
+        for block in entry.blocks
+    )
+
+
+def _code(message: str) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.globals.update(anchor=_anchor, excerpts=_excerpts, figure_columns=_figure_columns, link_to=_link_to)
+_TEMPLATES.tests.update(item=lambda subject: isinstance(subject, model.Callable), wide=_is_wide)
+_TEMPLATES.filters.update(
+    code=_code,
+    kind=_kind,
+    percent=percent,
+    picture=lambda svg: f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}",
+    signs=real_signs,
+    title_of=title_of,
+)

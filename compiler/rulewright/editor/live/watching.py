@@ -1,0 +1,162 @@
+"""Follows a rule set's files, and keeps the last version of it that compiled.
+
+The files are looked at when a page asks, not watched. So nothing runs while no page is open, and a save is seen
+however it was made: in place, by renaming, or on a network drive.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from weakref import WeakKeyDictionary
+
+from rulewright import model
+from rulewright.diagnostics import Diagnostic, Problem, in_order
+from rulewright.playing import Game
+from rulewright.printing import building
+from rulewright.printing.document import Document, Entry
+from rulewright.project import Compilation, Workspace, compile_rules, deep_recursion
+from rulewright.project.workspace import SUFFIX
+from rulewright.python import unload_package
+
+_SETTLING = 0.05  # In seconds. Some editors empty a file and then write it, and the empty file must not be read.
+
+_Stamps = dict[Path, object]
+
+
+@dataclass(frozen=True)
+class State:
+    revision: str  # Differs whenever a page would, even between two runs of the server.
+    diagnostics: Sequence[Diagnostic]
+    edition: Edition | None  # The last that compiled, if any has.
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self.diagnostics if found.severity == "error"]
+
+
+class LiveRules:
+    def __init__(self, source: str, variants: Sequence[str] = ()) -> None:
+        self.source = source
+        self._variants = variants
+        self._workspace = Workspace()
+        self._shelf = _Shelf()
+        self._lock = threading.Lock()
+        self._stamps: _Stamps = {}
+        self._read: object = None
+        self._state = State("", (), None)
+        self._compile()
+
+    def current(self) -> State:
+        """The state of the files as they are now, compiled again if any has changed."""
+        with self._lock:
+            if (stamps := _stamps(self._stamps)) != self._stamps:
+                for _ in range(20):
+                    time.sleep(_SETTLING)
+                    self._stamps, stamps = stamps, _stamps(stamps)
+                    if stamps == self._stamps:
+                        break
+                self._compile()
+            self._shelf.sweep()
+            return self._state
+
+    def _compile(self) -> None:
+        compilation = compile_rules(self.source, self._variants, workspace=self._workspace)
+        # A stamp from before the files were read is kept, so that a save during the compile is seen next time.
+        watched = _stamps({*compilation.files, *compilation.folders})
+        self._stamps = {path: self._stamps.get(path, stamp) for path, stamp in watched.items()}
+        read = [(source.name, source.text) for source in compilation.paths], list(map(str, compilation.diagnostics))
+        if read == self._read:
+            return
+        edition, diagnostics = self._state.edition, compilation.diagnostics
+        if compilation.rules:
+            try:
+                with deep_recursion():
+                    fresh = Edition(compilation, self._shelf)
+                    fresh.document()
+                edition = fresh
+            except Problem as problem:
+                diagnostics = tuple(in_order([*diagnostics, problem.diagnostic]))
+        self._read, self._state = read, State(os.urandom(6).hex(), diagnostics, edition)
+
+
+class Edition:
+    """One version of a rule set that compiled. Whatever is made from it is made when first wanted, and kept."""
+
+    def __init__(self, compilation: Compilation, shelf: _Shelf) -> None:
+        self.rules = compilation.require()
+        self.pdfs: dict[str, bytes] = {}
+        self._compilation = compilation
+        self._shelf = shelf
+        self._documents: dict[str, Document] = {}
+
+    @property
+    def game(self) -> Game:
+        return self._shelf.game(self)
+
+    @cached_property
+    def base(self) -> Edition | None:
+        base = self._compilation.base
+        return Edition(base, self._shelf) if base and base.rules else None
+
+    def document(self, sheet: str = "") -> Document:
+        """The sheet of that name, or with none, the whole reference."""
+        if sheet not in self._documents:
+            rules = self.rules
+            self._documents[sheet] = building.sheet(rules, rules.sheets[sheet]) if sheet else building.reference(rules)
+        return self._documents[sheet]
+
+    def item(self, name: str) -> model.Callable | None:
+        item = self.rules.items.get(name)
+        return None if item is None or item.is_original else item
+
+    def entry(self, item: model.Callable) -> Entry | None:
+        entries = (entry for section in self.document().sections for entry in section.entries)
+        return next((e for e in entries if isinstance(e.subject, model.Callable) and e.subject.key == item.key), None)
+
+
+class _Shelf:
+    """Unloads each package once no edition has it. Editions of the same text share one, and a request may hold one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: WeakKeyDictionary[Edition, Game] = WeakKeyDictionary()
+        self._loaded: set[ModuleType] = set()
+
+    def game(self, edition: Edition) -> Game:
+        with self._lock:
+            if edition not in self._held:
+                self._held[edition] = Game(edition.rules)
+                self._loaded.add(self._held[edition].package)
+            return self._held[edition]
+
+    def sweep(self) -> None:
+        if self._lock.acquire(blocking=False):
+            try:
+                for package in self._loaded - {game.package for game in self._held.values()}:
+                    self._loaded.remove(package)
+                    unload_package(package)
+            finally:
+                self._lock.release()
+
+
+def _stamps(paths: Iterable[Path]) -> _Stamps:
+    return {path: _stamp(path) for path in paths}
+
+
+def _stamp(path: Path) -> object:
+    """Something that changes when a file does, or when a folder gains or loses what could be a rule set."""
+    with suppress(OSError):
+        if path.is_dir():
+            with os.scandir(path) as entries:
+                return {entry.name for entry in entries if entry.name.lower().endswith(SUFFIX) or entry.is_dir()}
+        status = path.stat()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return None
