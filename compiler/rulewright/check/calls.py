@@ -23,8 +23,8 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
         variable, symbol = scope.variable(callee), context.find(context.values, callee)
         is_fact = symbol and isinstance(symbol.declaration, ast.Fact)
         held = variable.type if variable else context.fact_type(callee.key) if is_fact else None
-        copies = held is not None and held.kind == "record"
         record = context.find(context.types, callee)
+        copies = held is not None and (held.kind == "record" or (held.kind == "unknown" and record is not None))
         if record and isinstance(record.declaration, ast.Record):
             # `Figure(...)` makes one and `figure(...)` copies one, where both names exist.
             other = variable.span.text if variable else symbol.declaration.name.text if symbol else None

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rulewright import model
 from rulewright.check import expressions
@@ -30,7 +31,7 @@ class Heading:
     title: str
     type: ast.Type | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return name_from(self.title)
 
@@ -222,6 +223,7 @@ def _odd_cell(context: Context, text: str, span: Span, expectation: str) -> Prob
     hint = "Mend it, or put `: text` in the column's heading if the column is meant to be words."
     message = f"`{text[:60]}` {expectation}."
     if isinstance(read, cells.Amount) and read.unit and read.unit not in context.units:
+        hint += f" If `{read.unit}` is a unit, declare it: `unit {read.unit}`."
         return misspelt("odd-cell", span, message, read.unit, context.units, hint)
     if folded(text) in context.values:
         hint = f"To use the value of `{text}`, put it in braces: {{{text}}}."

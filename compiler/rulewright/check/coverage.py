@@ -203,6 +203,9 @@ def _report_gaps(
         beside = [row.keys[0].span for row in (above and ends[above[1]][1], below) if row] or [table.span]
         message = f'The table "{table.title}" has no result for {_situation(readers, [keys])}.{_how_often(table, keys)}'
         hint = f"Add a row for {reader.words(keys, ',')}, or widen a row beside it."
+        if not reader.is_whole and keys[0].low[1] and not keys[0].high[1]:
+            name = reader.column.parameter.name
+            hint = f"Keys can have fractions here. Write rows such as `> 5 to 10`, or head the column `{name} up to`."
         context.report(
             "table-gap", beside[0], message, hint, *(Label(span, "the row before the gap") for span in beside[1:])
         )

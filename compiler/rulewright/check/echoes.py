@@ -23,7 +23,7 @@ def without_echoes(context: Context, repaired: list[Span]) -> list[Diagnostic]:
     ]
     found = [each for each, following in zip_longest(found, found[1:]) if not _encloses(each, following)]
     # Where the name that was meant is used elsewhere, its declaration is right, so each slip is one of its own.
-    used = {name_from(use.text) for use, _ in context.references} if context.diagnostics else set()
+    used = {name_from(use.text) for use, place in context.references if use != place} if context.diagnostics else set()
     groups: dict[object, list[Diagnostic]] = {}
     for each in found:
         is_shared = each.code in _UNKNOWN and not (each.edit and name_from(each.edit.text) in used)
@@ -42,6 +42,6 @@ def _folded(first: Diagnostic, *others: Diagnostic) -> Diagnostic:
     if not others:
         return first
     labels = tuple(Label(other.span, "and here") for other in others[:_MOST_LABELS])
-    return replace(
-        first, message=f"{first.message} It is used in {len(others) + 1} places.", labels=first.labels + labels
-    )
+    # It may well be the declaration that is misspelt, so no edit is safe.
+    message = f"{first.message} It is used in {len(others) + 1} places."
+    return replace(first, message=message, labels=first.labels + labels, edit=None)

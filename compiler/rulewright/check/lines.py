@@ -71,10 +71,12 @@ def _check_labels(context: Context, lines: Sequence[ast.AnyLine], seen: dict[str
             _check_labels(context, line.lines, seen)
 
 
-def _total(scope: Scope, nodes: Sequence[ast.AnyLine], fold: str) -> tuple[Lines, Type, Type]:
+def _total(
+    scope: Scope, nodes: Sequence[ast.AnyLine], fold: str, start: Type = model.UNKNOWN
+) -> tuple[Lines, Type, Type]:
     """The lines of one running total, its type at the end, and the type that holds it all along."""
     outer = scope.so_far, scope.purpose
-    total = widest = model.UNKNOWN  # Until a line adds something, the total is a 0 that goes with any unit.
+    total = widest = start  # Until a line adds something, the total is a 0 that goes with any unit.
     lines: list[model.Line | model.Group | model.Require] = []
     for node in nodes:
         scope.so_far = model.WHOLE if total.kind == "unknown" else total
@@ -96,13 +98,10 @@ def _line(scope: Scope, node: ast.Line | ast.Group, total: Type, fold: str) -> t
     when = expressions.optional_test(scope, node.when)
     note = expressions.note(context, node.note)
     if isinstance(node, ast.Group):
-        lines, type, widest = _total(scope, node.lines, node.fold)
+        # A group counts in the unit of the total that it is added to.
+        lines, type, widest = _total(scope, node.lines, node.fold, total if total.unit else model.UNKNOWN)
         group = model.Group(node.span, node.label.text, node.fold, when, lines, type, widest, node.page, note)
-        # A group counts in its own unit, so one in another unit than the total's is not allowed.
-        added = _added(context, model.Item(node.span, type), total, "add" if fold == "sum" else fold)
-        if type.unit and added.unit != type.unit:
-            raise mismatch(context, model.Item(node.span, model.WHOLE), added)
-        return group, added
+        return group, _added(context, model.Item(node.span, type), total, "add" if fold == "sum" else fold)
     value = expressions.expression(scope, node.value)
     if is_unknown(value) or value.type.kind == "nothing":
         return model.Line(node.span, node.label.text, node.operation, when, value, node.page, note), total

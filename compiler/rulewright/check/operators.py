@@ -8,7 +8,7 @@ from typing import Any
 from rulewright import model
 from rulewright.check import expressions, names
 from rulewright.check.context import Context, Scope, is_unknown, quoted
-from rulewright.check.types import convert, in_words, is_zero, mismatch, needs_roll, present, shared_type
+from rulewright.check.types import backwards, convert, in_words, is_zero, mismatch, needs_roll, present, shared_type
 from rulewright.diagnostics import Edit, Problem
 from rulewright.model import Expression, Type
 from rulewright.syntax import ast
@@ -100,6 +100,9 @@ def compare(scope: Scope, node: ast.Binary, left: Expression, right: Expression)
         ends = [ordered(context, end) for end in (left, right.low, right.high) if end]
         type = shared_type(context, ends)
         left, *ends = (convert(context, end, type) for end in ends)
+        known: list[Any] = [end.value for end in ends if isinstance(end, model.Constant) and end.type.is_numeric]
+        if len(known) == 2 and known[0] > known[1]:
+            raise backwards(right.span)
         right = model.Range(right.span, model.list_of(type), right.low and ends[0], right.high and ends[-1])
     elif operator in ("in", "not in"):
         right = present(context, right)

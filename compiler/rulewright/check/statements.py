@@ -163,11 +163,31 @@ class Body:
         try:
             if variable.role != "local":
                 return expressions.fitted(self.scope, node, variable.type.unbounded, f"`{name.text}`")
+            self._take_unit(variable, node)
             known = None if variable.type.kind in ("unknown", "nothing") else variable.type
             known = model.UNKNOWN if name.key in self.context.broken else known
             return self._widened(variable, expressions.expression(self.scope, node, known), name)
         finally:
             self.scope.set(variable)
+
+    def _take_unit(self, variable: Variable, node: ast.Expression) -> None:
+        """A total that starts at 0 takes the unit of what is added to it, as in `moved = moved + 2 yd`."""
+        added = None
+        while isinstance(node, ast.Binary) and node.operator in ("+", "-"):
+            added = node.right
+            node = node.left
+        if (
+            added
+            and variable.type == model.WHOLE
+            and isinstance(node, ast.Name)
+            and self.scope.variable(node) is variable
+        ):
+            mark, unset = self.context.mark(), self.scope.unset
+            type = expressions.expression(self.scope, added).type
+            self.context.rewind(mark)
+            self.scope.unset = unset
+            if type.unit:
+                variable.type, self.scope.widened = type.required.unbounded, variable
 
     def _widened(self, variable: Variable, value: Expression, name: ast.Name) -> Expression:
         if variable.role == "local":

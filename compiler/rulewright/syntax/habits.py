@@ -90,6 +90,8 @@ def _is_plausible(site: Site, place: int, theirs: tuple[str, ...], ours: str) ->
         return site.type(place - 1) == "NUMBER" and site.touches(place)  # Otherwise it is a sum that is not finished.
     if theirs == ("-",):
         return site.type(place - 1) == site.type(place + 1) == "NUMBER"
+    if theirs == ("for",) and ours == "for each":
+        return site.word(place + 2) == "in"
     if ours == "in" and theirs[0] != "is":
         return site.word(0) == "for"
     if ours in ("but at most", "but at least", "*", "+", "-") and site.word(place + 1) == "(":
@@ -105,7 +107,7 @@ def _respelled(site: Site, span: Span, ours: str, is_sign: bool) -> Slip:
     message = f"The rules say `{ours}` here, not `{span.text}`."
     if ours == "*":
         message = f"Multiplying is written with `*`, not `{span.text}`."
-    is_sure = ours in ("and", "or", "not", "!=", "else if", "^") or (ours == "*" and span.text in "xX")
+    is_sure = ours in ("and", "or", "not", "!=", "else if", "for each", "^") or (ours == "*" and span.text in "xX")
     edit = Edit(span, before + ours + after)
     return Slip(code, span, message, f"Write `{ours}`.", edit, "sure" if is_sure else "likely")
 
@@ -177,6 +179,9 @@ def signs(site: Site) -> Iterator[Slip]:
     elif word in (";", ".", ",", ":") and place == len(site.tokens) - 1:
         span = site.span(place)
         yield Slip("syntax", span, f"This line should not end in `{word}`.", "Remove it.", Edit(span, ""))
+    elif before == "." and place == len(site.tokens):
+        span = site.span(place - 1)
+        yield Slip("syntax", span, "This line should not end in `.`.", "Remove it.", Edit(span, ""))
     elif before == "in" and site.type(place - 2) == "NUMBER" and site.probe.accepts("NUMBER"):
         span = site.span(place - 1)
         message = "Outside a table, `in` tests a list or a range, so it cannot mean inches."

@@ -104,11 +104,11 @@ def _check_opening(lines: list[Line], problems: list[Diagnostic]) -> None:
     """A rule or a condition may end in `:` or in `=`. Only the lines under it show when the wrong one was typed."""
     root, under = lines[0], lines[1:]
     kind = root.words[root.tokens[0].word == "replace" :][:1]
-    if not under or root.broken or not root.opens_block or kind not in (["rule"], ["condition"]):
+    if not under or root.broken or kind not in (["rule"], ["condition"]):
         return
     first = under[0]
     if kind == ["condition"]:
-        has_lines = first.tokens[0].type == "STRING" and first.has(":")
+        has_lines = first.tokens[0].type == "STRING" and first.words[1:2] == [":"]
         has_value = len(under) == 1 and not first.has(":") and first.tokens[0].type == "NAME"
     else:
         has_lines = first.starts_with(frozenset({"result", "step"}))
@@ -116,6 +116,18 @@ def _check_opening(lines: list[Line], problems: list[Diagnostic]) -> None:
         is_sum = len(under) == 1 and not first.has(":", "=", "stop", "return", *INNER_WORDS) and not first.is_row
         has_value = has_cases or is_sum
     mark = root.tokens[root.last]
+    if not root.opens_block:
+        if (
+            has_value
+            and not root.has("=")
+            and first.tokens[0].word not in _LEANS_BACK
+            and mark.type in ("NAME", "STRING", "RPAR")
+        ):
+            end = Span(mark.span.source, root.span.end, root.span.end)
+            message = "This line has its value under it, so it must end in `=`."
+            problems.append(Diagnostic("missing-word", end, message, "Add `=` here.", edit=Edit(end, " =")))
+            root.tokens.append(lexeme("EQUAL", "=", end, "="))
+        return
     if has_lines and mark.word == "=":
         kind_of_mark, right, message = "COLON", ":", f"This {kind[0]} has lines under it, so it ends in `:`, not `=`."
     elif has_value and not has_lines and mark.word == ":":
@@ -240,13 +252,11 @@ def _parents(lines: list[Line], tab: int) -> tuple[list[Line], list[Diagnostic]]
             widths = [width(first.indent, tab) for _, first in blocks]
             level = min(range(len(blocks)), key=lambda n: (abs(widths[n] - own), _misfit(line, blocks[n][1]), -n))
             heading, first = blocks[-1]
-            if (
-                own not in widths
-                and width(heading.indent, tab) < own < widths[-1]
-                and first is _last_in(heading, lines, parents)
-            ):
+            outer = width(heading.indent, tab)
+            if outer < own != widths[-1] and not first.is_row and first is _last_in(heading, lines, parents):
+                # A block's second line differs from its first, and either may be the one that is wrong.
                 level = len(blocks) - 1
-                if _outvotes(lines[index : index + 40], first, tab):
+                if (widths[-1] - outer) % 2 > (own - outer) % 2 or _outvotes(lines[index : index + 40], first, tab):
                     faults.append(_misaligned(first, line))
                     blocks[level], widths[level] = (heading, line), own
             del blocks[level + 1 :]
@@ -274,7 +284,8 @@ def _outvotes(lines: list[Line], first: Line, tab: int) -> bool:
     """Whether the second line of a block has more of the later lines on its side than the `first` has."""
     widths = [width(line.indent, tab) for line in lines]
     end = next((index for index, each in enumerate(widths) if each < widths[0]), len(widths))
-    return widths[:end].count(widths[0]) > 1 + widths[:end].count(width(first.indent, tab))
+    own = width(first.indent, tab)
+    return widths[0] < own and widths[:end].count(widths[0]) > 1 + widths[:end].count(own)
 
 
 def _lacks_colon(line: Line) -> bool:

@@ -66,7 +66,8 @@ class Line:
             return False
         second = self.tokens[1]
         if second.type == "NAME":
-            return second.word not in RESERVED or second.word in ("each", "not", "roll", "forbidden")
+            starts_value = second.word in ("each", "not", "roll", "forbidden") and self.words[1:3] != ["not", "in"]
+            return second.word not in RESERVED or starts_value
         return second.type in ("STRING", "NUMBER", "DICE")
 
     def has(self, *words: str) -> bool:
@@ -98,7 +99,7 @@ def _physical_lines(source: Source, comments: list[Span], problems: list[Diagnos
             continue
         if text.startswith(("|", ">")):
             tokens = [lexeme("ROW" if text[0] == "|" else "NOTE_LINE", text, span)]
-        elif lines and _is_bare_row(text, lines[-1]):
+        elif lines and _is_bare_row(span, lines[-1]):
             tokens = [lexeme("ROW", text, span)]
             if lines[-1].tokens[0][0] == "|" or not lines[-1].is_row:
                 problems.append(_missing_bar(span))
@@ -139,12 +140,14 @@ def _foreign_comment(mark: Span) -> Diagnostic:
     return Diagnostic("bad-comment", mark, message, hint, edit=None if mark.text in _COMMENT_ENDS else Edit(mark, "#"))
 
 
-def _is_bare_row(text: str, above: Line) -> bool:
+def _is_bare_row(span: Span, above: Line) -> bool:
+    text = span.text
     if text[0] == "#" or not (above.is_row or above.tokens[0].word in ("table", "change", "choice")):
         return False
     is_declaration = text.split()[0].lower() in DECLARATION_WORDS and ("=" in text or ":" in text)
     is_label = text[0] in '"“' or text.startswith(("add ", "replace "))
-    return bool(_RULED.fullmatch(text)) or ("|" in text and not is_declaration and not (is_label and "||" in text))
+    has_bar = "|" in text and any(token.word == "|" for token in scan(span.source, text, span.start))
+    return bool(_RULED.fullmatch(text)) or (has_bar and not is_declaration and not (is_label and "||" in text))
 
 
 def _missing_bar(row: Span) -> Diagnostic:
@@ -196,12 +199,14 @@ def _stands_alone(line: Line, first: Line, last: str, is_inside: bool) -> bool:
         return True
     if not line.indent and line.starts_with(DECLARATION_WORDS):
         return True
-    if first.tokens[0].word in ("choice", "add") and last == ",":
-        return False
-    if line.starts_with(INNER_WORDS | {"replace", "remove", "section"}) or line.words == ["stop"]:
+    if last == "," and _lists_members(line) and (first.tokens[0].word == "choice" or _lists_members(first)):
+        return False  # A list of members goes on, and one may be called `step "Step"`.
+    if line.starts_with(INNER_WORDS | {"replace", "remove", "section"}):
         return True
     if is_inside:
         return False
+    if (line.words == ["stop"] and last != ",") or (first.tokens[0].word == "rolls" and start.type == "NAME"):
+        return True
     if start.word in ("if", "else"):
         return line.has(":") and not line.has("then")
     if width(line.indent) > width(first.indent):
@@ -209,6 +214,13 @@ def _stands_alone(line: Line, first: Line, last: str, is_inside: bool) -> bool:
     assigns = second == "=" and first.words[1:2] == ["="] and last not in ("and", "or")
     labelled = start.type == "STRING" and line.has(":") and first.has(":")
     return assigns or labelled or (last == "," and second == ":") or (line.has("when") and first.has("when"))
+
+
+def _lists_members(line: Line) -> bool:
+    has_spaces = any(
+        first.type == second.type == "NAME" and first.word != "add" for first, second in pairwise(line.tokens)
+    )
+    return not has_spaces and all(token.type in ("NAME", "STRING", "COMMA") for token in line.tokens)
 
 
 def _with_notes(lines: list[Line], problems: list[Diagnostic]) -> list[Line]:

@@ -37,6 +37,7 @@ _NEEDS_MORE = (
         "least",
     }
 )
+_BLOCK_WORDS = ("if", "while", "repeat", "for", "step")
 _HOMES = {
     "result": "among the lines of a rule, outside any step or `if`",
     **dict.fromkeys(("step", "if", "repeat", "for", "while", "stop"), "in a rule that ends in a colon"),
@@ -173,7 +174,8 @@ def _missing_word(site: Site) -> Iterator[Slip]:
         ",",
     ):
         for place in range(min(site.index, len(site.tokens)), max(-1, site.index - 2), -1):
-            is_comparing = word == "=" and site.line.has("=") and site.word(0) != "given"
+            sets = site.word(0) in ("fact", "rule", "condition", "result") or (place == 1 and site.is_name(0))
+            is_comparing = word == "=" and (site.line.has("=") or not sets) and site.word(0) != "given"
             if (
                 is_comparing
                 or (word == "in" and site.word(0) != "for")
@@ -184,7 +186,7 @@ def _missing_word(site: Site) -> Iterator[Slip]:
             new = word if word == "," else f" {word}" if place else f"{word} "
             where = f"after `{site.tokens[place - 1][:40]}`" if place else "at the start of this line"
             message = f"{'A comma' if word == ',' else f'`{word}`'} seems to be missing {where}."
-            is_guess = word in ("otherwise", "in", "else", "=") or (word == "," and site.probe.accepts("STAR"))
+            is_guess = word in ("otherwise", "else", "=", "add", "step") or (word == "," and site.probe.accepts("STAR"))
             hint = f"Add `{word}` here{', or a sign such as `+`' * (word == ',' and is_guess)}."
             yield Slip("missing-word", gap, message, hint, Edit(gap, new), "guess" if is_guess else "likely")
 
@@ -254,6 +256,9 @@ def _inverted(site: Site) -> Iterator[Slip]:
         span = site.span(site.index)
         message = "Inside a value, `if` goes on with `then`, not with a colon."
         yield Slip("wrong-sign", span, message, "Write `if test then a else b`.", Edit(span, " then"), "sure")
+    if site.word(site.index - 1) == ":" and site.word(site.index) in _BLOCK_WORDS and site.probe.accepts("STOP"):
+        message = f"`{site.word(site.index)}` opens a block, so it cannot follow a colon on the same line."
+        yield Slip("misplaced-line", site.span(site.index), message, "Move it to an indented line of its own.")
     if site.index == len(words) and site.probe.accepts("ELSE") and site.line.has("then"):
         message = "This `if` does not say what the value is when its test fails."
         yield Slip("missing-word", site.gap(site.index), message, "Add `else` and that value.")
@@ -285,6 +290,11 @@ def _doubled_word(site: Site) -> Iterator[Slip]:
             span = site.span(place)
             edit = Edit(site.gap(place).through(span), "")
             yield Slip("syntax", span, f"`{span.text[:40]}` is typed twice.", "Remove one.", edit)
+
+
+def _invisible_character(site: Site) -> Iterator[Slip]:
+    if site.type(site.index) == "STRAY" and not site.tokens[site.index].isprintable():
+        yield from _stray_character(site)
 
 
 def _stray_character(site: Site) -> Iterator[Slip]:
@@ -358,6 +368,7 @@ def _form(site: Site) -> str:
 
 
 _RECOGNISERS: tuple[Callable[[Site], Iterator[Slip]], ...] = (
+    _invisible_character,
     pairs.quotes,
     pairs.brackets,
     naming.known_bad_names,

@@ -49,7 +49,7 @@ def runs_on(site: Site, place: int) -> bool:
     """Whether the token at `place` seems to go on with a name, so that no colon is missing before it."""
     if not (_is_declared(site, place - 1) and site.word(0) != "choice"):
         return False
-    if site.word(0) == "rule" and site.word(place + 1) != "=":
+    if site.word(0) == "rule" and place == 2 and site.word(place + 1) != "=":
         return True
     return (site.is_name(place) and not is_type(site, place)) or (site.word(place) == "-" and site.touches(place))
 
@@ -135,13 +135,14 @@ def _respelled(site: Site, first: int, last: int, is_use: bool = False) -> Slip:
     odd = next((token for token in site.tokens[first : last + 1] if token.word in _INSIDE_NAME), None)
     message = f"A name cannot have {f'`{odd}`' if odd else 'a space'} in it."
     hint, edit = f"Write `{name}`.", Edit(span, name)
+    is_sure = not is_use and site.type(first + 1) != "NUMBER"
     if site.kind == "ruleset":
         hint, edit = f'Write `{name.lower()} "{span.text}"`.', Edit(span, name.lower())
     if site.kind == "choice" and (first != 1 or not site.is_root):
         hint = f'Write `{name}`, or `{name_from(name)} "{span.text}"`. If these are separate members, add a comma.'
         return Slip("bad-name", span, message, hint, edit, "guess", name_from(name))
     return Slip(
-        "bad-name", span, message, hint, edit, "likely" if is_use else "sure", "" if is_use else name_from(name)
+        "bad-name", span, message, hint, edit, "sure" if is_sure else "likely", "" if is_use else name_from(name)
     )
 
 

@@ -15,6 +15,7 @@ _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘’`«](.+?)['‘’`»](?!\w)")
 # A quote that was left out most likely closes before one of these, in this order of likelihood.
 _CLOSINGS = [r" +\[[^\[\]]*\]", r" (?:after|before) [\"“]", r" when .*:$|, (?:lowest|highest) only|, version| of \w+$"]
 _CLOSINGS += [r"(?<=\S), (?=a4|letter|landscape|first match|with chances)", r":(?= |$)", r" =", "$", r"[,)]", r" "]
+_OPENINGS = re.compile(r"(?<![^ (])(?!(?:add|replace|remove|step|require) )[^ (]")
 _MOST_TRIED = 12
 
 
@@ -39,7 +40,7 @@ def quotes(site: Site) -> Iterator[Slip]:
                 edit = Edit(Span(source, start + place, start + place), '"')
                 yield Slip("missing-quote", here, "This quote is never closed.", hint, edit)
         else:
-            for found in list(re.finditer(r"(?<![^ (])[^ (]", text[:mark]))[:_MOST_TRIED]:
+            for found in list(_OPENINGS.finditer(text[:mark]))[:_MOST_TRIED]:
                 hint = f'Add `"` before `{text[found.start() : mark][:40]}`.'
                 edit = Edit(Span(source, start + found.start(), start + found.start()), '"')
                 yield Slip("missing-quote", here, "This quote closes words that no quote opens.", hint, edit)

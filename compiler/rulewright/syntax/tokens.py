@@ -85,7 +85,9 @@ def scan(source: Source, text: str, offset: int) -> list[Lexeme]:
 def _join_phrases(tokens: list[Lexeme], keywords: dict[str, str]) -> None:
     """Rereads the last tokens where their meaning hangs on their neighbours: `(n)d6`, `(n)d(m)kh1` and `1/3 inch`."""
     before, last = tokens[-2:]
-    if before.word == ")":
+    if before.word == "." and last.type == "DICE" and last.isidentifier():
+        last.type, last.word = "NAME", folded(last)
+    elif before.word == ")":
         if (last.type == "DICE" and last[0] in "dD") or (last.word == "d" and before.span.end == last.span.start):
             last.type = "DICE_SIDES"
         elif before.span.end == last.span.start and _KEEP.fullmatch(last.word):
