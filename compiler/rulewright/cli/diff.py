@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from rulewright.cli.common import JsonOption, NameOption, SourceArgument, WithOption, compiled, fail, print_json
+import typer
+
+from rulewright.cli import odds
+from rulewright.cli.common import (
+    ForceOption,
+    JsonOption,
+    NameOption,
+    SourceArgument,
+    WithOption,
+    compiled,
+    fail,
+    print_json,
+)
+from rulewright.cli.situations import FactsOption, SettingsArgument
 from rulewright.diagnostics import Diagnostic
 from rulewright.project import Compilation
 from rulewright.source import Span
@@ -15,15 +28,34 @@ if TYPE_CHECKING:
 
 
 def diff(
-    source: SourceArgument, variants: WithOption = None, name: NameOption = None, as_json: JsonOption = False
+    source: SourceArgument,
+    item: Annotated[
+        str | None, typer.Argument(metavar="[NAME[.RESULT]]", help="Compare the odds of this rule or table.")
+    ] = None,
+    words: SettingsArgument = None,
+    variants: WithOption = None,
+    name: NameOption = None,
+    facts: FactsOption = None,
+    as_json: JsonOption = False,
+    plot: odds.PlotOption = None,
+    budget: odds.BudgetOption = None,
+    simulate: odds.SimulateOption = None,
+    seed: odds.SeedOption = None,
+    force: ForceOption = False,
 ) -> None:
-    """Show what a variant adds, changes and removes, and which of its base's examples now come out differently."""
+    """Show what a variant changes; with NAME, its odds beside the base's."""
+    options = odds.OddsOptions(words, facts, plot, budget, simulate, seed)
+    if item is None and any(options):
+        raise typer.BadParameter("Those options are for comparing odds. Name a rule too, as in `attack.injury`.")
+
     from rulewright.printing.change_report import report_json, report_text
     from rulewright.printing.changes import compare
 
     variant = compiled(source, variants, name)
     base = base_of(variant)
     old, new = base.require(), variant.require()
+    if item is not None:
+        return odds.show_odds([old, new], item, options, as_json, force)
     findings = old, new, compare(old, new), list(_upsets(base, variant))
     if as_json:
         print_json(report_json(*findings))

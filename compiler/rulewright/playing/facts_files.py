@@ -54,8 +54,8 @@ def _parsed(path: Path, text: str) -> object:
         return found
 
     # No TOML starts with a brace, and so the text says more than the file's ending does.
-    start = text.lstrip()
-    is_json = start.startswith("{") or (path.suffix.lower() == ".json" and not re.search(r"^[\w ]+=", text, re.MULTILINE))
+    has_equals = re.search(r"^[\w ]+=", text, re.MULTILINE)
+    is_json = text.lstrip().startswith("{") or (path.suffix.lower() == ".json" and not has_equals)
     try:
         if is_json:
             return json.loads(text, parse_float=_Written, parse_constant=_Written, object_pairs_hook=once_each)

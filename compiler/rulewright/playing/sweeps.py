@@ -78,7 +78,7 @@ def _dice(place: Place, first: Dice, last: Dice, step: int) -> list[str]:
 def _steps(place: Place, first: Number, last: Number, step: Number) -> list[Number]:
     if step <= 0:
         raise InputError(f"The step of the sweep of {place.key} must be more than 0.", "Write it as in 10..100:10.")
-    count = int(Fraction(abs(last - first)) / step) + 1
+    count = abs(Fraction(last - first)) // step + 1
     if count > MOST_POINTS:
         message = f"The sweep of {place.key} has more than {MOST_POINTS:,} points, the most allowed."
         raise InputError(message, "Narrow it, or add a step, as in 0..5000:100.")

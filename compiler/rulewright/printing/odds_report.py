@@ -125,8 +125,10 @@ def _sweep(report: Report, width: int) -> list[str]:
             lines += ["", f"  {plain(heading)}"]
             lines += columns([[*report.swept, *report.sides, "difference"], *rows], left + ">>>", width)
         return lines[1:]
+    legend = []
     if len(bands) > _MOST_COLUMNS and _is_ordered(answers):
         bands = _thresholds(answers)
+        legend = [f"  {bands[0].label} is the chance of {bands[0].label[:-1]} or more."]
     rows = [[*report.swept, *["mean"] * has_mean, *(band.label for band in bands)]]
     for point, answer in zip(report.points, answers, strict=True):
         rows.append(
@@ -134,7 +136,7 @@ def _sweep(report: Report, width: int) -> list[str]:
         )
     lines = columns(rows, ">" * len(rows[0]))
     turned = columns([list(column) for column in zip(*rows, strict=True)], "<" + ">" * len(report.points), width)
-    return turned if max(map(len, lines)) > max(width, *map(len, turned)) else lines
+    return (turned if max(map(len, lines)) > max(width, *map(len, turned)) else lines) + legend
 
 
 def _remarks(report: Report) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,6 +15,9 @@ from .units import Quantity, Unit
 from .values import ABSENT, as_json, fields_of, show
 
 _T = TypeVar("_T")
+
+_NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
+_SHORT_RECORD = 4
 
 
 @dataclass
@@ -60,9 +64,9 @@ class Trace(Generic[_T]):
         return {"value": as_json(self.value), "trace": [entry.as_json() for entry in self.entries], "rolls": self.rolls}
 
     def __str__(self) -> str:
-        lines = list(_lines(self.entries, ""))
+        lines = _Telling(self.entries[-1]).lines(self.entries) if self.entries else []
         if fields := fields_of(self.value):
-            lines += ["Result", *(f"  {name.replace('_', ' ')}: {show(value)}" for name, value in fields)]
+            lines += ["Result", *(f"  {name.replace('_', ' ')}: {_brief(value)}" for name, value in fields)]
         return "\n".join(lines)
 
 
@@ -116,8 +120,9 @@ class Opened:
         entry.value = _with_unit(value, self._unit) if self._unit else value
         siblings = self._stack[-1].entries
         if entry.kind == "when" or (entry.kind == "line" and value is None) or (entry.kind == "test" and not value):
-            # What did not apply is left out, unless dice were thrown to find that out or a house rule had a say.
-            if any(each.kind == "roll" or each.variant for inner in entry.entries for each in inner.walk()):
+            # What did not apply is left out, unless dice, a house rule or a score to beat had a say in that.
+            kept = ("roll", "modifier", "table") if entry.kind == "test" or value else ("roll", "modifier")
+            if any(each.kind in kept or each.variant for inner in entry.entries for each in inner.walk()):
                 siblings[-1:] = [entry] if entry.kind == "test" else entry.entries
             else:
                 siblings.pop()
@@ -130,44 +135,118 @@ def _with_unit(value: Any, unit: Unit) -> Any:
     return Quantity(value, unit) if isinstance(value, int | Fraction) else value
 
 
-def _lines(entries: list[Entry], indent: str) -> Iterator[str]:
-    idle: list[str] = []
-    for entry in entries:
-        inside = [each for inner in entry.entries for each in inner.walk()]
-        is_plain = not entry.variant and not any(each.kind == "roll" or each.variant for each in inside)
-        adds_nothing = (
-            entry.kind in ("line", "group") and not entry.detail and type(entry.value) is int and not entry.value
-        )
-        if adds_nothing and is_plain and not any(e.kind == "table" or (e.kind == "line" and e.value) for e in inside):
-            idle += [entry.label] if entry.kind == "line" or inside else []
-        elif entry.kind in ("test", "set"):
+class _Telling:
+    """Writes entries as text. It keeps every roll, table row, modifier line and house rule, and skips bookkeeping."""
+
+    def __init__(self, top: Entry) -> None:
+        self._top = top
+        self._said: dict[str, str] = {}  # The last value that was shown under each label.
+        self._fresh: set[str] = set()  # The labels that have been shown since the last roll.
+        self._kinds: dict[int, frozenset[str]] = {}
+
+    def lines(self, entries: list[Entry], is_own: bool = True) -> list[str]:
+        """`is_own` says that these belong to the item that was asked for, not to one that it calls."""
+        lines: list[str] = []
+        idle: list[str] = []
+        for entry in entries:
+            adds_nothing = entry.kind in ("line", "group") and not entry.detail and _is_zero(entry.value)
+            if adds_nothing and not self._within(entry) & {"roll", "house rule", "table", "change"}:
+                idle += [entry.label] if entry.kind == "line" or entry.entries else []
+            else:
+                lines += self._entry(entry, is_own)
+        return [*lines, f"No change: {', '.join(idle)}"] if idle else lines
+
+    def _entry(self, entry: Entry, is_own: bool) -> list[str]:
+        kind, is_notable = entry.kind, bool(self._within(entry) & _NOTABLE)
+        if kind == "roll":
+            self._fresh.clear()
+            return [_line(entry)]
+        if kind in ("test", "set"):
             # The working comes first, and then what follows from it.
-            yield from _lines(entry.entries, indent)
-            if not (entry.kind == "set" and entry.entries and _repeats(entry, entry.entries[-1])):
-                yield indent + _line(entry)
-        elif entry.kind != "step" or inside or entry.variant:
-            yield indent + _line(entry)
-            yield from _lines(entry.entries, indent + "  ")
-    if idle:
-        yield f"{indent}No change: {', '.join(idle)}"
+            working = self.lines(entry.entries, is_own)
+            if entry.variant or (kind == "test" and (is_own or is_notable or not entry.entries)):
+                return [*working, _line(entry)]
+            is_idle = kind == "test" or (working and _repeats(entry, entry.entries[-1]))
+            is_idle = is_idle or (not is_notable and entry.label not in self._said and _is_blank(entry.value, is_own))
+            return working if is_idle or not self._is_news(entry) else [*working, _line(entry)]
+        if kind in ("rule", "condition") and entry is not self._top and not is_notable:
+            if fields_of(entry.value):
+                return [f"{entry.label}: {_brief(entry.value)}{_sources(entry)}"] if is_own else []
+            failed = [inner for inner in entry.entries if inner.kind == "line" and not inner.value]
+            reasons = [f"  {_line(inner)}" for inner in failed if inner.label != entry.label]
+            return [_line(entry), *reasons] if self._is_news(entry) else []
+        inside = self.lines(entry.entries, is_own and (kind in ("step", "line", "group") or entry is self._top))
+        if kind == "step" and not entry.variant and (not inside or not (is_own or entry.page or len(inside) > 4)):
+            return inside
+        if kind != "step":
+            self._is_news(entry)
+        return [_line(entry), *(f"  {line}" for line in inside)]
+
+    def _is_news(self, entry: Entry) -> bool:
+        """Notes that a value is shown, and tells whether it says anything that has not just been said."""
+        shown = _brief(entry.value)
+        is_repeat = self._said.get(entry.label) == shown and (entry.label in self._fresh or entry.kind == "set")
+        is_echo = is_repeat and (entry.label in self._fresh or _is_blank(entry.value, False) or len(shown) > 40)
+        self._said[entry.label] = shown
+        self._fresh.add(entry.label)
+        return not is_echo
+
+    def _within(self, entry: Entry) -> frozenset[str]:
+        """The kinds of an entry and of all under it; also `house rule`, and `change` for a line that counts."""
+        if id(entry) not in self._kinds:
+            own = [
+                entry.kind,
+                "house rule" * bool(entry.variant),
+                "change" * bool(entry.kind == "line" and entry.value),
+            ]
+            self._kinds[id(entry)] = frozenset(own).union(*map(self._within, entry.entries))
+        return self._kinds[id(entry)]
 
 
 def _repeats(entry: Entry, last: Entry) -> bool:
     """Whether setting a value would only say again what the line above it says."""
-    return not entry.detail and not entry.variant and (last.value == entry.value or bool(fields_of(entry.value)))
+    return not entry.detail and (last.value == entry.value or bool(fields_of(entry.value)))
+
+
+def _is_zero(value: object) -> bool:
+    return type(value) is int and not value
+
+
+def _is_blank(value: object, zero_counts: bool) -> bool:
+    return value is None or value is False or value == () or (_is_zero(value) and not zero_counts)
 
 
 def _line(entry: Entry) -> str:
     kind, value = entry.kind, entry.value
-    shown = show(value) if value is not ABSENT else ""
+    shown = _brief(value) if value is not ABSENT else ""
     if kind == "roll":
-        return f"Roll {entry.detail} for {entry.label}: {shown}"
+        found = re.search(r"d.*([-+][0-9]+)$", entry.detail) if type(value) is int else None
+        bonus = int(found[1]) if found else 0
+        working = f" ({value - bonus} {'+' if bonus > 0 else '-'} {abs(bonus)})" if bonus else ""
+        purpose = "" if entry.label.lower().split()[:1] == ["roll"] else f" for {entry.label}"
+        return f"Roll {entry.detail}{purpose}: {shown}{working}"
     if kind in ("line", "group") and not isinstance(value, bool):
         signed = not entry.detail and not shown.startswith(("-", "0")) or shown.startswith("0d")
         shown = f"{entry.detail} {'+' * signed}{shown}".lstrip()
-    if kind == "rule" and fields_of(value) and any(inner.kind in ("step", "set") for inner in entry.entries):
+    is_worked = any(inner.kind in ("step", "set") or inner.value == value for inner in entry.entries)
+    if kind == "rule" and fields_of(value) and is_worked:
         shown = ""  # Its results are shown as they are set.
     row = f" ({entry.detail})" if kind == "table" and entry.detail else ""
-    page = f" [{entry.page}]" if entry.page else ""
-    house = f" (house rule: {entry.variant})" if entry.variant else ""
-    return f"{entry.label}{row}{f': {shown}' if shown else ''}{page}{house}"
+    return f"{entry.label}{row}{f': {shown}' if shown else ''}{_sources(entry)}"
+
+
+def _sources(entry: Entry) -> str:
+    return (f" [{entry.page}]" if entry.page else "") + (f" (house rule: {entry.variant})" if entry.variant else "")
+
+
+def _brief(value: Any) -> str:
+    """A value as it prints, except that a long record leaves out the fields that are as usual or empty."""
+    if fields := fields_of(value):
+        if len(fields) > _SHORT_RECORD:
+            usual = [value._field_defaults.get(name, ABSENT) for name in value._fields]
+            pairs = zip(fields, usual, strict=True)
+            fields = [f for f, plain in pairs if f[1] != plain and not (plain is ABSENT and _is_blank(f[1], True))]
+        return (
+            "(" + ("; ".join(f"{name.replace('_', ' ')}: {_brief(part)}" for name, part in fields) or "as usual") + ")"
+        )
+    return ", ".join(map(_brief, value)) if isinstance(value, tuple) and value else show(value)

@@ -1,0 +1,26 @@
+"""`rulewright show`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from rulewright.cli.common import SourceArgument, WithOption, checked_rules
+from rulewright.cli.situations import repairs, screen_width
+
+
+def show(
+    source: SourceArgument,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A rule, table, modifier, fact or anything else it holds.")
+    ] = None,
+    variants: WithOption = None,
+) -> None:
+    """List what a rule set holds, or print one item with the facts that it needs."""
+    rules = checked_rules(source, variants)
+
+    from rulewright.printing.catalogue import contents_text, item_text
+
+    with repairs():
+        print(contents_text(rules, screen_width()) if name is None else item_text(rules, name, screen_width()))
