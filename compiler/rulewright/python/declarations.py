@@ -154,7 +154,8 @@ def situation_class(module: Module) -> list[str]:
             call = f"{call}({'s' * function.uses_situation})"
             if function.uses_situation and conventions.is_heavy(function):
                 call = f"{module.use('counted')}({conventions.charge(function.steps)}, {package.function(key)}, s)"
-            value = f"{module.use('derived')}({package.function(key) if call.endswith('(s)') else f'lambda s: {call}'})"
+            is_plain = call.endswith("(s)") and package.function(key) not in module.rules.facts
+            value = f"{module.use('derived')}({package.function(key) if is_plain else f'lambda s: {call}'})"
         lines.append(f"{python}: {module.annotation(fact.type)} = {value}")
     body = [*docstring("Every fact, with its default."), *[""] * bool(lines), *lines]
     return [f"class Situation({module.use('BaseSituation')}):", *indented(body)]

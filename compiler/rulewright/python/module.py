@@ -100,7 +100,9 @@ class Module:
         return f"_{name}" if self._is_aliased(name) else name
 
     def _is_aliased(self, name: str) -> bool:
-        """In a public module, every name in lower case is the author's."""
+        """In a public module, every name in lower case is the author's. In the class of facts, a fact's name is."""
+        if name in ("required", "derived"):
+            return name in self.rules.facts
         return self.name in ("__init__", "explain", "odds") and name[0].islower()
 
     def imports(self) -> str:

@@ -67,8 +67,7 @@ def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget)
     for group in groups:
         budget.check_states(comb(group.counted + len(group.faces) - 1, min(group.counted, len(group.faces) - 1, 50)))
         listed = _folded(group._replace(scale=1), [_kept(group, faces_reading)], budget)
-        scaled = Weights({tuple(face * group.scale for face in f): w for (f,), w in listed.of.items()}, listed.total)
-        faces = _paired(lambda a, b: tuple(sorted(a + b, reverse=True)), budget, faces, scaled)
+        faces = _paired(partial(_with_faces, group.scale), budget, faces, listed)
     if readings is None:
         return faces
     return _paired(lambda pool, _: tuple(_read(r, pool) for r in readings), budget, faces, Weights({(): 1}, 1))
@@ -106,6 +105,10 @@ def sum_reading(depth: int | None = None, from_lowest: bool = False) -> Reading:
 def faces_reading(depth: int, from_lowest: bool = False) -> Reading:
     """The `depth` highest or lowest faces, best first."""
     return Reading(lambda face, times, before: (face,) * max(0, min(times, depth - before)), int, depth, from_lowest)
+
+
+def _with_faces(scale: int, pool: tuple[int, ...], more: tuple[tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple(sorted((*pool, *(face * scale for face in more[0])), reverse=True))
 
 
 def _kept(group: Group, reading: Callable[[int, bool], Reading]) -> Reading:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Number = int | Fraction
 
 # Stands for an argument or a field that was not given.
-ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "ABSENT"})()
+ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "ABSENT", "__reduce__": lambda _: "ABSENT"})()
 
 TOO_LARGE = 10**MOST_DIGITS
 
