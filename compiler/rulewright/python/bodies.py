@@ -379,11 +379,27 @@ class _Procedure:
                     if (isinstance(target, model.Assign) and target.is_fact) or (
                         target is not node and isinstance(target, model.FactValue)
                     ):
-                        body += _take_up(self.scope, target.name, statement.span)
+                        body += self._before_setting(target.name, statement.span)
             body += self._statement(statement, is_sure)
             if lowered.ends(body):
                 break
         return body
+
+    def _before_setting(self, fact: str, span: Span) -> list[Statement]:
+        """A fact that only some paths set goes into a variable first. One that may be missing is not read for that,
+        unless it is sure to be read anyway: it is a result, and each new value is made from the old."""
+        scope, declared = self.scope, self.scope.rules.facts[fact]
+        is_replaced = any(
+            (isinstance(node, model.Loop) and node.variable is not None and node.variable.name == fact)
+            or (type(node) is model.Assign and node.name == fact and fact not in conventions.surely_read(node.value))
+            for node in model.walk(*self.procedure.body)
+        )
+        is_needed = not is_replaced and any(result.name == fact for result in self.procedure.results)
+        is_split = declared.type.kind == "record" and scope.rules.records[declared.type.name].origin != "record"
+        if fact in scope.held or declared.default or is_needed or is_split:
+            return _take_up(scope, fact, span)
+        scope.unread.add(fact)
+        return [Set(span, scope.hold(fact, span).name, lowered.Absent(span, model.UNKNOWN))]
 
     def _statement(self, node: model.Statement, is_sure: bool) -> list[Statement]:
         scope, span = self.scope, node.span
@@ -410,7 +426,8 @@ class _Procedure:
                 self.in_loop = outer
                 if node.kind == "repeat":
                     value = model.Range(span, model.list_of(model.WHOLE), model.Constant(span, model.WHOLE, 1), value)
-                variable = node.variable and scope.lower(node.variable)
+                is_fact = isinstance(node.variable, model.FactValue)
+                variable = scope.held[node.variable.name] if is_fact and node.variable else node.variable
                 name = variable.name if isinstance(variable, model.Local) else None
                 return [lowered.Loop(span, name, _tested(value) if node.kind == "while" else value, body)]
             case _:

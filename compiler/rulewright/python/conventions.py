@@ -27,7 +27,7 @@ def by_value(rules: model.RuleSet, item: model.Callable) -> list[model.Slot]:
     further = set()
     for part, changed in rules.usage.of_item(item.key).uses:
         further |= rules.usage[part].facts - changed
-    sure = {key.parameter.name for key in item.keys} if isinstance(item, model.Table) else set(_surely_read(item))
+    sure = {key.parameter.name for key in item.keys} if isinstance(item, model.Table) else set(surely_read(item))
     return [
         slot
         for slot in item.parameters
@@ -40,7 +40,7 @@ def is_derived(rules: model.RuleSet, fact: str) -> bool:
     return bool(rules.usage[Part("fact", fact)].facts)
 
 
-def _surely_read(node: model.Node) -> Iterator[str]:
+def surely_read(node: model.Node) -> Iterator[str]:
     if isinstance(node, model.FactValue):
         yield node.name
         return
@@ -57,7 +57,7 @@ def _surely_read(node: model.Node) -> Iterator[str]:
     elif isinstance(node, model.Builtin) and node.name == "default":
         parts = parts[:1]
     for part in filter(None, parts):
-        yield from _surely_read(part)
+        yield from surely_read(part)
         is_statement = isinstance(part, model.Statement)
         if is_statement and any(
             type(n) is model.Stop or (type(n) is model.Assign and n.is_fact) for n in model.walk(part)

@@ -65,6 +65,7 @@ class Scope:
         self.rules = lowering.rules
         self.function = function
         self.held: dict[str, model.Local] = {}  # The facts that are in variables by now.
+        self.unread: set[str] = set()  # Those of them whose variable is ABSENT until it is set.
         self.so_far: Expression | None = None
 
     def fresh(self, name: str, type: Type, span: Span) -> model.Local:
@@ -88,7 +89,7 @@ class Scope:
         match node:
             case model.FactValue():
                 if node.name in self.held:
-                    return self.held[node.name]
+                    return self._held_value(node.name)
                 part = Part("fact", node.name)
                 changes = self._changes(part, {}, node.span)
                 return ChangedFact(node.span, node.type, changes, node.name) if changes else node
@@ -130,6 +131,14 @@ class Scope:
         call = Let(node.span, type, tuple(bindings), call) if bindings else call
         return model.Field(node.span, node.type, call, node.column) if whole_row else call
 
+    def _held_value(self, fact: str) -> Expression:
+        held = self.held[fact]
+        if fact not in self.unread:
+            return held
+        span, given = held.span, model.FactValue(held.span, held.type, fact)
+        is_absent = model.Builtin(span, model.YES_NO, "is absent", (held,))
+        return model.Cases(span, held.type, (model.Case(span, is_absent, given), model.Case(span, None, held)))
+
     def _left_out(self, slot: model.Slot, span: Span) -> Expression:
         if slot.is_fact:
             return self.lower(model.FactValue(span, slot.type, slot.name))
@@ -140,7 +149,7 @@ class Scope:
     ) -> tuple[model.Argument, ...]:
         """The facts that a call must see changed: those that it names, and those that this function holds."""
         read = self.rules.usage[part].facts
-        changes: dict[str, Expression] = {n: held for n, held in self.held.items() if n in read and n not in passed}
+        changes: dict[str, Expression] = {n: self._held_value(n) for n in self.held if n in read and n not in passed}
         for name, value in given.items():
             is_same = (
                 isinstance(value, model.FactValue)

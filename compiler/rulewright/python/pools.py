@@ -51,6 +51,10 @@ def reading_in(node: model.Node) -> Reading | None:
 
 def read_from(node: Expression, reading: Reading, variable: Expression) -> Expression:
     """The node's value, once `variable` holds its reading. The top few faces stand in for the pool itself."""
+    detail = reading.detail
+    bound = detail.right if reading.kind == "count" and isinstance(detail, model.Binary) else detail
+    if bound and not isinstance(bound, model.Constant | model.Local | lowered.Named):
+        variable = model.Builtin(node.span, variable.type, "worked_out", (variable,))
     if isinstance(node, model.Builtin) and reading.kind == "faces":
         return replace(node, arguments=(variable, *node.arguments[1:]))
     return variable

@@ -34,6 +34,13 @@ def need(value: _T | None, origin: str) -> _T:
     return value
 
 
+def worked_out(value: _T | RuleError) -> _T:
+    """A value that was worked out ahead of need. If that failed, this is where it counts."""
+    if isinstance(value, RuleError):
+        raise value
+    return value
+
+
 def default(value: _T | None, other: _U) -> _T | _U:
     return other if value is None else value
 

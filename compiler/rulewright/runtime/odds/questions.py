@@ -7,13 +7,14 @@ recursion is unfolded to a depth, which is raised until almost nothing is left o
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import lcm
 from typing import Any, NamedTuple
 
 from ..budget import Budget
-from ..chances import Weights, dice_odds, pool_weights, repeated, total_weights
+from ..chances import Reading, Weights, dice_odds, pool_weights, repeated, sum_reading, total_weights
 from ..dice import Dice
-from ..errors import MOST_CALL_DEPTH, Forbidden, MissingRoll
+from ..errors import MOST_CALL_DEPTH, Forbidden, LimitError, MissingRoll, RuleError
 from ..situations import BaseSituation, Work, spend
 from . import frames
 from .chains import Chain, Moves
@@ -110,6 +111,9 @@ class Question:
     def _draw(self, caller: Request, depth: int, step: Draw, inputs: Sequence[Any]) -> Weights:
         known = dict(zip(step.reads, inputs, strict=True))
         self._work.steps = 0
+        if step.kind == "readings":
+            pool, *readings = (partial(f.work, *map(known.__getitem__, f.reads)) for f in step.formulas if f)
+            return self._read_pool(pool(), readings)
         values: list[Any] = [each and each.work(*map(known.__getitem__, each.reads)) for each in step.formulas]
         if step.program:
             count = len(step.program.parameters)
@@ -123,14 +127,28 @@ class Question:
                     return Weights({(0,) * len(step.wanted): 1}, 1)
                 return repeated(self._called(request, depth), values[-1], self._budget)
             return self._called(request, depth - (step.kind == "recursion"))
-        dice, *readings = values
-        if step.kind == "readings":
-            return pool_weights(dice, readings, self._budget)
+        (dice,) = values
         if step.kind == "faces":
             return _as_rows(pool_weights(dice, None, self._budget))
         if dice not in self._dice:
             self._dice[dice] = _as_rows(total_weights(dice, self._budget))
         return self._dice[dice]
+
+    def _read_pool(self, dice: Dice, readings: Sequence[Callable[[], Reading]]) -> Weights:
+        """Readings are taken at the throw, ahead of any test that guards them. So one that fails gives its error as
+        its value, to be raised only where it is used."""
+        try:
+            return pool_weights(dice, [reading() for reading in readings], self._budget)
+        except LimitError:
+            raise
+        except RuleError as error:
+            if len(readings) == 1:
+                return Weights({(error,): 1}, 1)
+        alone = [next(iter(self._read_pool(dice, [reading]).of))[0] for reading in readings]
+        failed = {place: value for place, value in enumerate(alone) if isinstance(value, RuleError)}
+        sound = [partial(sum_reading, 0) if place in failed else reading for place, reading in enumerate(readings)]
+        weights, total = pool_weights(dice, [reading() for reading in sound], self._budget)
+        return Weights({tuple(map(failed.get, range(len(row)), row)): w for row, w in weights.items()}, total)
 
     def _trimmed(self, weights: Weights) -> Weights:
         """Keeps an answer that is cut off anyway from swelling, since branching recursion doubles its digits each time.
