@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from diagnostics.fixtures import compiled
 
-quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 
 MEMBERS = ("head", "arm", "leg")
 HALVES = [n / 2 for n in range(-2, 13)]

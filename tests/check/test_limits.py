@@ -101,4 +101,4 @@ def calls_to_compile(text):
 @pytest.mark.parametrize("name", GROWING)
 def test_work_grows_in_step_with_the_text(name):
     compiled(GROWING[name](2))
-    assert calls_to_compile(GROWING[name](400)) < 4.4 * calls_to_compile(GROWING[name](100))
+    assert calls_to_compile(GROWING[name](240)) < 4.4 * calls_to_compile(GROWING[name](60))

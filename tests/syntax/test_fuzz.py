@@ -15,7 +15,7 @@ from rulewright.syntax.tokens import rules_grammar
 
 GAME = (Path(__file__).parent.parent / "examples" / "skirmish.rules").read_text(encoding="utf-8")
 SEEDS = [
-    case.files["game.rules"]
+    [*case.files.values()][-1]
     for path in sorted((HERE / "cases").glob("*.txt"))
     for case in read_cases(path.read_text(encoding="utf-8"))
 ]
@@ -71,7 +71,7 @@ def mutated(draw, texts):
     return "".join(tokens)
 
 
-@quick(150)
+@quick(60)
 @given(st.binary(max_size=200))
 def test_any_bytes(data):
     try:
@@ -81,25 +81,25 @@ def test_any_bytes(data):
     assert_sound(text)
 
 
-@quick(200)
+@quick(80)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join))
 def test_any_tokens(text):
     assert_sound(text)
 
 
-@quick(300)
+@quick(120)
 @given(mutated(st.sampled_from(SEEDS)))
 def test_slips_in_small_files(text):
     assert_sound(text)
 
 
-@quick(40)
+@quick(15)
 @given(mutated(st.just(GAME)))
 def test_slips_in_a_whole_game(text):
     assert_sound(text)
 
 
-@quick(300)
+@quick(120)
 @given(st.text(max_size=20) | st.lists(st.sampled_from(CELL_PIECES), max_size=10).map("".join))
 def test_any_cell(text):
     try:

@@ -21,6 +21,7 @@ from rulewright.runtime.graphs import components
 from rulewright.runtime.values import folded
 from rulewright.source import Span
 from rulewright.syntax import ast
+from rulewright.syntax.bulk import building_in_bulk
 
 _SPARE_ROUNDS = 8
 
@@ -33,6 +34,7 @@ class Checked:
     references: list[tuple[Span, Span]]  # Each use of a name, and its definition.
 
 
+@building_in_bulk()
 def check(rules: ast.RuleSet) -> Checked:
     checker = _Checker(rules)
     context = checker.context

@@ -18,6 +18,7 @@ from lark.parsers.lalr_parser_state import ParserState
 from rulewright.diagnostics import Diagnostic, Problem, in_order
 from rulewright.source import Source, Span
 from rulewright.syntax import ast, mistakes
+from rulewright.syntax.bulk import building_in_bulk
 from rulewright.syntax.fitting import terminals
 from rulewright.syntax.grammar import Probe
 from rulewright.syntax.layout import lay_out
@@ -33,6 +34,7 @@ _CELL = re.compile(r"(?:\||^)\s*((?:\\\||[^|])*)")
 _RULED = re.compile(r"[|\s:+]*[-=][-=|\s:+]*")
 
 
+@building_in_bulk()
 def parse(source: Source) -> tuple[ast.File, list[Diagnostic]]:
     problems: list[Diagnostic] = []
     lines, comments = lay_out(source, problems)
