@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from rulewright import model
+from rulewright.editor.live.probing import in_use
 from rulewright.editor.live.situation import Situation
 from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll, RuleError
 from rulewright.runtime.trace import Entry, Trace
@@ -141,7 +142,7 @@ def _in_base(situation: Situation, value: object) -> str:
 
 
 def _gist(outcome: Outcome) -> str:
-    results = [(title_of(outcome.item), outcome.value)] if outcome.value else outcome.results[:3]
+    results = [(title_of(outcome.item), outcome.value)] if outcome.value else outcome.results[:2]
     return outcome.message or " · ".join(f"{title}: {value}" for title, value in results)
 
 
@@ -157,7 +158,7 @@ def _modifiers_behind(situation: Situation) -> list[model.Modifier]:
         level = [rules.items[key] for key in keys]
         modifiers = [item for item in level if isinstance(item, model.Modifier) and not item.is_original]
         if plain := [item for item in modifiers if not item.parameters and not rules.usage.of_item(item.key).rolls]:
-            return plain[:_MOST_TOTALS]
+            return in_use(situation, plain)[:_MOST_TOTALS]
     return []
 
 

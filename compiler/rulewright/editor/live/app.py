@@ -25,7 +25,7 @@ from rulewright.editor.live.forms import form_for
 from rulewright.editor.live.guard import OwnPagesOnly
 from rulewright.editor.live.pages import render
 from rulewright.editor.live.situation import Situation
-from rulewright.editor.live.watching import Edition, LiveRules, State
+from rulewright.editor.live.watching import Edition, LiveRules, State, apology
 from rulewright.project import deep_recursion
 from rulewright.runtime.values import folded
 
@@ -133,6 +133,8 @@ def _respond(view: _View, live: LiveRules, request: Request, unwanted: threading
                 return visit.message(refusal.status_code, "These rules do not compile yet", advice)
             near = filter(None, map(edition.item, nearest(visit.name, edition.rules.items) if visit.name else ()))
             return visit.message(refusal.status_code, "Not found", refusal.detail, nearest=near)
+        except Exception as error:  # noqa: BLE001 (A page that says so is better than one that waits for ever.)
+            return visit.message(500, "Something went wrong", apology(error))
 
 
 def _sheet(visit: _Visit) -> Response:

@@ -21,11 +21,11 @@ from rulewright.runtime.units import Quantity
 from rulewright.runtime.values import show
 from rulewright.wording import title_of
 
-_CHART_WIDTH = 340  # Narrow enough that its text can be read on a phone.
+_CHART_WIDTH = 290  # Narrow enough that its text can be read on a phone.
 _MOST_WORDED_BARS = 24
 _MOST_NUMBERED_BARS = 400
 _MOST_ROWS = 500
-_THIN_TAIL = Fraction(1, 2000)
+_THIN_TAIL = Fraction(1, 500)
 _RAISE_IT = " Or raise the budget."
 
 
@@ -82,7 +82,9 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
     if is_numeric:
         with suppress(TypeError, RuleError):  # A variant may have turned a number into an amount.
             labels = sorted(values, key=values.__getitem__)
-    charted = _bulk(labels, series) if is_numeric else labels
+    towering = _towering(labels, series) if is_numeric else ""
+    charted = [label for label in labels if label != towering]
+    charted = _bulk(charted, series) if is_numeric else charted
     if is_numeric and charted and all(type(value) is int for value in values.values()):
         # Totals that cannot come up keep their place, so that the bars stand on a true scale.
         low, high = values[charted[0]], values[charted[-1]]
@@ -94,7 +96,10 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
         said.append(f"Average: {'; '.join(_in(_decimal(odds.mean), name) for name, odds in named)}.")
     if len(series) == 2 and series[0].values == series[1].values:
         said.append("The house rules leave these odds as they were.")
-    if left := set(labels) - set(charted):
+    if towering:
+        shares = "; ".join(_in(percent(each.values.get(towering, Fraction(0))), each.name) for each in series)
+        said.insert(0, f"Not charted, since it would dwarf the rest: the chance of {towering} is {shares}.")
+    if left := set(labels) - {towering, *charted}:
         share = percent(max(sum((each.values.get(label, 0) for label in left), Fraction(0)) for each in series))
         said.append(f"The chart leaves out {len(left):,} of the rarer results ({share} in all).")
     said += (f"{_in(f'{percent(odds.unresolved)} is unresolved', name)}." for name, odds in named if odds.unresolved)
@@ -103,6 +108,9 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
         said.append(f"The table has the {_MOST_ROWS} likeliest results. `rulewright odds` lists them all.")
     shown = set(charted)
     drawn = [Series(each.name, {k: v for k, v in each.values.items() if k in shown}) for each in series]
+    if is_numeric and len(series) == 1 and len(labels) > 2:
+        tails = accumulate(series[0].values[label] for label in reversed(labels))
+        series.append(Series("That or more", dict(zip(reversed(labels), tails, strict=True))))
     return Chances(
         "" if labels else "This never comes to an end.",
         title,
@@ -121,14 +129,18 @@ def _by_label(odds: Odds) -> dict[str, Fraction]:
     return found
 
 
+def _towering(labels: list[str], series: Sequence[Series]) -> str:
+    """The lowest number, such as the 0 of every miss, if its bar would flatten all the others."""
+    heights = [max(each.values.get(label, 0) for each in series) for label in labels]
+    return labels[0] if len(labels) > 6 and heights[0] > 5 * max(heights[1:]) else ""
+
+
 def _bulk(labels: list[str], series: Sequence[Series]) -> list[str]:
     """The numbers without their long thin tails, which would squeeze the bars that matter into a corner."""
-
-    def thin(ordered: Sequence[str]) -> int:
-        sums = accumulate(max(each.values.get(label, 0) for each in series) for label in ordered)
-        return next((count for count, total in enumerate(sums) if total >= _THIN_TAIL), 0)
-
-    return labels[thin(labels) : len(labels) - thin(labels[::-1])] if len(labels) > _MOST_WORDED_BARS else labels
+    heights = [max(each.values.get(label, 0) for each in series) for label in labels]
+    least = _THIN_TAIL * sum(heights) * (len(labels) > _MOST_WORDED_BARS)
+    low, high = (sum(total < least for total in accumulate(way)) for way in (heights, heights[::-1]))
+    return labels[low : len(labels) - high]
 
 
 def _likeliest(labels: list[str], series: Sequence[Series], most: int) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rulewright import model
+from rulewright.editor.live.probing import usually_asked
 from rulewright.editor.live.situation import Situation, holds_records
 from rulewright.playing import allowed
 from rulewright.playing.targets import slots_of
@@ -15,6 +16,7 @@ from rulewright.wording import Wording, joined, title_of, words
 from rulewright.wording.values import bare
 
 _MOST_SHOWN_UNFOLDED = 20
+_MOST_REQUIRED_SHOWN = 2
 _LONGEST_PLACEHOLDER = 14
 _MOST_NESTED = 6  # A record may hold one of its own kind, or nothing.
 
@@ -78,17 +80,20 @@ def form_for(situation: Situation) -> Form:
     item = situation.item
     maker = _Maker(situation)
     parameters = {slot.name for slot in item.parameters}
+    leading = {need.subject.name for need in situation.needs if need.is_required} - parameters
+    if len(leading) > _MOST_REQUIRED_SHOWN and len(situation.needs) > _MOST_SHOWN_UNFOLDED:
+        leading = usually_asked(situation)
     first: list[Field] = []
     groups: dict[str, Group] = {}
     for subject, is_required, section in situation.needs:
         made = maker.field(subject.name, subject, subject.default, is_required)
         if isinstance(subject, model.Slot) and not is_required and subject.default is None:
             made = replace(made, placeholder="roll it", control="text", title=f"{made.title}, if you have it")
-        if is_required or subject.name in parameters:
+        if subject.name in leading or subject.name in parameters:
             first.append(made)
         else:
             is_added = made.variant and not _is_in_game(subject.name, situation)
-            title = "House rules" if is_added else section or "Facts"
+            title = "Needed in some cases" if is_required else "House rules" if is_added else section or "Facts"
             groups.setdefault(title, Group(title, [])).fields.append(made)
     return Form(first, list(groups.values()), [slot.name for slot in item.parameters if not slot.is_fact])
 

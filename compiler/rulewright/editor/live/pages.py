@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from heapq import nlargest
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from rulewright.printing.document import Deck, Entry, Picture, Table, percent
 from rulewright.wording import real_signs, title_of
 
 _EXCERPT_REACH = 120  # How many characters of a line are shown on each side of a fault.
+_MOST_MAIN_RULES = 6
 _WIDEST_IN_A_COLUMN = 62  # In characters, for a table with all of its prose wrapped.
 
 
@@ -44,12 +46,10 @@ def _excerpts(found: Diagnostic) -> Iterator[_Excerpt]:
 
 
 def _link_to(subject: model.Declaration | None) -> str:
-    """A rule's form, or any other declaration's place among all the rules."""
+    """A rule's form, or the place of a choice's table among all the rules. Nothing else has more to show."""
     if isinstance(subject, model.Callable):
         return f"/play/{quote(subject.name)}"
-    if subject is None or (isinstance(subject, model.Record) and subject.origin != "record"):
-        return ""
-    return f"/#{quote(_anchor(subject))}"
+    return f"/#{quote(_anchor(subject))}" if isinstance(subject, model.Choice) and subject.columns else ""
 
 
 def _anchor(subject: model.Declaration) -> str:
@@ -62,6 +62,13 @@ def _kind(thing: object) -> str:
 
 def _figure_columns(table: Table) -> set[int]:
     return {at for at in range(len(table.headings)) if at and layout.is_numeric(row.cells[at] for row in table.rows)}
+
+
+def _main_rules(rules: model.RuleSet) -> list[model.Callable]:
+    """The procedures and modifiers that take the most into account, which are those that a form helps most with."""
+    items = [item for item in rules.contents if isinstance(item, model.Procedure | model.Modifier)]
+    items = [item for item in items if all(slot.is_fact or slot.default for slot in item.parameters)]
+    return nlargest(_MOST_MAIN_RULES, items, key=lambda item: len(rules.usage.of_item(item.key).facts))
 
 
 def _is_wide(entry: Entry) -> bool:
@@ -78,7 +85,7 @@ def _is_wide(entry: Entry) -> bool:
 
 
 def _code(message: str) -> Markup:
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 _TEMPLATES = Environment(
@@ -87,6 +94,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals.update(anchor=_anchor, excerpts=_excerpts, figure_columns=_figure_columns, link_to=_link_to)
 _TEMPLATES.tests.update(item=lambda subject: isinstance(subject, model.Callable), wide=_is_wide)
 _TEMPLATES.filters.update(
+    main_rules=_main_rules,
     code=_code,
     kind=_kind,
     percent=percent,

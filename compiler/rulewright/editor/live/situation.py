@@ -18,7 +18,7 @@ from rulewright.playing.game import Place
 from rulewright.playing.needs import is_rolled
 from rulewright.playing.targets import slots_of
 from rulewright.runtime.errors import MissingFact, RuleError
-from rulewright.runtime.values import show
+from rulewright.runtime.values import folded, show
 from rulewright.wording import title_of
 
 MOST_RECORDS = 50
@@ -41,10 +41,9 @@ class Situation:
             is_rolled(item, s) for s in item.parameters
         )
         self.results = slots_of(edition.rules, item.type)
-        of = self._query.get("-of")
-        self.result = next(
-            (slot for slot in self.results if slot.name == of), self.results[0] if self.results else None
-        )
+        # Unless another is asked for, the odds are those of the first result that makes a readable chart.
+        of = folded(self._query.get("-of", ""))
+        self.result = min(self.results, key=lambda s: (s.name != of, s.type.kind in ("record", "list")), default=None)
         self.rolls: list[int] = []
         self.seed: int | None = None
         self.slip = ""
@@ -68,7 +67,7 @@ class Situation:
                 self._read(key, text)
 
     def call(self, module: str, **options: Any) -> Any:
-        """Calls the item in `explain` or `odds`. Raises RuleError."""
+        """Calls the item in `explain`, `odds` or, for "", the resolver. Raises RuleError."""
         if self.problems:
             raise InputError(next(iter(self.problems.values())))
         return self.edition.game.call(module, self.item, self._arguments, **options)
@@ -140,7 +139,7 @@ class Situation:
         self.given.append(Given(key, title if self.values.get(place.key) is True else f"{title}: {shown}", is_read))
 
     def _title(self, place: Place) -> str:
-        """ "Squad 2 › Nerve"."""
+        """A place in the words of its form, such as "Squad 2 › Nerve"."""
         title, type = title_of(place.root), place.root.type
         for step in place.path:
             if isinstance(step, int):

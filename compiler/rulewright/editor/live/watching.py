@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import threading
 import time
+import traceback
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ class State:
     revision: str  # Differs whenever a page would, even between two runs of the server.
     diagnostics: Sequence[Diagnostic]
     edition: Edition | None  # The last that compiled, if any has.
+    fault: str = ""  # What went wrong in Rulewright itself with the last save.
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -63,7 +65,10 @@ class LiveRules:
                     self._stamps, stamps = stamps, _stamps(stamps)
                     if stamps == self._stamps:
                         break
-                self._compile()
+                try:
+                    self._compile()
+                except Exception as error:  # noqa: BLE001 (The next save may not meet this fault.)
+                    self._read, self._state = None, State(_revision(), (), self._state.edition, apology(error))
             self._shelf.sweep()
             return self._state
 
@@ -84,7 +89,7 @@ class LiveRules:
                 edition = fresh
             except Problem as problem:
                 diagnostics = tuple(in_order([*diagnostics, problem.diagnostic]))
-        self._read, self._state = read, State(os.urandom(6).hex(), diagnostics, edition)
+        self._read, self._state = read, State(_revision(), diagnostics, edition)
 
 
 class Edition:
@@ -145,6 +150,17 @@ class _Shelf:
                     unload_package(package)
             finally:
                 self._lock.release()
+
+
+def apology(error: Exception) -> str:
+    """Words for a fault of ours. Call it while the error is being handled."""
+    if os.environ.get("RULEWRIGHT_DEBUG"):
+        traceback.print_exc()
+    return f"This is a fault in Rulewright, not in your rules ({type(error).__name__}: {error}). Please report it."
+
+
+def _revision() -> str:
+    return os.urandom(6).hex()
 
 
 def _stamps(paths: Iterable[Path]) -> _Stamps:

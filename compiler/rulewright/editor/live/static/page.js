@@ -1,6 +1,6 @@
 // What every page does: follows saves, carries the situation along links, and searches the sheet.
 import { fetchPage, replaceParts, setAddress, situation } from "./shared.js";
-import { showAnswers } from "./play.js";
+import { restoreFilter, showAnswers } from "./play.js";
 import { search } from "./search.js";
 
 const POLL_MS = 400;
@@ -14,7 +14,11 @@ async function follow() {
       if (revision !== document.getElementById("problems").dataset.revision) {
         const page = await fetchPage();
         document.title = page.title;
+        // The old answers stay until the new ones come, so that the bars are seen to move.
+        for (const old of document.querySelectorAll("#answer, #odds")) page.getElementById(old.id)?.replaceWith(old.cloneNode(true));
+        const filter = document.getElementById("filter")?.value;
         replaceParts(page, "home", "pdf", "problems", "main");
+        restoreFilter(filter);
         start();
       }
       offline.hidden = true;

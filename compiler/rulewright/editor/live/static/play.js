@@ -16,7 +16,12 @@ export async function showAnswers({ odds = true } = {}) {
   }
   const { signal } = asking;
   const query = location.search;
-  const ask = async (part) => parse(await (await fetch(`/${part}/${name}${query}`, { signal })).text());
+  const ask = async (part) => {
+    const page = parse(await (await fetch(`/${part}/${name}${query}`, { signal })).text());
+    // Where there is no answer, the server sends a page that says why.
+    page.querySelector(".message")?.setAttribute("id", part);
+    return page;
+  };
   const waiting = odds && byId("odds");
   if (waiting) waiting.classList.add("stale");
   try {
@@ -73,8 +78,12 @@ function changed(control) {
 async function redraw() {
   const filter = byId("filter")?.value;
   replaceParts(await fetchPage(), "facts");
-  if (filter && byId("filter")) filterFacts((byId("filter").value = filter));
+  restoreFilter(filter);
   await showAnswers();
+}
+
+export function restoreFilter(text) {
+  if (text && byId("filter")) filterFacts((byId("filter").value = text));
 }
 
 function step(input, by) {
@@ -109,7 +118,7 @@ function visit(key) {
 }
 
 const isUnder = (key, top) => key === top || key.startsWith(`${top}.`);
-const thrown = () => byId("answer").dataset.thrown.split(",").filter(Boolean);
+const thrown = () => byId("answer").dataset.thrown?.split(",").filter(Boolean) ?? [];
 const newSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0]);
 
 async function throwDice(rolls, seed = "") {

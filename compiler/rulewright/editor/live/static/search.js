@@ -26,6 +26,7 @@ export function search(text) {
   titled.sort((a, b) => a.rank - b.rank);
   best.replaceChildren(...titled.slice(0, MOST_BEST).map(({ link }) => link.cloneNode(true)));
   best.hidden = !titled.length;
+  document.getElementById("main-rules").hidden = words.length > 0;
   const found = document.getElementById("found");
   found.hidden = !words.length;
   found.textContent = `${count || "No"} ${count === 1 ? "entry has" : "entries have"} “${text.trim()}”.`;

@@ -1,0 +1,154 @@
+"""The page as a person uses it, in Chromium."""
+
+import re
+import shutil
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no `chromium` on PATH.")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, "--no-first-run", "--disable-sync"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no script error, break no content policy, and ask nothing of any other host."""
+    page = browser.new_page()
+    faults = []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on("request", lambda request: re.match(r"http://127\.0\.0\.1:|data:", request.url) or faults.append(request))
+    yield page
+    page.close()
+    assert not faults
+
+
+def query(page):
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query))
+
+
+def test_an_editor_saves_breaks_and_mends_while_the_form_stays_as_it_was(page, serve):
+    served = serve()
+    page.goto(f"{served.url}/play/shoot?raining=yes")
+    skill, total = page.get_by_label("Weapon skill", exact=True), page.locator("output")
+    skill.fill("17")
+    expect(total).to_have_text("10")  # Darkness is -3, and a snap shot -2.
+    served.edit("-2 when raining", "-1 when raining")
+    expect(total).to_have_text("11")
+    expect(page.locator(".chart")).to_contain_text("37.0%")  # 12 to 17 miss: 80 of 216.
+    served.edit("-1 when raining", "-1 when")
+    expect(page.locator("#problems pre")).to_contain_text('add "Rain": -1 when')
+    expect(total).to_have_text("11")
+    served.edit("-1 when\n", "-4 when raining\n")
+    expect(total).to_have_text("8")
+    expect(page.locator("#problems")).to_be_empty()
+    expect(skill).to_be_focused()
+    expect(skill).to_have_value("17")
+    served.stop()
+    expect(page.locator("#offline")).to_be_visible()
+
+
+def test_a_whole_shot_by_keyboard(page, raid):
+    page.goto(raid.url)
+    keys = page.keyboard
+    keys.type("/taking shot")
+    expect(page.locator("#procedure-shoot")).to_be_visible()
+    expect(page.locator("#table-fumble")).to_be_hidden()
+    keys.press("Enter")
+    page.locator("#thrown").wait_for()
+    for _ in range(6):
+        keys.press("Tab")
+    expect(page.get_by_label("Weapon skill", exact=True)).to_be_focused()
+    keys.type("16")
+    keys.press("ArrowUp")
+    expect(page.locator("output")).to_have_text("12")
+    keys.press("Escape")
+    keys.press("t")
+    for number, asked in [(7, "Now throw 3d6 for Dodge"), (19, "cannot show"), (15, "for Hit location"), (9, "2d6")]:
+        keys.type(f"{number}\n")
+        expect(page.locator(".dice")).to_contain_text(asked)
+    keys.type("6\n")
+    expect(page.locator(".results")).to_contain_text("Injury 14")
+    assert query(page) == {"skill": "17", "-rolls": "7,15,9,6"}
+    keys.press("r")
+    page.wait_for_url(re.compile("-seed="))
+    assert set(query(page)) == {"skill", "-seed"}
+
+
+def test_the_address_holds_the_situation_and_links_carry_it_on(page, raid):
+    page.goto(f"{raid.url}/play/empty_the_gun?health=5&skill=14")
+    page.get_by_label("Smoke", exact=True).check()
+    page.get_by_label("Target posture", exact=True).select_option("Kneeling")
+    page.get_by_label("Lower Darkness").click()
+    page.get_by_label("Odds of").select_option("Recoil")
+    expect(page.locator("output")).to_have_text("4")  # 14 - 2 - 4 - 2, and -2 for a snap shot.
+    page.reload()
+    expect(page.get_by_label("Smoke", exact=True)).to_be_checked()
+    expect(page.get_by_label("Odds of")).to_have_value("recoil")
+    page.locator("#answer").get_by_role("link", name="Shooting").click()
+    expect(page.locator("h1")).to_contain_text("Shooting")
+    assert query(page) == {"skill": "14", "smoke": "yes", "target_posture": "kneeling", "darkness": "2"}
+    page.get_by_label("Unset Smoke").click()
+    expect(page.locator("output")).to_have_text("8")
+    expect(page.get_by_label("Smoke", exact=True)).not_to_be_checked()
+    page.get_by_label("Target posture", exact=True).select_option("Standing")
+    page.locator("[name=darkness]").fill("lots")
+    expect(page.locator("#p-darkness")).to_contain_text("must be a whole number")
+    assert query(page) == {"skill": "14", "darkness": "lots"}
+
+
+def test_records_are_added_to_a_list_and_taken_out(page, raid):
+    page.goto(f"{raid.url}/play/squad_test")
+    for number, nerve in enumerate("345", 1):
+        page.get_by_role("button", name="Add Figure").click()
+        expect(page.locator(f"[name='squad.{number}.nerve']")).to_be_focused()
+        page.keyboard.type(nerve)
+    page.get_by_role("button", name="Remove Figure 2").click()
+    expect(page.locator("[name='squad.2.nerve']")).to_have_value("5")
+    assert query(page) == {"squad": "2", "squad.1.nerve": "3", "squad.2.nerve": "5"}
+    expect(page.locator("#figures")).to_contain_text("1/144")  # Both flee: (1/2)^2 * (1/6)^2.
+
+
+def test_a_fact_is_found_among_many_and_members_are_listed(page, serve):
+    flags = "".join(f"fact flag_{number}: yes/no = no\n" for number in range(30))
+    lines = "".join(f'  "Flag {number}": 1 when flag_{number}\n' for number in range(30))
+    served = serve(
+        f'{flags}section "Ills"\nchoice Ill:\n  | ill | cost |\n  | Drunk | -2 |\n  | Dazed | -4 |\n'
+        f'fact ills: list of Ill = ()\nmodifier score:\n{lines}  "Ills": ills.cost\n'
+    )
+    page.goto(f"{served.url}/play/score")
+    expect(page.locator("[name=ills]")).to_be_hidden()
+    page.keyboard.type("fdazed\n")
+    expect(page.locator("[name=ills]")).to_be_focused()
+    expect(page.locator("[name=flag_1]")).to_be_hidden()
+    for ill in ("Dazed", "Drunk", "Drunk"):
+        page.locator("#f-ills").select_option(ill)
+    expect(page.locator("output")).to_have_text("−8")
+    page.locator("[name=ills]").first.select_option("Remove")
+    expect(page.locator("output")).to_have_text("−4")
+    assert query(page) == {"ills": "drunk,drunk"}
+
+
+def test_it_fits_a_phone_with_the_total_always_in_sight(page, raid):
+    page.set_viewport_size({"width": 340, "height": 640})
+    for address in ("/", "/?-sheet=screen", "/play/shoot?skill=17&-rolls=7,15,9,6&-of=injury"):
+        page.goto(raid.url + address)
+        expect(page.locator(".stale")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    expect(page.locator("#glance")).to_contain_text("Shooting: 12")
+    expect(page.locator("#glance")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="PDF")).to_be_in_viewport()
