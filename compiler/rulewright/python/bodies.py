@@ -390,7 +390,7 @@ class _Procedure:
         unless it is sure to be read anyway: it is a result, and each new value is made from the old."""
         scope, declared = self.scope, self.scope.rules.facts[fact]
         is_replaced = any(
-            (isinstance(node, model.Loop) and node.variable is not None and node.variable.name == fact)
+            (type(node) is model.Loop and isinstance(node.variable, model.FactValue) and node.variable.name == fact)
             or (type(node) is model.Assign and node.name == fact and fact not in conventions.surely_read(node.value))
             for node in model.walk(*self.procedure.body)
         )
@@ -426,8 +426,8 @@ class _Procedure:
                 self.in_loop = outer
                 if node.kind == "repeat":
                     value = model.Range(span, model.list_of(model.WHOLE), model.Constant(span, model.WHOLE, 1), value)
-                is_fact = isinstance(node.variable, model.FactValue)
-                variable = scope.held[node.variable.name] if is_fact and node.variable else node.variable
+                target = node.variable
+                variable = scope.held[target.name] if isinstance(target, model.FactValue) else target
                 name = variable.name if isinstance(variable, model.Local) else None
                 return [lowered.Loop(span, name, _tested(value) if node.kind == "while" else value, body)]
             case _:

@@ -71,7 +71,7 @@ class Package:
         return self.private(("data", part), self._upper(part))
 
     def unit(self, unit: Unit) -> str:
-        return self.private(unit, unit.singular.upper())
+        return self.private(unit, _constant_name("UNIT", unit.singular))
 
     @cached_property
     def changed_facts(self) -> frozenset[str]:
@@ -81,7 +81,7 @@ class Package:
 
     def _upper(self, part: Part) -> str:
         name, replaced, _ = part.name.partition("@")
-        return "_".join(filter(None, (replaced and "original", name, part.column))).upper()
+        return _constant_name("DATA", "_".join(filter(None, (replaced and "original", name, part.column))))
 
 
 class Module:
@@ -185,6 +185,11 @@ class Module:
         if not inline:
             self.literals[name := self.package.private(code, name.upper())] = code
         return code if inline else name
+
+
+def _constant_name(kind: str, name: str) -> str:
+    """A capital is what keeps a constant from being hidden by a variable, so a script that has none gets a prefix."""
+    return name.upper() if name.upper().isupper() else f"{kind}_{name.upper()}"
 
 
 def import_order(name: str, folds_case: bool = True) -> tuple[int, str]:

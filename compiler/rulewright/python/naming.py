@@ -95,7 +95,14 @@ class Names:
         name = "".join(word[:1].upper() + word[1:] for word in named.spelling.split("_")) or "Type"
         if isinstance(named, model.Record):
             name = "Original" * ("@" in key) + name + {"record": "", "results": "Result", "row": "Row"}[named.origin]
-        return self._module(("type", key), name)
+        # In a script without capitals, a fact, a field or a parameter of the same name would hide the class.
+        return self._module(("type", key), name + "_" * (name in self._slot_names))
+
+    @cached_property
+    def _slot_names(self) -> set[str]:
+        rules = self._rules
+        lists = [*(record.fields for record in rules.records.values()), *(i.parameters for i in rules.items.values())]
+        return {*rules.facts, *(slot.name for slots in lists for slot in slots)}
 
     def member(self, choice: str, name: str) -> str:
         return self._inner.setdefault(("choice", choice), Namespace())(name, name.upper())
