@@ -1,0 +1,163 @@
+"""Checks one generated program: the resolver against the interpreter and `explain`, and the odds against both."""
+
+import heapq
+import re
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from itertools import count, product
+from random import Random
+
+from oracle import interpreter
+from oracle.expressions import MAYBE, Expressions
+from oracle.interpreter import Failed, Group, Interpreter
+from oracle.tree import Kind, Program
+
+_MOST_THROWS = 150
+_BUDGET = 30_000
+_CUT_OFF = Fraction(1, 10**11)
+
+
+def check_item(package, program, item, random):
+    """Gives how far the odds could be checked."""
+    for _ in range(3):
+        arguments = _arguments(program, item, random)
+        given = {name: _as_input(value) for name, value in arguments.items()}
+        check_resolving(package, program, item, arguments, given, random)
+    return check_odds(package, item, given)
+
+
+def check_resolving(package, program, item, arguments, given, random):
+    resolve, explain, rolls = getattr(package, item.name), getattr(package.explain, item.name), []
+
+    def throw(group):
+        rolls.append(sum(group.kept([random.choice(_faces(group.die)) for _ in range(group.count)])))
+        return rolls[-1]
+
+    expected = _outcome(package, lambda: Interpreter(program, throw).call(item.name, arguments, {}))
+    resolved = _outcome(package, lambda: resolve(rolls=rolls, **given))
+    explained = _outcome(package, lambda: explain(rolls=rolls, **given).value)
+    note = f"{item.name} with {given} and rolls {rolls}"
+    assert explained == resolved, note
+    if isinstance(expected, Failure):
+        # Which of two faults is met first is not promised, so the resolver may go on to ask for dice.
+        assert isinstance(resolved, Failure), (note, resolved, expected)
+        assert resolved == expected or {resolved[0], expected[0]} != {"forbidden"}, (note, resolved, expected)
+        return
+    assert resolved == expected, (note, resolved, expected)
+    trace = explain(rolls=rolls, **given)
+    assert trace.rolls == rolls and isinstance(str(trace), str), note
+    assert item.type != "whole" or type(trace.value) is int, note
+
+    seed = random.random()
+    seeded = _outcome(package, lambda: resolve(rng=Random(seed), **given))
+    assert seeded == _outcome(package, lambda: explain(rng=Random(seed), **given).value), note
+    if not isinstance(seeded, Failure):
+        thrown = iter(explain(rng=Random(seed), **given).rolls)
+        assert seeded == plain(Interpreter(program, lambda _: next(thrown)).call(item.name, arguments, {})), note
+
+
+def check_odds(package, item, given):
+    """Where there are too many throws to list, the likeliest still bound each chance from both sides."""
+    listed, failures, rest = every_throw(package, lambda rolls: getattr(package, item.name)(rolls=rolls, **given))
+    for of in [None, *(slot.name for slot in item.results if item.type == item.name)]:
+        note = f"odds of {item.name}.{of} with {given}"
+        try:
+            odds = getattr(package.odds, item.name)(of=of, budget=_BUDGET, **given)
+        except package.LimitError:
+            return "too large"
+        except package.RuleError as error:
+            assert failures or rest, (note, error)
+            continue
+        assert "forbidden" not in failures, note
+        expected, found = Counter(), Counter()
+        for value, chance in listed.items():
+            expected[plain(getattr(value, of) if of else value)] += chance
+        for value, chance in odds.items():
+            found[plain(value)] += chance
+        if not rest and not failures:
+            assert found == expected and not odds.unresolved, (note, found, expected)
+        assert all(found[value] + _CUT_OFF >= chance for value, chance in expected.items()), (note, found, expected)
+        assert 0 <= odds.unresolved < _CUT_OFF, (note, float(odds.unresolved))
+    return "fails" if failures else "bounded" if rest else "exact" if len(listed) > 1 else "certain"
+
+
+def every_throw(package, resolve):
+    """The chance of each value, the kinds of failure that were met, and the chance of the throws not tried."""
+    values, failures, order = Counter(), set(), count()
+    waiting = [(Fraction(-1), next(order), ())]
+    for _ in range(_MOST_THROWS):
+        if not waiting:
+            break
+        chance, _, rolls = heapq.heappop(waiting)
+        try:
+            values[resolve(rolls)] -= chance
+        except package.MissingRoll as missing:
+            for total, share in _totals(missing.dice).items():
+                heapq.heappush(waiting, (chance * share, next(order), (*rolls, total)))
+        except package.RuleError as error:
+            failures.add("forbidden" if isinstance(error, package.Forbidden) else "error")
+    return values, failures, 1 - sum(values.values()) if waiting or failures else 0
+
+
+class Failure(tuple):
+    pass
+
+
+def _outcome(package, work):
+    try:
+        return plain(work())
+    except Failed as failed:
+        return Failure(failed.args)
+    except package.Forbidden as error:
+        return Failure(("forbidden", *error.reasons))
+    except package.RuleError as error:
+        return Failure(("error", str(error)))
+
+
+def plain(value):
+    """One form for the values of both the interpreter and a package."""
+    if hasattr(value, "_asdict") or isinstance(value, dict):
+        fields = value if isinstance(value, dict) else value._asdict()
+        return tuple((name, plain(part)) for name, part in sorted(fields.items()))
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    if isinstance(value, Kind):
+        return value.name
+    if hasattr(value, "amount"):
+        return value.to("yd").amount
+    return value if value is None or type(value) in (int, Fraction) else str(value)
+
+
+def _arguments(program, item, random):
+    slots = [slot for slot in item.parameters if not (slot.default or slot.is_fact or slot.name == "total")]
+    slots += [slot for slot in (*item.parameters, *program.facts.values()) if random.random() < 0.4]
+    make, value = Expressions(random, Program()).literal, Interpreter(program, None).value
+    arguments = {slot.name: value(make(slot.type if slot.type != MAYBE else "whole"), {}, {}) for slot in slots}
+    return arguments | ({"fuel": random.randint(0, 2)} if "fuel" in arguments else {})
+
+
+def _as_input(value):
+    if isinstance(value, dict):
+        return value | {"reach": f"{value['reach']} yd"}
+    if isinstance(value, tuple):
+        return list(map(_as_input, value))
+    return plain(value) if isinstance(value, Kind | interpreter.Dice) else value
+
+
+def _faces(die):
+    if die == "4!":
+        return [1, 2, 3] * 16 + [5, 6, 7] * 4 + [9, 10, 11, 13]
+    if die == "66":
+        return [10 * tens + ones for tens in range(1, 7) for ones in range(1, 7)]
+    return [-1, 0, 1] if die == "F" else range(1, int(die) + 1)
+
+
+@cache
+def _totals(dice):
+    number, die, keep = re.fullmatch(r"(\d*)d(\d+!?|F)(k[hl]\d+)?", dice).groups("")
+    if die == "4!":
+        return {4 * extra + face: Fraction(1, 4 ** (extra + 1)) for extra in range(200) for face in (1, 2, 3)}
+    group = Group(int(number or 1), die, keep)
+    throws = [sum(group.kept(faces)) for faces in product(_faces(die), repeat=group.count)]
+    return {total: Fraction(ways, len(throws)) for total, ways in Counter(throws).items()}

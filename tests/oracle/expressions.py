@@ -1,0 +1,291 @@
+"""Makes random expressions of a given type, from whatever is in reach. The dice are small, so throws can be listed."""
+
+from fractions import Fraction
+
+from oracle.interpreter import Dice, Group
+from oracle.tree import Apply, Argument, Call, Dot, Figure, Kind, Literal, Name
+
+W, N, B, T, D, Q, M, R = "whole", "number", "yes/no", "text", "dice", "yards", "Kind", "Figure"
+LW, LM, LR, LQ = (f"list of {item}" for item in (W, M, R, Q))
+MAYBE = "maybe"  # A whole number, or nothing.
+FIELDS = {"rep": W, "reach": Q, "hidden": B}
+
+NOTHING = Literal("nothing", None)
+SMALL_DICE = [
+    Literal("1d2", Dice(Group(1, "2"))),
+    Literal("d3", Dice(Group(1, "3"))),
+    Literal("2d2", Dice(Group(2, "2"))),
+    Literal("1dF", Dice(Group(1, "F"))),
+    Literal("3d2kh2", Dice(Group(3, "2", "kh2"))),
+    Literal("2d3kl1", Dice(Group(2, "3", "kl1"))),
+]
+_RARE_DICE = [
+    Literal("1d", Dice(Group(1, "6"))),
+    Literal("d66", Dice(Group(1, "66"))),
+    Literal("d%", Dice(Group(1, "100"))),
+    Literal("d4!", Dice(Group(1, "4!"))),
+    Literal("3d3", Dice(Group(3, "3"))),
+]
+_NUMBERS = {"1.5": "3/2", ".25": "1/4", "50%": "1/2", "(2/3)": "2/3", "(-2.5)": "-5/2", "2.0": "2"}
+_LENGTHS = {"1 yd": "1", "2 ft": "2/3", "18 inches": "1/2", "1 hex": "2", "1/2 yd": "1/2", "5 yards": "5"}
+_LENGTHS |= {"1 m": "1250/1143"}
+
+
+def _forms(*rows):
+    return [(form, operands) for forms, *operands in rows for form in forms.split(";")]
+
+
+_ORDER = "({} < {});({} <= {});({} > {});({} >= {});({} = {});({} is not {})"
+_LIMITS = "({} but at most {});({} but at least {});min({}, {});max({}, {})"
+
+# For each type: how it can be written, and the types of the operands. A type in capitals is a narrower wish.
+_FORMS = {
+    W: _forms(
+        ("({} + {});({} + {});({} - {});({} * {});" + _LIMITS, W, W),
+        ("(-{});abs({})", W),
+        ("({} ^ {})", "SMALL", "SMALL"),
+        ("({} rounded down);({} rounded up);({} rounded)", N),
+        ("whole_root({})", "SIZE"),
+        ("sum({});count({})", LW),
+        ("highest({});lowest({})", "FULL"),
+        ("count({} >= {});count({} < {});count({} = {})", LW, W),
+        ("count({} in {} to {})", LW, W, W),
+        ("count({} = {})", LM, M),
+        ("count({} >= {})", LQ, Q),
+        ("default({}, {});default({}, {})", MAYBE, W),
+        ("({}).bonus", D),
+        (";".join(["(roll {})"] * 7), D),
+    ),
+    N: _forms(
+        ("({} + {});({} - {});({} * {});" + _LIMITS, N, N),
+        ("({} * {})", W, N),
+        ("({} / {});({} / {})", W, "DIVISOR"),
+        ("({} / {})", N, "DIVISOR"),
+        ("({} / {})", Q, "LENGTH"),
+        ("({} ^ {})", N, "SMALL"),
+        ("(-{});abs({})", N),
+    ),
+    Q: _forms(
+        ("({} + {});({} - {});" + _LIMITS, Q, Q),
+        ("({} * {})", Q, N),
+        ("({} * {})", W, Q),
+        ("({} / {})", Q, "DIVISOR"),
+        ("(-{});abs({})", Q),
+    ),
+    B: _forms(
+        (_ORDER, W, W),
+        (_ORDER, W, W),
+        (_ORDER, N, N),
+        ("({} < {});({} >= {});({} = {})", Q, Q),
+        ("({} is {});({} != {});({} > {})", M, M),
+        ("({} and {});({} or {});({} and {});({} or {});({} = {})", B, B),
+        ("(not {});(not {})", B),
+        ("({} in {});({} not in {})", W, LW),
+        ("({} in {})", M, LM),
+        ("({} in {} to {});({} not in {} to {})", W, W, W),
+        ("({} is nothing)", MAYBE),
+        ("({} = {})", MAYBE, W),
+        ("({} = {})", LW, LW),
+        ("({} = {})", R, R),
+    ),
+    M: _forms(("min({}, {});max({}, {})", M, M), ("max({}, {}, {})", M, M, M)),
+    D: _forms(
+        ("({} + {});({} - {})", D, D),
+        ("({} + {});({} - {});({} * {})", D, W),
+        ("({} + {})", W, D),
+        ("(-{})", D),
+        ("({})d2;({})d2;({})d3kh2", "SMALL"),
+        ("({})d({} + 1)", "SMALL", "SMALL"),
+    ),
+    T: [('"{{{}}} {{{{and}}}} {{{}}}"', pair) for pair in ([W, M], [N, B], [D, W])],
+    MAYBE: _forms(("nth({}, {});nth({}, {})", LW, "PLACE"), ("default({}, {})", MAYBE, MAYBE)),
+    LW: _forms(
+        (";".join(["(roll each {})"] * 5), D),
+        ("({},)", W),
+        ("({}, {}, {})", W, W, W),
+        ("append({}, {})", LW, W),
+        ("highest({}, {});lowest({}, {})", LW, "SMALL"),
+        ("replace_nth({}, {}, {})", "FULL", "PLACE", W),
+    ),
+    LM: _forms(("({}, {})", M, M), ("union({}, {})", LM, LM), ("append({}, {})", LM, M), ("highest({}, {})", LM, W)),
+    LQ: _forms(("({}, {})", Q, Q), ("append({}, {})", LQ, Q), ("lowest({}, {})", LQ, "SMALL")),
+    LR: _forms(("({}, {})", R, R), ("append({}, {})", LR, R)),
+}
+
+
+def whole(number):
+    return Literal(str(number) if number >= 0 else f"({number})", number)
+
+
+class Expressions:
+    def __init__(self, random, program):
+        self.random, self.program = random, program
+        self.variables = {}  # The type of each parameter, result and local that has been set.
+        self.may_roll = True
+        self.itself = None  # An item that may call itself here.
+        self.is_plain = False  # Short expressions of variables and dice leave room for long procedures.
+
+    def one_in(self, times):
+        return self.random.randrange(times) == 0
+
+    def literal(self, type):
+        pick = self.random.choice
+        if type in (W, "level"):
+            return whole(self.random.randint(-2 * (type == W), 5))
+        if type in (N, Q):
+            text, value = pick([*(_NUMBERS if type == N else _LENGTHS).items()])
+            return Literal(text, Fraction(value))
+        if type == M:
+            kind = pick([*Kind])
+            return Literal(pick(["Kind.", ""]) + kind.name, kind)
+        if type == R:
+            return self.figure("", 0)
+        if type.startswith("list of "):
+            count = self.random.randint(1, 3)
+            return Apply(("({},)", "({}, {})", "({}, {}, {})")[count - 1], tuple(map(self.literal, [type[8:]] * count)))
+        return pick(
+            {
+                B: [Literal("yes", True), Literal("no", False)],
+                T: [Literal('"it"', "it"), Literal('"a \\"b\\""', 'a "b"')],
+                D: _RARE_DICE if self.one_in(12) else SMALL_DICE,
+                MAYBE: [Apply("(if {} then {} else {})", (self.literal(B), whole(2), NOTHING))]
+                if type == MAYBE
+                else [],
+            }[type]
+        )
+
+    def make(self, type, depth):
+        if type.isupper() or type == "level":
+            return self._narrow(type, depth)
+        names = [name for name, own in self.variables.items() if own == type] * 4
+        names += [name for name, fact in self.program.facts.items() if fact.type.replace("level", W) == type]
+        if self.is_plain and type in (W, B) and not self.one_in(4):
+            return self._plain(type, [name for name in names if name in self.variables] or names, depth)
+        if type in self.program.items:
+            return (
+                Name(self.random.choice(names))
+                if names and not self.one_in(4)
+                else self.call(self.program.items[type], depth)
+            )
+        if depth <= 0 or self.one_in(7):
+            if type == W and self.may_roll and self.one_in(3):
+                return Apply("(roll {})", (self.literal(D),))
+            return Name(self.random.choice(names)) if names and not self.one_in(4) else self.literal(type)
+        way = self.random.randrange(12)
+        pools = [name for name, own in self.variables.items() if own == LW and name.startswith("held")]
+        if type == W and pools and self.one_in(2):
+            return self._read(Name(self.random.choice(pools)))
+        if way == 0:
+            other = NOTHING if type == MAYBE else self.make(type, depth - 1)
+            return Apply("(if {} then {} else {})", (self.make(B, depth - 1), self.make(type, depth - 1), other))
+        if way <= 5 and (reached := self._reach(type, depth - 1)):
+            return reached
+        if type == R:
+            return self.figure(self.random.choice(["", *names]), depth - 1)
+        if type == W and self.one_in(60):
+            return Apply("({} + 0)", (self.make(MAYBE, depth - 1),))
+        form, operands = self.random.choice([pair for pair in _FORMS[type] if self.may_roll or "roll" not in pair[0]])
+        parts = [self.make(operand, depth - 1) for operand in operands]
+        if " to " in form and isinstance(parts[1], Literal) and isinstance(parts[2], Literal):
+            parts[1:] = sorted(parts[1:], key=lambda end: end.value)
+        return Apply(form, tuple(parts))
+
+    def _plain(self, type, names, depth):
+        way = self.random.randrange(8)
+        if depth > 0 and way == 0 and (reached := self._reach(type, 1)):
+            return reached
+        if type == B and way > 1:
+            form = self.random.choice(_ORDER.split(";"))
+            return Apply(form, (self.make(W, depth - 1), self.make(W, 0)))
+        if type == W and way < 3 and self.may_roll:
+            return Apply("(roll {})", (self.random.choice(SMALL_DICE[:2]),))
+        return Name(self.random.choice(names)) if names and way < 7 else self.literal(type)
+
+    def _read(self, pool):
+        """A part of a list that is held in a local, which is what the odds fold where the list is a pool."""
+        bound, few = self.make(W, 0), self.make("SMALL", 0)
+        return self.random.choice(
+            [
+                Apply("count({} >= {})", (pool, bound)),
+                Apply("count({} = {})", (pool, bound)),
+                Apply("sum({})", (pool,)),
+                Apply("sum({})", (Apply("highest({}, {})", (pool, few)),)),
+                Apply("sum({})", (Apply("lowest({}, {})", (pool, few)),)),
+                Apply("default({}, {})", (Apply("nth({}, {})", (pool, self.make("PLACE", 0))), bound)),
+                Apply(
+                    "default({}, {})", (Apply("nth({}, {})", (Apply("lowest({}, {})", (pool, few)), whole(2))), bound)
+                ),
+            ]
+        )
+
+    def _narrow(self, wish, depth):
+        """A value that is seldom an error where it is going."""
+        if wish in ("SMALL", "level"):
+            most = whole(3 if wish == "SMALL" else 9 + self.one_in(4))
+            clamped = Apply("({} but at least 0 but at most {})", (self.make(W, depth), most))
+            return clamped if self.one_in(2) else whole(self.random.randint(0, 3))
+        if wish == "FULL":
+            pool = Apply("(roll each {})", (self.random.choice(SMALL_DICE),))
+            if self.may_roll and self.one_in(2):
+                return pool
+            return self.make(LW, depth) if self.one_in(3) else Apply("append({}, {})", (self.make(LW, depth), whole(1)))
+        if wish == "LENGTH":
+            return self.literal(Q)
+        if wish == "SIZE":
+            return Apply("abs({})", (self.make(N, depth),))
+        if self.one_in(2):
+            return whole(self.random.choice([1, 1, 1, 2] if wish == "PLACE" else [-3, 2, 3]))
+        positive = Apply("({} + {})", (self._narrow("SMALL", depth), whole(1)))
+        return Apply("(-{})", (positive,)) if wish == "DIVISOR" and self.one_in(3) else positive
+
+    def _reach(self, type, depth):
+        """A call, or a field, column or result of something."""
+        items = [item for item in self.program.items.values() if self.may_roll or not item.rolls]
+        items += [self.itself] * 4 if self.itself else []
+        ways = [(item, "") for item in items if item.type == type] * 2
+        ways += [(item, s.name) for item in items if item.type == item.name for s in item.results if s.type == type] * 2
+        columns = {name: slot.type for name, slot in self.program.columns.items() if self.may_roll or name != "luck"}
+        for owner, fields in ((M, columns), (R, FIELDS)):
+            ways += [(owner, name) for name, own in fields.items() if own == type]
+            ways += [(f"list of {owner}", name) for name, own in fields.items() if f"list of {own}" == type]
+        if not ways:
+            return None
+        owner, name = self.random.choice(ways)
+        if isinstance(owner, str):
+            return Dot(self.make(owner, depth), name)
+        value = self.make(owner.name, depth) if name and owner is not self.itself else self.call(owner, depth)
+        if name and isinstance(value, Call) and owner.kind != "procedure":
+            return value._replace(column=name)
+        return Dot(value, name) if name else value
+
+    def call(self, item, depth):
+        rolled = bool(item.dice) and self.may_roll and not self.one_in(4)
+        arguments, in_order = [], True
+        for slot in item.parameters:
+            if (rolled and slot.name == "total") or ((slot.is_fact or slot.default) and self.one_in(2)):
+                in_order = False
+                continue
+            in_order = in_order and not self.one_in(3)
+            if slot.name == "fuel":
+                less = Apply("({} - {})", (Name("fuel"), whole(1)))
+                value = less if item is self.itself else whole(self.random.randint(0, 2))
+            else:
+                value = self.argument(slot.type, depth - 1)
+            arguments.append(Argument(slot.name, value, in_order))
+        others = [fact for fact in self.program.facts.values() if all(fact.name != s.name for s in item.parameters)]
+        for fact in self.random.sample(others, self.random.choice([0, 0, 1, 2])):
+            arguments.append(Argument(fact.name, self.argument(fact.type, depth - 1)))
+        named = [argument for argument in arguments if not argument.by_position]
+        self.random.shuffle(named)
+        return Call(item.name, (*(argument for argument in arguments if argument.by_position), *named), rolled)
+
+    def argument(self, type, depth):
+        if type in (LW, LM, D) and self.one_in(5):
+            return Apply("({})" if type == D else "{}", (self.make(M if type == LM else W, depth),))
+        return self.make(type, depth)
+
+    def figure(self, base, depth):
+        names = [name for name in FIELDS if name == "rep" or self.one_in(2)]
+        self.random.shuffle(names)
+        make = (lambda type: self.make(type, depth)) if depth or base else self.literal
+        return Figure(base, tuple(Argument(name, make(FIELDS[name])) for name in names))

@@ -1,0 +1,282 @@
+"""A naive interpreter of the oracle's tree, written from the language reference. It shares no code with the compiler.
+
+A length is a number of yards, a record is a dict and a list is a tuple.
+"""
+
+import operator
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil, floor, isqrt
+from typing import NamedTuple
+
+from oracle.tree import Apply, Call, Dot, Figure, Kind, Literal, Name, Statement, spelling
+
+
+class Failed(Exception):
+    """Its arguments are "error"; or "missing" and a fact; or "forbidden" and the reasons."""
+
+
+class _Stop(Exception):
+    pass
+
+
+class Group(NamedTuple):
+    count: int
+    die: str
+    keep: str = ""
+    scale: int = 1
+
+    def kept(self, faces):
+        return sorted(faces, reverse="l" not in self.keep)[: int(self.keep[2:] or self.count)]
+
+    def __str__(self):
+        count = "" if (self.count, self.die) == (1, "66") else self.count
+        return f"{'+-'[self.scale < 0]}{count}d{self.die}{self.keep}{f'x{abs(self.scale)}' * (abs(self.scale) != 1)}"
+
+
+class Dice:
+    def __init__(self, *groups, bonus=0):
+        self.groups, self.bonus = groups, bonus
+
+    def __add__(self, other):
+        other = other if isinstance(other, Dice) else Dice(bonus=other)
+        return Dice(*self.groups, *other.groups, bonus=self.bonus + other.bonus)
+
+    def __mul__(self, by):
+        return Dice(*(group._replace(scale=group.scale * by) for group in self.groups), bonus=self.bonus * by)
+
+    def __sub__(self, other):
+        return self + other * -1
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __str__(self):
+        bonus = f"{self.bonus:+}" if self.bonus or not self.groups else ""
+        return ("".join(map(str, self.groups)) + bonus).removeprefix("+")
+
+
+def shown(value):
+    if isinstance(value, Kind):
+        return spelling(value)
+    return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+def _given(test, value=None):
+    if not test:
+        raise Failed("error")
+    return value
+
+
+def _nearest(number):
+    return floor(abs(number) + Fraction(1, 2)) * (1 if number > 0 else -1)
+
+
+# The forms that work out all of their operands, left to right.
+STRICT = {
+    "({} + {})": operator.add,
+    "({} - {})": operator.sub,
+    "({} * {})": operator.mul,
+    "({} / {})": lambda a, b: Fraction(a) / _given(b, b),
+    "({} ^ {})": lambda a, b: a ** _given(b >= 0, b),
+    "(-{})": lambda a: a * -1,
+    "({} + 0)": lambda a: _given(a is not None, a),
+    "({} rounded down)": floor,
+    "({} rounded up)": ceil,
+    "({} rounded)": _nearest,
+    "({} but at most {})": min,
+    "({} but at least {})": max,
+    "({} but at least 0 but at most {})": lambda a, b: min(max(a, 0), b),
+    "({} = {})": operator.eq,
+    "({} is {})": operator.eq,
+    "({} != {})": operator.ne,
+    "({} is not {})": operator.ne,
+    "({} < {})": operator.lt,
+    "({} <= {})": operator.le,
+    "({} > {})": operator.gt,
+    "({} >= {})": operator.ge,
+    "({} in {})": lambda a, b: a in b,
+    "({} not in {})": lambda a, b: a not in b,
+    "({} in {} to {})": lambda a, low, high: low <= a <= high,
+    "({} not in {} to {})": lambda a, low, high: not low <= a <= high,
+    "({} is nothing)": lambda a: a is None,
+    "(not {})": operator.not_,
+    "{} to {}": lambda low, high: range(low, high + 1),
+    "({},)": lambda *items: items,
+    "({}, {})": lambda *items: items,
+    "({}, {}, {})": lambda *items: items,
+    "{}": lambda lone: (lone,),
+    "({})": lambda whole: Dice(bonus=whole),
+    "min({}, {})": min,
+    "max({}, {})": max,
+    "max({}, {}, {})": max,
+    "abs({})": abs,
+    "whole_root({})": lambda a: isqrt(floor(_given(a >= 0, a))),
+    "sum({})": sum,
+    "count({})": len,
+    "count({} >= {})": lambda items, bound: sum(item >= bound for item in items),
+    "count({} < {})": lambda items, bound: sum(item < bound for item in items),
+    "count({} = {})": lambda items, bound: items.count(bound),
+    "count({} in {} to {})": lambda items, low, high: sum(low <= item <= high for item in items),
+    "highest({})": lambda items: max(_given(items, items)),
+    "lowest({})": lambda items: min(_given(items, items)),
+    "highest({}, {})": lambda items, n: tuple(sorted(items, reverse=True)[: max(n, 0)]),
+    "lowest({}, {})": lambda items, n: tuple(sorted(items)[: max(n, 0)]),
+    "nth({}, {})": lambda items, n: items[n - 1] if _given(n >= 1, n) <= len(items) else None,
+    "append({}, {})": lambda items, item: (*items, item),
+    "replace_nth({}, {}, {})": lambda items, n, x: _given(1 <= n <= len(items), (*items[: n - 1], x, *items[n:])),
+    "union({}, {})": lambda a, b: tuple(kind for kind in Kind if kind in a + b),
+    "({})d2": lambda count: Dice(Group(max(count, 0), "2")),
+    "({})d3kh2": lambda count: Dice(Group(max(count, 0), "3", "kh2")),
+    "({})d({} + 1)": lambda count, sides: Dice(Group(max(count, 0), str(sides + 1))),
+    "({}).bonus": lambda dice: dice.bonus,
+    '"{{{}}} {{{{and}}}} {{{}}}"': lambda a, b: f"{shown(a)} {{and}} {shown(b)}",
+}
+
+
+class Interpreter:
+    """`throw(group)` gives the total of some like dice. `facts` holds only the facts that were given or changed."""
+
+    def __init__(self, program, throw):
+        self.program, self.throw = program, throw
+
+    def call(self, name, arguments, facts, column=""):
+        item, local = self.program.items[name], {}
+        own = {slot.name for slot in item.parameters if not slot.is_fact}
+        if "level" in arguments:
+            _given(0 <= arguments["level"] <= 9)
+        facts = facts | {name: value for name, value in arguments.items() if name not in own}
+        for slot in (*item.parameters, *(item.results if item.kind == "procedure" else ())):
+            if slot.is_fact:
+                # One that has no value yet is missed only if it is read.
+                if slot.name in facts or self.program.facts[slot.name].default:
+                    facts[slot.name] = self.value(Name(slot.name), {}, facts)
+            elif slot.name in arguments:
+                local[slot.name] = arguments[slot.name]
+            else:
+                local[slot.name] = (
+                    self.value(slot.default, local, facts) if slot.default else self.roll(item.dice.value)
+                )
+        if item.kind == "formula":
+            chosen = next(value for value, test in item.body if test is None or self.value(test, local, facts))
+            return self.value(chosen, local, facts)
+        if item.kind == "modifier":
+            return self.total(item.body, "", local, facts)
+        if item.kind == "condition":
+            if column != "failures":
+                return all(self.holds(line, local, facts) for line in item.body)
+            return self.failures(item.body, local, facts)
+        if item.kind == "procedure":
+            with suppress(_Stop):
+                self.run(item.body, local, facts)
+            return {slot.name: self.value(Name(slot.name), local, facts) for slot in item.results}
+        wanted = [self.value(Name(key), local, facts) for key in item.keys]
+        rows = item.body[::-1] if item.kind == "from" else item.body
+        found = [row for keys, row in rows if all(key.holds(each) for key, each in zip(keys, wanted, strict=True))]
+        cells = zip(item.results, _given(found, found)[0], strict=True)
+        row = {slot.name: self.value(cell, local, facts) for slot, cell in cells if column in ("", slot.name)}
+        return row if len(row) > 1 else row.popitem()[1]
+
+    def value(self, node, local, facts):
+        def of(part):
+            return self.value(part, local, facts)
+
+        match node:
+            case Literal(_, value):
+                return value
+            case Name(name) if name in local or name in facts:
+                return local[name] if name in local else facts[name]
+            case Name(name):
+                if default := self.program.facts[name].default:
+                    return self.value(default, {}, facts)
+                raise Failed("missing", name)
+            case Dot(value, name):
+                return self.column(of(value), name, facts)
+            case Figure(base, arguments):
+                start = of(Name(base)) if base else {"rep": None, "reach": 1, "hidden": False}
+                return start | {name: of(value) for name, value, _ in arguments}
+            case Call(name, arguments, _, column):
+                return self.call(name, {name: of(value) for name, value, _ in arguments}, facts, column)
+            case Apply("(if {} then {} else {})", (test, first, second)):
+                return of(first) if of(test) else of(second)
+            case Apply("({} and {})", (left, right)):
+                return of(left) and of(right)
+            case Apply("({} or {})", (left, right)):
+                return of(left) or of(right)
+            case Apply("default({}, {})", (left, right)):
+                return of(right) if (value := of(left)) is None else value
+            case Apply('forbidden "No"', ()):
+                raise Failed("forbidden", "No")
+            case Apply("(roll {})", (dice,)):
+                return self.roll(of(dice))
+            case Apply("(roll each {})", (dice,)):
+                return tuple(sorted((face for group in of(dice).groups for face in self.faces(group)), reverse=True))
+            case Apply(form, operands):
+                return STRICT[form](*map(of, operands))
+
+    def roll(self, dice):
+        return dice.bonus + sum(group.scale * self.throw(group) for group in dice.groups if group.count)
+
+    def faces(self, group):
+        thrown = [self.throw(Group(1, group.die)) for _ in range(group.count)]
+        return [face * group.scale for face in group.kept(thrown)]
+
+    def column(self, value, name, facts):
+        if isinstance(value, tuple):
+            return tuple(self.column(item, name, facts) for item in value)
+        if isinstance(value, Kind):
+            return self.value(self.program.columns[name].default[value - 1], {}, facts)
+        return value[name]
+
+    def total(self, lines, fold, local, facts):
+        values = []
+        for line in lines:
+            so_far = {"": sum, "lowest": min, "highest": max}[fold](values or [0])
+            here = local | {"so_far": so_far}
+            if isinstance(line, Statement):
+                self.run([line], here, facts)
+            elif line.when and not self.value(line.when, here, facts):
+                continue
+            elif isinstance(line.value, list):
+                values.append(self.total(line.value, line.how, local, facts))
+            elif (value := self.value(line.value, here, facts)) is None:
+                continue
+            elif line.how:
+                values = [{"at most": min(so_far, value), "at least": max(so_far, value), "becomes": value}[line.how]]
+            else:
+                values += value if isinstance(value, tuple) else [value]
+        return {"": sum, "lowest": min, "highest": max}[fold](values or [0])
+
+    def holds(self, line, local, facts):
+        return (line.when and not self.value(line.when, local, facts)) or self.value(line.value, local, facts)
+
+    def failures(self, lines, local, facts):
+        """A refusal stands even if a later line cannot be worked out, since the earlier one may be its guard."""
+        failed = []
+        for line in lines:
+            try:
+                failed += [] if self.holds(line, local, facts) else [line.label]
+            except Failed:
+                if not failed:
+                    raise
+        return failed
+
+    def run(self, statements, local, facts):
+        def of(part):
+            return self.value(part, local, facts)
+
+        for kind, name, value, body, otherwise in statements:
+            if kind == "=":
+                (facts if name in self.program.facts else local)[name] = of(value)
+            elif kind == "stop":
+                raise _Stop
+            elif kind == "require":
+                if reasons := [name] * (not of(value)) if name else of(value._replace(column="failures")):
+                    raise Failed("forbidden", *reasons)
+            elif kind in ("if", "step"):
+                self.run(body if kind == "step" or of(value) else otherwise, local, facts)
+            elif kind == "while":
+                while of(value):
+                    self.run(body, local, facts)
+            else:
+                for local[name] in of(value) if kind == "for" else range(of(value)):
+                    self.run(body, local, facts)

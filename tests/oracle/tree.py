@@ -1,0 +1,225 @@
+"""The oracle's own tree of a rule set, and how it is written as rules text. Nothing here comes from the compiler."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+# The names are not in alphabetical order, so sorting them as text would show.
+Kind = IntEnum("Kind", "red green deep_blue")
+
+RECORD = """record Figure:
+  rep: whole
+  reach: feet = 3 ft
+  hidden: yes/no = no"""
+
+
+class Literal(NamedTuple):
+    text: str
+    value: Any
+
+
+class Name(NamedTuple):
+    name: str
+
+
+class Apply(NamedTuple):
+    """An operator or a built-in, named by how it is written."""
+
+    form: str
+    operands: tuple
+
+
+class Dot(NamedTuple):
+    value: Any
+    name: str
+
+
+class Argument(NamedTuple):
+    name: str
+    value: Any
+    by_position: bool = False
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: tuple
+    rolled: bool = False
+    column: str = ""
+
+
+class Figure(NamedTuple):
+    """A new record, or a changed copy of the one called `base`."""
+
+    base: str
+    arguments: tuple
+
+
+class Slot(NamedTuple):
+    """A fact, a parameter, a result or a column. A parameter or result that is a fact has only its name written."""
+
+    name: str
+    type: str
+    default: Any = None
+    is_fact: bool = False
+
+
+class Key(NamedTuple):
+    text: str
+    holds: Callable
+
+
+class Line(NamedTuple):
+    """`how` is "", "at most", "at least" or "becomes"; or for a group, whose value is its lines, how it folds."""
+
+    label: str
+    how: str
+    value: Any
+    when: Any = None
+
+
+class Statement(NamedTuple):
+    """`kind` is "=", "if", "repeat", "for", "while", "step", "require" or "stop"."""
+
+    kind: str
+    name: str = ""
+    value: Any = None
+    body: tuple = ()
+    otherwise: tuple = ()
+
+
+@dataclass
+class Item:
+    """`kind` is formula, procedure, modifier or condition; or for a table lookup, first match, from, up to or grid."""
+
+    kind: str
+    name: str
+    type: str
+    parameters: list
+    body: list = field(default_factory=list)  # Cases, statements, lines, or rows of keys and cells.
+    results: list = field(default_factory=list)  # A table's columns too.
+    keys: list = field(default_factory=list)
+    dice: Literal | None = None
+    rolls: bool = True
+
+
+@dataclass
+class Program:
+    facts: dict = field(default_factory=dict)
+    columns: dict = field(default_factory=dict)  # For each column of Kind, a Slot whose default lists the cells.
+    items: dict = field(default_factory=dict)
+
+    def __repr__(self):
+        cells = [["kind", *(f"{slot.name}: {declared(slot.type)}" for slot in self.columns.values())]]
+        cells += [[spelling(kind), *(_cell(slot.default[kind - 1]) for slot in self.columns.values())] for kind in Kind]
+        lines = ["unit hex, hexes = 2 yd", RECORD, "choice Kind:", *_rows(cells)]
+        lines += [f"fact {_slot(fact)}" for fact in self.facts.values()]
+        return "\n".join([*lines, *(line for item in self.items.values() for line in item_lines(item)), ""])
+
+
+def spelling(kind):
+    return kind.name.replace("_", " ").capitalize()
+
+
+def declared(type):
+    return {"maybe": "whole", "level": "0 to 9"}.get(type, type)
+
+
+def written(node):
+    match node:
+        case Literal(text, _) | Name(text):
+            return text
+        case Apply(form, operands):
+            return form.format(*map(written, operands))
+        case Dot(value, name):
+            return (
+                f"({written(value)}).{name}" if isinstance(value, Call) and value.rolled else f"{written(value)}.{name}"
+            )
+        case Figure(base, arguments):
+            return (base or "Figure") + _arguments(arguments)
+        case Call(name, arguments, rolled, column):
+            text = name + _arguments(arguments) + f".{column}" * bool(column)
+            return f"(roll {text})" if rolled else text
+
+
+def item_lines(item):
+    slots = [slot for slot in item.parameters if not (item.dice and slot.name == "total")]
+    head = item.name + f"({', '.join(map(_slot, slots))})" * bool(slots)
+    if item.kind == "formula":
+        cases = [f"{written(value)} when {written(test)}" for value, test in item.body[:-1]]
+        head, last = f"rule {head}" + f": {item.type}" * (item.type != "maybe"), written(item.body[-1][0])
+        return [f"{head} =", *_indented([*cases, f"otherwise {last}"])] if cases else [f"{head} = {last}"]
+    if item.kind == "procedure":
+        return [f"rule {head}:", *_indented(f"result {_slot(slot)}" for slot in item.results), *_block(item.body)]
+    if item.kind in ("modifier", "condition"):
+        return [f"{item.kind} {head}:", *_block(item.body)]
+    keys = [item.dice.text if key == "total" else key for key in item.keys]
+    if item.kind == "grid":
+        across = list(dict.fromkeys(row_keys[1].text for row_keys, _ in item.body))
+        cells = [[f"{keys[0]} \\ {keys[1]}: {declared(item.type)}", *across]]
+        for start in range(0, len(item.body), len(across)):
+            rows = item.body[start : start + len(across)]
+            cells.append([rows[0][0][0].text, *(_cell(row[0]) for _, row in rows)])
+    else:
+        keys = [f"{key} {item.kind}" if item.kind in ("from", "up to") else key for key in keys]
+        cells = [[*keys, *(f"{slot.name}: {declared(slot.type)}" for slot in item.results)]]
+        cells += [[*(key.text for key in row_keys), *map(_cell, row)] for row_keys, row in item.body]
+    return [f"table {head}{', first match' * (item.kind == 'first match')}:", *_rows(cells)]
+
+
+def _arguments(arguments):
+    texts = [written(value) if by_position else f"{name}: {written(value)}" for name, value, by_position in arguments]
+    return f"({', '.join(texts)})" if texts else ""
+
+
+def _slot(slot):
+    if slot.is_fact:
+        return slot.name
+    return f"{slot.name}: {declared(slot.type)}" + (f" = {written(slot.default)}" if slot.default else "")
+
+
+def _cell(node):
+    if isinstance(node, Literal) and node.value is None:
+        return "-"
+    is_plain = isinstance(node, Literal) and node.text[0] not in '("K'
+    return node.text if is_plain else f"{{{written(node)}}}"
+
+
+def _rows(rows):
+    return [f"  | {' | '.join(row)} |" for row in rows]
+
+
+def _indented(lines):
+    return [f"  {line}" for line in lines]
+
+
+def _block(parts):
+    return _indented(line for part in parts for line in (_line if isinstance(part, Line) else _statement)(part))
+
+
+def _line(line):
+    when = f" when {written(line.when)}" if line.when else ""
+    if isinstance(line.value, list):
+        return [f'"{line.label}"{when}{f", {line.how} only" * bool(line.how)}:', *_block(line.value)]
+    return [f'"{line.label}": {f"{line.how} " * bool(line.how)}{written(line.value)}{when}']
+
+
+def _statement(node):
+    value = node.value and written(node.value)
+    simple = {
+        "=": f"{node.name} = {value}",
+        "stop": "stop",
+        "require": f"require {value}" + f' else "{node.name}"' * bool(node.name),
+    }
+    if node.kind in simple:
+        return [simple[node.kind]]
+    heads = {
+        "repeat": f"repeat {value} times",
+        "for": f"for each {node.name} in {value}",
+        "step": f'step "{node.name}"',
+    }
+    lines = [f"{heads.get(node.kind, f'{node.kind} {value}')}:", *_block(node.body)]
+    if [each.kind for each in node.otherwise] == ["if"]:
+        first, *rest = _statement(node.otherwise[0])
+        return [*lines, f"else {first}", *rest]
+    return [*lines, "else:", *_block(node.otherwise)] if node.otherwise else lines
