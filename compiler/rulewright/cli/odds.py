@@ -96,10 +96,10 @@ def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, a
                 alone = f"\n  Only {report.sides[0]} has this result." * (len(report.sides) < len(sides))
                 print("\n" * bool(index) + odds_text(report, screen_width(), _has_blocks()) + alone, flush=True)
         typed = [setting for setting in settings if not setting.origin]
-        unread = [game.unread(game.rules.items[target.item.name], typed) for game in games]
-        known = [game.rules.facts for game in games]
-        sided = list(zip(unread, known, strict=True))
-        warn_of_unread(target.item.name, [f for f in unread[-1] if all(f in u or f not in k for u, k in sided)])
+        # In a comparison, a fact that only the base reads does change something.
+        idle = {game: game.unread(game.rules.items[target.item.name], typed) for game in games}
+        base = games[0]
+        warn_of_unread(target.item.name, [f for f in idle[games[-1]] if f in idle[base] or f not in base.rules.facts])
         if options.plot:
             from rulewright.printing.charts import to_png
 

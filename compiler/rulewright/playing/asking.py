@@ -46,12 +46,10 @@ def play(
             trace: Trace[Any] = game.call("explain", item, game.values(item, settings), **dice)
             return trace
         except MissingFact as missing:
-            if game.place(item, missing.name).type.kind == "record" and (player or _has_needs(game, item, missing)):
-                settings.append(Setting(missing.name, {}))  # Its fields are then missed one by one.
-            elif player and (setting := _asked_fact(game, item, settings, missing, player)):
-                settings.append(setting)
-            else:
+            setting = _asked_fact(game, item, settings, missing, player) if player else None
+            if setting is None:
                 raise
+            settings.append(setting)
         except MissingRoll as missing:
             total = _asked_roll(missing, player) if player else None
             if total is None:
@@ -69,15 +67,12 @@ def read_rolls(text: str) -> list[int]:
     return [100 if part == "00" else int(part) for part in parts]
 
 
-def _has_needs(game: Game, item: model.Callable, missing: MissingFact) -> bool:
-    fields = game.rules.records[game.place(item, missing.name).type.name].fields
-    return any(slot.default is None for slot in fields)
-
-
 def _asked_fact(
     game: Game, item: model.Callable, settings: Sequence[Setting], missing: MissingFact, player: Player
 ) -> Setting | None:
-    while (answer := player.ask(f"{missing.title[:1].upper()}{missing.title[1:]} ({missing.allowed}): ")) is not None:
+    is_named = missing.title.lower() == missing.name.replace("_", " ")
+    subject = missing.name if is_named else f"{missing.title} [{missing.name}]"
+    while (answer := player.ask(f"{subject} ({missing.allowed}): ")) is not None:
         setting = Setting(missing.name, answer)
         try:
             game.values(item, [*settings, setting])

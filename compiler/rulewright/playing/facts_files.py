@@ -14,6 +14,7 @@ from rulewright.source import LINE_BREAK, decode
 
 MOST_BYTES = 5_000_000
 
+_QUOTED_OR_ODD_SPACE = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|[\u00a0\u2002-\u200b\u202f\u3000]""")
 _SHAPE = 'Write one fact on each line, as in skill = 12 and damage = "2d6+1"; or in JSON, {"skill": 12}.'
 
 
@@ -31,7 +32,7 @@ def read_facts(path: Path) -> list[Setting]:
         text = LINE_BREAK.sub("\n", decode(data)).lstrip("\ufeff").rstrip("\x1a")
     except UnicodeDecodeError:
         raise InputError(f"`{path}` is not a text file.", "Save it as plain text (UTF-8), in TOML or JSON.") from None
-    facts = _parsed(path, text)
+    facts = _parsed(path, _unpasted(text))
     if not isinstance(facts, dict):
         raise InputError(f"`{path}` holds {'a list' if isinstance(facts, list) else 'one value'}, not facts.", _SHAPE)
     return [Setting(key, value, str(path)) for key, value in facts.items()]
@@ -42,6 +43,12 @@ class _Written(Decimal):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def _unpasted(text: str) -> str:
+    """Without what a chat or a web page adds: a Markdown fence, and odd spaces outside quotes. Lines stay in place."""
+    text = re.sub(r"\A(\s*)```\w*[ \t]*(\n.*\n)```\s*\Z", r"\1\2", text, flags=re.DOTALL)
+    return _QUOTED_OR_ODD_SPACE.sub(lambda found: found[0] if len(found[0]) > 1 else " ", text)
 
 
 def _parsed(path: Path, text: str) -> object:

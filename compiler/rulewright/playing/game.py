@@ -94,7 +94,7 @@ class Game:
             values[root.name] = self._completed(root.name, root.type, value)
         for slot in item.parameters:
             if not (slot.is_fact or slot.default or slot.name in values or is_rolled(item, slot)):
-                raise MissingFact(slot.name, slot.title, self.reader(slot.type).allowed)
+                raise self._missing(slot.name, slot)
         return {root.name: values[root.name] for root in given}
 
     def place(self, item: model.Callable, key: str) -> Place:
@@ -215,9 +215,7 @@ class Game:
                 part = self._completed(f"{key}.{slot.name}", slot.type, value[slot.name])
                 fields[self.names.field(type.name, slot.name)] = part
             elif slot.default is None:
-                name = f"{key}.{slot.name}"
-                title = name if name_from(slot.title) == slot.name else slot.title
-                raise MissingFact(name, title.replace("_", " "), self.reader(slot.type).allowed)
+                raise self._missing(f"{key}.{slot.name}", slot)
         return self._class(type)(**fields)
 
     def _default(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
@@ -233,7 +231,7 @@ class Game:
             earlier, key = item.parameters[: item.parameters.index(root)], "a default"
             for slot in earlier:
                 if not (slot.is_fact or slot.default or slot.name in values):
-                    raise MissingFact(slot.name, slot.title, self.reader(slot.type).allowed)
+                    raise self._missing(slot.name, slot)
             formula = model.Formula(
                 root.span, name=key, key=key, title=key, parameters=earlier, type=root.type, value=root.default
             )
@@ -243,8 +241,16 @@ class Game:
             raise self._in_rule_names(error) from None
 
     def _in_rule_names(self, error: MissingFact) -> MissingFact:
-        name = next((name for name in self.rules.facts if self.names.fact(name) == error.name), error.name)
-        return MissingFact(name, error.title, error.allowed, error.rolls)
+        fact = next((fact for name, fact in self.rules.facts.items() if self.names.fact(name) == error.name), None)
+        return self._missing(fact.name, fact, error.rolls) if fact else error
+
+    def _missing(self, key: str, subject: Subject, rolls: Iterable[int] = ()) -> MissingFact:
+        """A record is asked for field by field."""
+        for slot in slots_of(self.rules, subject.type):
+            if slot.default is None:
+                return self._missing(f"{key}.{slot.name}", slot, rolls)
+        title = key.replace("_", " ") if name_from(subject.title) == subject.name else subject.title
+        return MissingFact(key, title, self.reader(subject.type).allowed, rolls)
 
     def _class(self, type: model.Type) -> Any:
         return getattr(self.package, self.names.type(type.name))

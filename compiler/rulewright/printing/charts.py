@@ -42,7 +42,7 @@ def bar_chart(title: str, series: Sequence[Series], labels: Sequence[str] = (), 
     """
     labels = labels or _labels(series)
     chart = _Chart(title, series, width, lambda index: "m-4-4h8v8h-8z")
-    is_numeric = all(re.fullmatch(r"[-+−]?[0-9./]{1,6}", label) for label in labels)
+    is_numeric = all(re.fullmatch(r"[≤≥]?[-+−]?[0-9./]{1,6}", label) for label in labels)
     if len(labels) > _MOST_ROWS or (is_numeric and len(labels) > 4):
         chart.columns(labels)
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
 from itertools import accumulate, groupby
 from math import ceil
@@ -47,7 +47,7 @@ def odds_chart(report: Report) -> str:
     if samples := max(answer.samples for answer in report.answers):
         title = f"{title.removesuffix(')')} from {samples:,} samples)"
     if not report.swept:
-        bands = _bands(report.answers, _MOST_BARS)
+        bands = _on_an_axis(_bands(report.answers, _MOST_BARS))
         series = [
             Series(side * is_pair, {band.label: band.chance(answer) for band in bands})
             for side, answer in zip(report.sides, report.answers, strict=True)
@@ -183,6 +183,20 @@ def _bands(answers: Sequence[Answer], most: int) -> list[_Band]:
     return [*head, *below, *bands, *([_Band(f"{show(values[-high])} or more", values[-high:])] if high else [])]
 
 
+def _on_an_axis(bands: list[_Band]) -> list[_Band]:
+    """Whole numbers that cannot come up get an empty place, so that a chart keeps its distances."""
+    if not bands or not all(type(value) is int for band in bands for value in band.values):
+        return bands
+    first, last = bands[0].values[-1], bands[-1].values[0]
+    if last - first > _MOST_BARS or any(len(band.values) > 1 for band in bands[1:-1]):
+        return bands
+    places = [_Band(str(number), [number]) for number in range(first, last + 1)]
+    for end, sign in ((0, "≤"), (-1, "≥")):
+        if len(bands[end].values) > 1:
+            places[end] = _Band(sign + places[end].label, bands[end].values)
+    return places
+
+
 def _likeliest(answers: Sequence[Answer], most: int) -> list[_Band]:
     """A band for each outcome, or with `most`, for the likeliest and one for the rest. `no` goes without saying."""
     values = outcomes_of(answers)
@@ -252,7 +266,8 @@ def _compared(old: Fraction, new: Fraction) -> list[str]:
 
 
 def _figure(number: Fraction) -> str:
-    return f"{_decimal(number):{'.2f' if not number or Fraction(1, 100) <= abs(number) < 10**15 else '.2g'}}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{_decimal(number):{'.2f' if not number or Fraction(1, 100) <= abs(number) < 10**15 else '.2g'}}"
 
 
 def _decimal(number: Fraction) -> Decimal:

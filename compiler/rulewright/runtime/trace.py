@@ -16,6 +16,8 @@ from .values import ABSENT, as_json, fields_of, show
 
 _T = TypeVar("_T")
 
+MOST_ENTRIES = 50_000
+
 _NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
 _SHORT_RECORD = 4
 
@@ -24,7 +26,7 @@ _SHORT_RECORD = 4
 class Entry:
     """One thing that was worked out, and under it what that took.
 
-    `kind` is rule, table, modifier or condition; step, group, line, test, set or roll.
+    `kind` is rule, table, modifier or condition; step, group, line, test, set or roll; or a note.
     """
 
     kind: str
@@ -76,13 +78,13 @@ class Tracer:
     def __init__(self, s: BaseSituation) -> None:
         self._situation = s
         self._open = [Entry("", "")]
+        self._room = MOST_ENTRIES
+        self._unseen = Entry("", "")  # Takes what is recorded once there is no more room.
 
     def open(
         self, kind: str, label: str, page: str = "", variant: str = "", detail: str = "", unit: Unit | None = None
     ) -> Opened:
-        entry = Entry(kind, label, page, variant, detail)
-        self._open[-1].entries.append(entry)
-        self._open.append(entry)
+        self._open.append(self._added(Entry(kind, label, page, variant, detail)) if self._room else self._unseen)
         return Opened(self._open, unit)
 
     def close(self, value: object = ABSENT, unit: Unit | None = None) -> None:
@@ -105,8 +107,16 @@ class Tracer:
         return Trace(value, self._open[0].entries, list(self._situation._thrown))
 
     def _rolled(self, dice: Dice, purpose: str, value: _T) -> _T:
-        self._open[-1].entries.append(Entry("roll", purpose, detail=str(dice), value=value))
+        if self._room:
+            self._added(Entry("roll", purpose, detail=str(dice), value=value))
         return value
+
+    def _added(self, entry: Entry) -> Entry:
+        self._room -= 1
+        self._open[-1].entries.append(entry)
+        if not self._room:
+            self._open[0].entries.append(Entry("note", f"The working stops after {MOST_ENTRIES:,} entries."))
+        return entry
 
 
 class Opened:
@@ -119,10 +129,13 @@ class Opened:
         del self._stack[self._depth - 1 :]
         entry.value = _with_unit(value, self._unit) if self._unit else value
         siblings = self._stack[-1].entries
+        if not siblings or siblings[-1] is not entry:
+            return value
         if entry.kind == "when" or (entry.kind == "line" and value is None) or (entry.kind == "test" and not value):
-            # What did not apply is left out, unless dice, a house rule or a score to beat had a say in that.
+            # What did not apply is left out, unless dice, a score, a labelled reason or a house rule had a say.
             kept = ("roll", "modifier", "table") if entry.kind == "test" or value else ("roll", "modifier")
-            if any(each.kind in kept or each.variant for inner in entry.entries for each in inner.walk()):
+            has_reason = entry.kind == "test" and any(map(_reasons, entry.entries))
+            if has_reason or any(each.kind in kept or each.variant for e in entry.entries for each in e.walk()):
                 siblings[-1:] = [entry] if entry.kind == "test" else entry.entries
             else:
                 siblings.pop()
@@ -161,6 +174,8 @@ class _Telling:
         if kind == "roll":
             self._fresh.clear()
             return [_line(entry)]
+        if kind == "test" and not (entry.value or is_own or is_notable):
+            return []
         if kind in ("test", "set"):
             # The working comes first, and then what follows from it.
             working = self.lines(entry.entries, is_own)
@@ -172,15 +187,17 @@ class _Telling:
         if kind in ("rule", "condition") and entry is not self._top and not is_notable:
             if fields_of(entry.value):
                 return [f"{entry.label}: {_brief(entry.value)}{_sources(entry)}"] if is_own else []
-            failed = [inner for inner in entry.entries if inner.kind == "line" and not inner.value]
-            reasons = [f"  {_line(inner)}" for inner in failed if inner.label != entry.label]
+            reasons = [f"  {_line(inner)}" for inner in _reasons(entry)]
             return [_line(entry), *reasons] if self._is_news(entry) else []
         inside = self.lines(entry.entries, is_own and (kind in ("step", "line", "group") or entry is self._top))
         if kind == "step" and not entry.variant and (not inside or not (is_own or entry.page or len(inside) > 4)):
             return inside
         if kind != "step":
             self._is_news(entry)
-        return [_line(entry), *(f"  {line}" for line in inside)]
+        # The results of the item itself close the trace, and those of one that it calls are shown as they are set.
+        is_worked = any(inner.kind in ("step", "set") or inner.value == entry.value for inner in entry.entries)
+        is_told = kind == "rule" and fields_of(entry.value) and (is_worked or entry is self._top)
+        return [entry.label + _sources(entry) if is_told else _line(entry), *(f"  {line}" for line in inside)]
 
     def _is_news(self, entry: Entry) -> bool:
         """Notes that a value is shown, and tells whether it says anything that has not just been said."""
@@ -201,6 +218,12 @@ class _Telling:
             ]
             self._kinds[id(entry)] = frozenset(own).union(*map(self._within, entry.entries))
         return self._kinds[id(entry)]
+
+
+def _reasons(entry: Entry) -> list[Entry]:
+    """The labelled lines of a condition that did not hold."""
+    lines = entry.entries if entry.kind == "condition" else []
+    return [line for line in lines if line.kind == "line" and not line.value and line.label != entry.label]
 
 
 def _repeats(entry: Entry, last: Entry) -> bool:
@@ -228,9 +251,6 @@ def _line(entry: Entry) -> str:
     if kind in ("line", "group") and not isinstance(value, bool):
         signed = not entry.detail and not shown.startswith(("-", "0")) or shown.startswith("0d")
         shown = f"{entry.detail} {'+' * signed}{shown}".lstrip()
-    is_worked = any(inner.kind in ("step", "set") or inner.value == value for inner in entry.entries)
-    if kind == "rule" and fields_of(value) and is_worked:
-        shown = ""  # Its results are shown as they are set.
     row = f" ({entry.detail})" if kind == "table" and entry.detail else ""
     return f"{entry.label}{row}{f': {shown}' if shown else ''}{_sources(entry)}"
 
