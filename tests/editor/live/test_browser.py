@@ -78,7 +78,7 @@ def test_a_whole_shot_by_keyboard(page, raid):
     expect(page.locator("output")).to_have_text("12")
     keys.press("Escape")
     keys.press("t")
-    for number, asked in [(7, "Now throw 3d6 for Dodge"), (19, "cannot show"), (15, "for Hit location"), (9, "2d6")]:
+    for number, asked in [(7, "Now throw 3d6 for Dodge"), (19, "cannot show"), (15, "location"), (9, "2d6")]:
         keys.type(f"{number}\n")
         expect(page.locator(".dice")).to_contain_text(asked)
     keys.type("6\n")

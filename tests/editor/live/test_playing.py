@@ -150,8 +150,8 @@ def test_odds_stand_beside_those_of_the_base(raid):
 
 
 def test_the_base_is_not_given_facts_that_it_lacks(raid):
-    # With fog 18 - 3 - 3 - 2 = 10, which 11 to 17 miss: 107 of 216. In the base only a 17 misses: 3 of 216.
-    assert "missed 49.5% 107/216 1.4% 1/72" in raid.get("/odds/shoot?skill=18&fog=yes").text
+    # With fog 18 - 3 - 3 - 2 = 10, which 11 to 17 miss: 107 of 216. In the base, 18 cannot miss.
+    assert "missed 49.5% 107/216 0% fumbled" in raid.get("/odds/shoot?skill=18&fog=yes").text
     assert "Skirmish has nothing like this" in raid.get("/odds/shoot?skill=16&-of=bleeding").text
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,12 +14,13 @@ from rulewright.editor.live.probing import in_use
 from rulewright.editor.live.situation import Situation
 from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll, RuleError
 from rulewright.runtime.trace import Entry, Trace
-from rulewright.runtime.values import show
+from rulewright.runtime.values import fields_of, show
 from rulewright.wording import title_of
 
 _MOST_TOTALS = 2
 _MOST_WORKING_LINES = 2000
 _MOST_DICE_SHOWN = 60
+_LONGEST_GIST = 30
 
 
 class Line(NamedTuple):
@@ -38,7 +40,7 @@ class Working:
 
     @property
     def is_roll(self) -> bool:
-        return self.text.startswith("Roll ") and " for " in self.text
+        return bool(re.match(r"Roll \S*[0-9]d\S+( for .*)?: ", self.text))
 
     @property
     def has_roll(self) -> bool:
@@ -119,7 +121,7 @@ def _outcome(situation: Situation, trace: Trace[Any] | RuleError) -> Outcome:
     outcome = Outcome(
         item,
         lines=list(_lines(own)) if is_modifier else (),
-        working=_working(own if own and not isinstance(item, model.Table) else trace.entries, item),
+        working=_working(trace.entries, item),
         rolls=[*trace.rolls[:_MOST_DICE_SHOWN], *["…"] * (len(trace.rolls) > _MOST_DICE_SHOWN)],
         in_base="" if situation.rolls_dice else _in_base(situation, trace.value),
     )
@@ -127,8 +129,18 @@ def _outcome(situation: Situation, trace: Trace[Any] | RuleError) -> Outcome:
         return replace(outcome, value=show(trace.value))
     results = [(title_of(slot), value) for slot, value in zip(situation.results, trace.value, strict=True)]
     blank = [title for title, value in results if value is None or value == ()]
-    shown = [(title, show(value)) for title, value in results if title not in blank]
+    shown = [(title, _shown(value)) for title, value in results if title not in blank]
     return replace(outcome, results=shown, blank=f"None: {', '.join(blank)}" if blank else "")
+
+
+def _shown(value: object) -> str:
+    """A result. Each record has a line to itself, with the fields that hold something."""
+    if fields := fields_of(value):
+        held = ((name, part) for name, part in fields if part is not None and part is not False and part != ())
+        return " · ".join(name.replace("_", " ") + f": {show(part)}" * (part is not True) for name, part in held) or "–"
+    if isinstance(value, tuple) and any(map(fields_of, value)):
+        return "\n".join(f"{number}. {_shown(part)}" for number, part in enumerate(value, 1))
+    return show(value)
 
 
 def _in_base(situation: Situation, value: object) -> str:
@@ -142,7 +154,8 @@ def _in_base(situation: Situation, value: object) -> str:
 
 
 def _gist(outcome: Outcome) -> str:
-    results = [(title_of(outcome.item), outcome.value)] if outcome.value else outcome.results[:2]
+    shortest_first = sorted(outcome.results, key=lambda result: len(result[1]) > _LONGEST_GIST)
+    results = [(title_of(outcome.item), outcome.value)] if outcome.value else shortest_first[:2]
     return outcome.message or " · ".join(f"{title}: {value}" for title, value in results)
 
 
@@ -191,7 +204,6 @@ def _working(entries: list[Entry], item: model.Callable) -> list[Working]:
         del above[(len(line) - len(line.lstrip(" "))) // 2 + 1 :]
         above[-1].inner.append(working := Working(line.strip()))
         above.append(working)
-    says_nothing = (
-        len(lines) == 1 and not isinstance(item, model.Table) and not entries[0].entries and not above[-1].is_roll
-    )
-    return [] if says_nothing and entries[0].label == item.title else above[0].inner
+    # The line for the item itself would repeat the heading above it. A table's also names the row.
+    top = above[0].inner
+    return top[0].inner if len(top) == 1 and not isinstance(item, model.Table) else top

@@ -100,7 +100,9 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
         shares = "; ".join(_in(percent(each.values.get(towering, Fraction(0))), each.name) for each in series)
         said.insert(0, f"Not charted, since it would dwarf the rest: the chance of {towering} is {shares}.")
     if left := set(labels) - {towering, *charted}:
-        share = percent(max(sum((each.values.get(label, 0) for label in left), Fraction(0)) for each in series))
+        share = percent(
+            max(sum((each.values.get(label, Fraction(0)) for label in left), Fraction(0)) for each in series)
+        )
         said.append(f"The chart leaves out {len(left):,} of the rarer results ({share} in all).")
     said += (f"{_in(f'{percent(odds.unresolved)} is unresolved', name)}." for name, odds in named if odds.unresolved)
     listed = _likeliest(labels, series, _MOST_ROWS)

@@ -29,8 +29,8 @@ def in_use(situation: Situation, modifiers: list[model.Modifier]) -> list[model.
     """Those of the modifiers that the item adds up in this situation; or all, if it cannot be played to its end."""
     found = modifiers
     for trace in _plays(situation, "explain", 3, {}):
-        titles = {each.label for entry in trace.entries for each in entry.walk() if each.kind == "modifier"}
-        if found := [modifier for modifier in modifiers if modifier.title in titles]:
+        titles = {each.label.lower() for entry in trace.entries for each in entry.walk() if each.kind == "modifier"}
+        if found := [modifier for modifier in modifiers if modifier.title.lower() in titles]:
             break
     return found
 
