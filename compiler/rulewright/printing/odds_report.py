@@ -13,6 +13,7 @@ from rulewright.playing.enquiries import Answer, Report, amount_of, outcomes_of
 from rulewright.playing.settings import InputError
 from rulewright.printing.document import percent
 from rulewright.printing.terminal import columns, paragraph, plain
+from rulewright.runtime.trace import brief
 from rulewright.runtime.units import Quantity
 from rulewright.runtime.values import fields_of, show
 
@@ -275,7 +276,7 @@ def _decimal(number: Fraction) -> Decimal:
 
 
 def _label(value: object) -> str:
-    return show(value)[1:-1] if fields_of(value) else show(value)
+    return brief(value)[1:-1] if fields_of(value) else brief(value)
 
 
 def _bar(length: Fraction, blocks: bool) -> str:

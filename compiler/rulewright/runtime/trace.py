@@ -68,7 +68,7 @@ class Trace(Generic[_T]):
     def __str__(self) -> str:
         lines = _Telling(self.entries[-1]).lines(self.entries) if self.entries else []
         if fields := fields_of(self.value):
-            lines += ["Result", *(f"  {name.replace('_', ' ')}: {_brief(value)}" for name, value in fields)]
+            lines += ["Result", *(f"  {name.replace('_', ' ')}: {brief(value)}" for name, value in fields)]
         return "\n".join(lines)
 
 
@@ -186,7 +186,7 @@ class _Telling:
             return working if is_idle or not self._is_news(entry) else [*working, _line(entry)]
         if kind in ("rule", "condition") and entry is not self._top and not is_notable:
             if fields_of(entry.value):
-                return [f"{entry.label}: {_brief(entry.value)}{_sources(entry)}"] if is_own else []
+                return [f"{entry.label}: {brief(entry.value)}{_sources(entry)}"] if is_own else []
             reasons = [f"  {_line(inner)}" for inner in _reasons(entry)]
             return [_line(entry), *reasons] if self._is_news(entry) else []
         inside = self.lines(entry.entries, is_own and (kind in ("step", "line", "group") or entry is self._top))
@@ -201,7 +201,7 @@ class _Telling:
 
     def _is_news(self, entry: Entry) -> bool:
         """Notes that a value is shown, and tells whether it says anything that has not just been said."""
-        shown = _brief(entry.value)
+        shown = brief(entry.value)
         is_repeat = self._said.get(entry.label) == shown and (entry.label in self._fresh or entry.kind == "set")
         is_echo = is_repeat and (entry.label in self._fresh or _is_blank(entry.value, False) or len(shown) > 40)
         self._said[entry.label] = shown
@@ -241,7 +241,7 @@ def _is_blank(value: object, zero_counts: bool) -> bool:
 
 def _line(entry: Entry) -> str:
     kind, value = entry.kind, entry.value
-    shown = _brief(value) if value is not ABSENT else ""
+    shown = brief(value) if value is not ABSENT else ""
     if kind == "roll":
         found = re.search(r"d.*([-+][0-9]+)$", entry.detail) if type(value) is int else None
         bonus = int(found[1]) if found else 0
@@ -259,7 +259,7 @@ def _sources(entry: Entry) -> str:
     return (f" [{entry.page}]" if entry.page else "") + (f" (house rule: {entry.variant})" if entry.variant else "")
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
     """A value as it prints, except that a long record leaves out the fields that are as usual or empty."""
     if fields := fields_of(value):
         if len(fields) > _SHORT_RECORD:
@@ -267,6 +267,6 @@ def _brief(value: Any) -> str:
             pairs = zip(fields, usual, strict=True)
             fields = [f for f, plain in pairs if f[1] != plain and not (plain is ABSENT and _is_blank(f[1], True))]
         return (
-            "(" + ("; ".join(f"{name.replace('_', ' ')}: {_brief(part)}" for name, part in fields) or "as usual") + ")"
+            "(" + ("; ".join(f"{name.replace('_', ' ')}: {brief(part)}" for name, part in fields) or "as usual") + ")"
         )
-    return ", ".join(map(_brief, value)) if isinstance(value, tuple) and value else show(value)
+    return ", ".join(map(brief, value)) if isinstance(value, tuple) and value else show(value)
