@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import count, product
@@ -39,6 +40,8 @@ def check_resolving(package, program, item, arguments, given, random):
     explained = _outcome(package, lambda: explain(rolls=rolls, **given).value)
     note = f"{item.name} with {given} and rolls {rolls}"
     assert explained == resolved, note
+    if resolved == ("limit",):  # The interpreter knows no limits.
+        return
     if isinstance(expected, Failure):
         # Which of two faults is met first is not promised, so the resolver may go on to ask for dice.
         assert isinstance(resolved, Failure), (note, resolved, expected)
@@ -60,6 +63,7 @@ def check_resolving(package, program, item, arguments, given, random):
 def check_odds(package, item, given):
     """Where there are too many throws to list, the likeliest still bound each chance from both sides."""
     listed, failures, rest = every_throw(package, lambda rolls: getattr(package, item.name)(rolls=rolls, **given))
+    sampled = _samples(package, item, given) if rest else []
     for of in [None, *(slot.name for slot in item.results if item.type == item.name)]:
         note = f"odds of {item.name}.{of} with {given}"
         try:
@@ -78,8 +82,18 @@ def check_odds(package, item, given):
         if not rest and not failures:
             assert found == expected and not odds.unresolved, (note, found, expected)
         assert all(found[value] + _CUT_OFF >= chance for value, chance in expected.items()), (note, found, expected)
+        assert all(found[plain(getattr(value, of) if of else value)] for value in sampled), (note, found, sampled)
         assert 0 <= odds.unresolved < _CUT_OFF, (note, float(odds.unresolved))
     return "fails" if failures else "bounded" if rest else "exact" if len(listed) > 1 else "certain"
+
+
+def _samples(package, item, given):
+    """Whole resolutions, which reach deeper than the likeliest throws do."""
+    values = []
+    for seed in range(20):
+        with suppress(package.RuleError):
+            values.append(getattr(package, item.name)(rng=Random(seed), **given))
+    return values
 
 
 def every_throw(package, resolve):
@@ -111,6 +125,8 @@ def _outcome(package, work):
         return Failure(failed.args)
     except package.Forbidden as error:
         return Failure(("forbidden", *error.reasons))
+    except package.LimitError:
+        return Failure(("limit",))
     except package.RuleError as error:
         return Failure(("error", str(error)))
 

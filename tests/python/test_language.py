@@ -44,6 +44,7 @@ EXPRESSIONS = {
     "union((dead, scratch), flesh_wound, dead)": ("scratch", "flesh_wound", "dead"),
     "nth((4, 5), 3) is nothing and count(()) = 0 and sum(()) = 0": True,
     "replace_nth(append(seven, 8), 1, 9)": (9, 8),
+    "count(lowest((1 yd, 1 ft), lowest(append((1,), 2)))) + nth((1 yd, 1 ft), max(append((1,), 2))) / 1 ft": 2,
     "lowest((3, seven, 1), 2)": (1, 3),
     '"{2d6 + 1d6 - 1} {(1d6 + 1) * 2} {(-seven)d6}"': "2d6+1d6-1 1d6x2+2 0d6",
     "(2d6 + 1d6 + 4).count * 100 + (3d).sides * 10 + seven.bonus + (1d4).bonus": 367,

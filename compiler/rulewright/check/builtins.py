@@ -42,7 +42,11 @@ def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None)
         and test.operator in (*operators.COMPARISONS, "in", "not in")
     ):
         return _count_passing(scope, node, test)
+    # A place in a list, or how many to keep, has nothing to do with the type of the items.
+    place = nodes.pop(1) if name.key in ("highest", "lowest", "nth", "replace_nth") and nodes[1:] else None
     values = expressions.alike(scope, nodes, None if name.key == "count" else expected)
+    if place:
+        values.insert(1, expressions.expression(scope, place))
     if is_unknown(values[0]) and name.key not in ("min", "max", "default"):
         return values[0]
     type, arguments = function.check(scope.context, values)
