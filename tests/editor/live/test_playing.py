@@ -163,6 +163,15 @@ def test_numbers_get_an_average_and_the_chance_of_that_or_more(serve):
     assert "the chance of 0 is 83.3%" in served.get("/odds/hurt").text
 
 
+def test_a_list_of_members_is_charted_by_the_chance_of_each(serve):
+    served = serve(
+        "choice Ill: dazed, prone\ntable blow:\n  | 1d4 | ills: list of Ill |\n"
+        "  | 1 | - |\n  | 2-3 | dazed |\n  | 4 | dazed, prone |\n"
+    )
+    text = served.get("/odds/blow").text
+    assert "dazed 75.0% prone 25.0%" in text and "dazed, prone 25.0% 1/4" in text
+
+
 def test_the_words_of_the_rules_and_of_the_address_stay_text(serve):
     tag = "<u onclick='x'>"
     served = serve(

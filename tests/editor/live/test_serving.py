@@ -75,7 +75,7 @@ def test_rules_that_never_compiled_get_a_page_of_their_errors(serve):
     served = serve("rule luck = lcuk + 1\n")
     for address in ("/", "/play/luck", "/sheet.pdf"):
         text = served.get(address).text
-        assert "do not compile yet" in text and "rule luck = lcuk + 1" in text
+        assert "no sheet to show yet" in text and "rule luck = lcuk + 1" in text
     served.edit("lcuk", "2")
     assert "Luck 3" in served.get("/answer/luck").text
 
@@ -110,6 +110,16 @@ def test_old_versions_are_unloaded_but_not_one_that_is_still_in_use(tmp_path):
     live.current()
     assert [name in sys.modules for name in names] == [True, False, False, True]
     assert len(held.game.package.odds.unloading()) == 4
+
+
+def test_the_base_is_kept_from_save_to_save_until_it_changes(serve):
+    served = serve()
+    live = watching.LiveRules(str(served.path))
+    base = live.current().edition.base
+    served.edit('"Rain"', '"Drizzle"')
+    assert live.current().edition.base is base
+    served.edit("target_speed + 3", "target_speed + 4", "skirmish.rules")
+    assert live.current().edition.base.game.package.dodge_score() == 9
 
 
 def test_the_pdf_is_the_first_sheet_and_nothing_is_written(serve, tmp_path):

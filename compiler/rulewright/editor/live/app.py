@@ -130,7 +130,7 @@ def _respond(view: _View, live: LiveRules, request: Request, unwanted: threading
         except HTTPException as refusal:
             if (edition := visit.state.edition) is None:
                 advice = "Mend what is listed above and save. The sheet will appear here by itself."
-                return visit.message(refusal.status_code, "These rules do not compile yet", advice)
+                return visit.message(refusal.status_code, "There is no sheet to show yet", advice)
             near = filter(None, map(edition.item, nearest(visit.name, edition.rules.items) if visit.name else ()))
             return visit.message(refusal.status_code, "Not found", refusal.detail, nearest=near)
         except Exception as error:  # noqa: BLE001 (A page that says so is better than one that waits for ever.)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from heapq import nlargest
@@ -18,7 +18,7 @@ from rulewright.runtime.budget import Budget
 from rulewright.runtime.errors import Forbidden, MissingFact, RuleError
 from rulewright.runtime.odds.answers import Odds
 from rulewright.runtime.units import Quantity
-from rulewright.runtime.values import show
+from rulewright.runtime.values import Choice, show
 from rulewright.wording import title_of
 
 _CHART_WIDTH = 290  # Narrow enough that its text can be read on a phone.
@@ -26,6 +26,7 @@ _MOST_WORDED_BARS = 24
 _MOST_NUMBERED_BARS = 400
 _MOST_ROWS = 500
 _THIN_TAIL = Fraction(1, 500)
+_LEFT_OUT = "The chart leaves out"
 _RAISE_IT = " Or raise the budget."
 
 
@@ -61,8 +62,10 @@ def chances(situation: Situation, progress: Callable[[int, str], object]) -> Cha
             remarks.append(f"There are no odds to compare in {theirs}: {why.rstrip('.')}.")
     elif situation.edition.base:
         remarks.append(f"{situation.edition.base.rules.title} has nothing like this to compare.")
+    subject = situation.result or situation.item
     try:
-        return _charted(title_of(situation.result or situation.item), named, remarks)
+        found = _charted(title_of(subject), named, remarks)
+        return _by_member(found, named) if subject.type.items.kind == "choice" else found
     except RuleError as error:
         return Chances(str(error))
 
@@ -103,7 +106,7 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
         share = percent(
             max(sum((each.values.get(label, Fraction(0)) for label in left), Fraction(0)) for each in series)
         )
-        said.append(f"The chart leaves out {len(left):,} of the rarer results ({share} in all).")
+        said.append(f"{_LEFT_OUT} {len(left):,} of the rarer results ({share} in all).")
     said += (f"{_in(f'{percent(odds.unresolved)} is unresolved', name)}." for name, odds in named if odds.unresolved)
     listed = _likeliest(labels, series, _MOST_ROWS)
     if len(listed) < len(labels):
@@ -121,6 +124,22 @@ def _charted(title: str, named: Sequence[tuple[str, Odds]], remarks: list[str]) 
         [each.name or "Chance" for each in series],
         [(label, [each.values.get(label, Fraction(0)) for each in series]) for label in listed],
     )
+
+
+def _by_member(found: Chances, named: Sequence[tuple[str, Odds]]) -> Chances:
+    """For a list of members, the chart has the chance of each, since a player asks "Is he stunned?"."""
+    series = []
+    for name, odds in named:
+        shares: dict[Choice, Fraction] = {}
+        for members, chance in odds.items():
+            for member in set(members if isinstance(members, tuple) else ()) - {None}:
+                shares[member] = shares.get(member, 0) + chance
+        series.append(Series(name, {show(member): shares[member] for member in sorted(shares)}))
+    if not any(each.values for each in series):
+        return found
+    kept = [remark for remark in found.remarks if not remark.startswith(_LEFT_OUT)]
+    said = "Each bar is the chance that the list includes it. The exact figures are for whole lists."
+    return replace(found, chart=bar_chart("", series, width=_CHART_WIDTH), remarks=[said, *kept])
 
 
 def _by_label(odds: Odds) -> dict[str, Fraction]:

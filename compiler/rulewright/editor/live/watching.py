@@ -13,7 +13,6 @@ import traceback
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
@@ -84,7 +83,7 @@ class LiveRules:
         if compilation.rules:
             try:
                 with deep_recursion():
-                    fresh = Edition(compilation, self._shelf)
+                    fresh = Edition(compilation, self._shelf, edition)
                     fresh.document()
                 edition = fresh
             except Problem as problem:
@@ -95,21 +94,28 @@ class LiveRules:
 class Edition:
     """One version of a rule set that compiled. Whatever is made from it is made when first wanted, and kept."""
 
-    def __init__(self, compilation: Compilation, shelf: _Shelf) -> None:
+    def __init__(self, compilation: Compilation, shelf: _Shelf, earlier: Edition | None = None) -> None:
         self.rules = compilation.require()
         self.pdfs: dict[str, bytes] = {}
         self._compilation = compilation
         self._shelf = shelf
         self._documents: dict[str, Document] = {}
+        self._base: Edition | None = None
+        # Most saves leave the base as it was, and it then need not be compiled and loaded again.
+        if earlier and earlier._base and compilation.book and compilation.book.parents:
+            sources = {source for book in compilation.book.parents[0].lineage for source in book.layer.sources}
+            if sources == {source for layer in earlier._base.rules.layers for source in layer.sources}:
+                self._base = earlier._base
 
     @property
     def game(self) -> Game:
         return self._shelf.game(self)
 
-    @cached_property
+    @property
     def base(self) -> Edition | None:
-        base = self._compilation.base
-        return Edition(base, self._shelf) if base and base.rules else None
+        if self._base is None and (base := self._compilation.base) and base.rules:
+            self._base = Edition(base, self._shelf)
+        return self._base
 
     def document(self, sheet: str = "") -> Document:
         """The sheet of that name, or with none, the whole reference."""

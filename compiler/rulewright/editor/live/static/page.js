@@ -32,6 +32,8 @@ async function follow() {
 function start() {
   if (document.getElementById("document")) search(find.value);
   if (document.getElementById("facts")) showAnswers();
+  const view = document.querySelector(".views [aria-current]");
+  view?.parentElement.scrollTo(view.offsetLeft - 60, 0);
 }
 
 // The facts go along to the next page, so that a situation is described once for all the rules.
