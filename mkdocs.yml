@@ -1,0 +1,64 @@
+# Keep to settings that Zensical reads too, and to features that load nothing from the network.
+site_name: Rulewright
+site_description: A compiler for tabletop game rules
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/dice-multiple
+  palette:
+    primary: blue grey
+    accent: deep orange
+  features:
+    - navigation.footer
+    - navigation.sections
+    - search.highlight
+    - toc.follow
+
+plugins:
+  - search
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - tables
+  - toc:
+      permalink: true
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Home: index.md
+  - Tutorial: tutorial.md
+  - Guides:
+      - Your first house rule: guides/first-house-rule.md
+      - Importing tables: guides/tables.md
+      - Printing: guides/printing.md
+      - Site and flowcharts: guides/site.md
+      - Odds: guides/odds.md
+      - The live page: guides/live-page.md
+      - Editors and formatting: guides/editors.md
+      - A package in a bot: guides/bot.md
+      - A build step in CI: guides/ci.md
+  - Reference:
+      - The language: reference/language.md
+      - Variants: reference/variants.md
+      - Commands: reference/commands.md
+      - Python: reference/python.md
+      - Errors and warnings: reference/errors.md
+      - Limits: reference/limits.md
+      - Compatibility: reference/compatibility.md
+  - Packs:
+      - GURPS 3e: packs/gurps3e.md
+      - GURPS 4e: packs/gurps4e.md
+      - NUTS!: packs/nuts.md
+      - Aces & Eights: packs/aces-and-eights.md
+  - Inside:
+      - Architecture: architecture.md
+      - Benchmarks: benchmarks.md
