@@ -45,12 +45,17 @@ def _lone_if(body: Sequence[Statement]) -> lowered.Arm | None:
     return only.arms[0] if isinstance(only, lowered.Choose) and len(only.arms) == 1 else None
 
 
+def _is_bulky(type: model.Type) -> bool:
+    return type.kind in ("list", "text", "dice")
+
+
 class _Writer:
     def __init__(self, module: Module, function: Function, traced: bool) -> None:
         self.module, self.function, self.traced = module, function, traced
         self.emitter = Emitter(module, function, traced)
         self.entry = self.emitter.variable("entry#") if traced and function.entry else ""
         self._declared = set(function.parameters)
+        self._loops = 0  # How many loops that count their passes are open.
         self._source = function.span.source
 
     def block(self, body: Sequence[Statement]) -> list[str]:
@@ -64,7 +69,8 @@ class _Writer:
         code = self.emitter.code
         match node:
             case lowered.Set():
-                return [self._set(node)]
+                is_bulky = self._loops and _is_bulky(node.value.type) and not self._is_small(node.value)
+                return [self._set(node), *(self._weighed(self.emitter.variable(node.name)) if is_bulky else ())]
             case lowered.Choose():
                 return self._choose(node)
             case lowered.Loop():
@@ -143,7 +149,38 @@ class _Writer:
             each = [node.value] if not node.value.type.item else []
             steps = conventions.steps_of([*each, *node.body], self.function, self.module.package.functions)
             lines += indented([f"{self.module.use('spend')}(s, {conventions.charge(steps)})"])
-        return lines + self._nested(node.body)
+            lines += indented(line for name in self._scanned(node, each) for line in self._weighed(name, 8))
+        self._loops += conventions.spends(node)
+        lines += self._nested(node.body)
+        self._loops -= conventions.spends(node)
+        return lines
+
+    def _scanned(self, loop: lowered.Loop, test: list[model.Expression]) -> list[str]:
+        """The lists and texts from before a loop that each pass goes through, rather than looks into."""
+        nodes = list(model.walk(*test, *loop.body))
+        changed = {
+            n.name if isinstance(n, lowered.Set) else n.variable
+            for n in nodes
+            if isinstance(n, lowered.Set | lowered.Loop)
+        }
+        looked_into = {id(n.arguments[0]) for n in nodes if isinstance(n, model.Builtin) and n.name in ("nth", "count")}
+        names = [
+            self.emitter.variable(node.name)
+            for node in nodes
+            if isinstance(node, model.Local) and node.name in self._declared - changed - {loop.variable}
+            if _is_bulky(node.type) and id(node) not in looked_into
+        ]
+        return list(dict.fromkeys(names))
+
+    def _is_small(self, value: model.Expression) -> bool:
+        value = value.value if isinstance(value, lowered.Traced) else value
+        return (
+            isinstance(value, model.Constant | model.Local | model.Field | model.ListOf)
+            or getattr(value, "name", "") == "union"
+        )
+
+    def _weighed(self, name: str, times: int = 1) -> list[str]:
+        return [called(self.module.use("weigh"), ["s", name, *[str(times)] * (times > 1)])]
 
     def _section(self, node: lowered.Section) -> list[str]:
         entry, lines = node.entry, self.block(node.body)

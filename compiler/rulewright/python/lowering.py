@@ -6,6 +6,7 @@ A fact that a function sets is kept in a variable, and is put into the situation
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from rulewright import model
@@ -15,6 +16,7 @@ from rulewright.python import conventions
 from rulewright.python.lowered import Absent, CellAt, ChangedFact, Entry, Function, Invoke, Key, Let, Named, Traced
 from rulewright.source import Span
 
+_LONGEST_CHAIN = 30
 _FOLDABLE = (model.Convert, model.Binary, model.Unary, model.Builtin)
 
 
@@ -84,6 +86,25 @@ class Scope:
         return Entry(kind, label, page, variant * (variant != self.rules.variant_of(self.function.span)), detail)
 
     def lower(self, node: Expression) -> Expression:
+        """A long chain of operators is cut into lengths, since Python nests no more than 200 parentheses."""
+        spine = [node]
+        while len(spine) <= _LONGEST_CHAIN and isinstance(
+            link := spine[-1], model.Binary | model.Unary | model.Convert
+        ):
+            is_power = isinstance(link, model.Binary) and link.operator == "^"
+            spine.append(link.value if not isinstance(link, model.Binary) else link.right if is_power else link.left)
+        if len(spine) <= _LONGEST_CHAIN:
+            return self._lower(node)
+        *links, first = spine
+        local = self.fresh("part", first.type, first.span)
+        rest: Expression = local
+        for link, inner in zip(reversed(links), reversed(spine), strict=False):
+            rest = replace(link, **{name: rest for name, part in vars(link).items() if part is inner})
+        return Let(
+            node.span, node.type, (model.Argument(first.span, local.name, self.lower(first)),), self._lower(rest)
+        )
+
+    def _lower(self, node: Expression) -> Expression:
         if isinstance(node, _FOLDABLE) and (known := self.lowering.constant(node)) and not self._has_house_rule(node):
             return known
         match node:

@@ -11,6 +11,7 @@ DEFAULT_BUDGET = 20_000_000
 MOST_STATES = 2_000_000
 MOST_DENOMINATOR_DIGITS = 4_000
 
+_DIGITS_PER_STEP = 200
 _PROGRESS_EVERY = 200_000
 _ADVICE = "Try asking for one result, giving smaller numbers, or keeping fewer rolled values in use at once."
 
@@ -29,9 +30,10 @@ class Budget:
         self._progress = progress
         self._next_stop = min(steps, _PROGRESS_EVERY)
         self._most_states = 0, ""
+        self._heft = 1  # What a step counts for, which grows with the digits of the weights last seen.
 
     def spend(self, steps: int) -> None:
-        self.spent += steps
+        self.spent += steps * self._heft
         if self.spent > self._next_stop:
             if self.spent > self.steps:
                 states, place = self._most_states
@@ -47,14 +49,16 @@ class Budget:
     def check_states(self, states: int) -> None:
         if states > self._most_states[0]:
             self._most_states = states, self.place
-            if states > MOST_STATES:
-                raise OddsLimitError(
-                    f"These odds need more than {MOST_STATES:,} states at once, the most allowed. "
-                    f"They piled up in {self.place}. {_ADVICE}"
-                )
+        if states * self._heft > MOST_STATES:
+            most = f"{MOST_STATES // self._heft:,} states at once{' with fractions this long' * (self._heft > 1)}"
+            raise OddsLimitError(
+                f"These odds need more than {most}, the most allowed. They piled up in {self.place}. {_ADVICE}"
+            )
 
     def check_denominator(self, base: int, power: int = 1) -> None:
-        if (power > 1 or base.bit_length() > 13_000) and log10(base) * power >= MOST_DENOMINATOR_DIGITS:
+        digits = log10(base) * min(power, 10**9)
+        self._heft = 1 + int(digits) // _DIGITS_PER_STEP
+        if digits >= MOST_DENOMINATOR_DIGITS:
             raise OddsLimitError(
                 f"These odds need fractions of more than {MOST_DENOMINATOR_DIGITS:,} digits, the most allowed, "
                 f"in {self.place}. Try fewer dice or fewer rounds."

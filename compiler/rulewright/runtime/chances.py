@@ -132,12 +132,13 @@ def _power(once: Weights, times: int, combine: Callable[[Weights, Weights], Weig
     return reduce(combine, repeat(once, times))
 
 
-def _die_weights(group: Group) -> Weights:
+def _die_weights(group: Group, budget: Budget) -> Weights:
     if group.kind != "!":
         return Weights(dict.fromkeys(group.faces, 1), len(group.faces))
     sides, rounds = group.sides, 1
     while sides**rounds < _FOLLOWED * group.number:
         rounds += 1
+    budget.check_states(sides * rounds)
     return Weights(
         {n * sides + f: sides ** (rounds - n - 1) for n in range(rounds) for f in range(1, sides)}, sides**rounds
     )
@@ -148,15 +149,17 @@ def _group_weights(group: Group, budget: Budget) -> Weights:
     if group.counted < group.number:
         kept = _folded(group._replace(scale=1), [_kept(group, sum_reading)], budget)
         return Weights({total: weight for (total,), weight in kept.of.items()}, kept.total)
-    die = _die_weights(group)
+    die = _die_weights(group, budget)
     if group.kind in ("!", "66"):
         result = Weights({0: 1}, 1)
         for _ in range(group.number):
             result = _added(result, die, budget)
             if group.kind == "!":
-                # Totals that many explosions would take are each far too rare to matter, and would swell the work.
-                least = result.total // (_FOLLOWED * 10**4 * group.number * group.sides)
-                result = Weights({total: weight for total, weight in result.of.items() if weight > least}, result.total)
+                # Throws with many explosions in all are far too rare to matter, and would swell the work. Rounding
+                # down to this grid drops them, and leaves exact the chance of any total that few explosions give.
+                budget.check_denominator(grid := min(result.total, die.total**2 * group.sides**group.number))
+                step, least = result.total // grid, result.total // (_FOLLOWED * 10**4 * group.number * group.sides)
+                result = Weights({total: weight // step for total, weight in result.of.items() if weight > least}, grid)
         return result
     ways = _fair_totals(group.number, die.total, budget)
     return Weights(dict(enumerate(ways, group.number * group.faces[0])), die.total**group.number)
@@ -168,7 +171,7 @@ def _fair_totals(n: int, s: int, budget: Budget) -> list[int]:
     Comparing coefficients in (1 - x)(1 - x^s) f' = n (1 - s x^(s-1) + (s - 1) x^s) f gives each from three before it.
     """
     size = n * (s - 1) + 1
-    budget.spend(size * (1 + n // 200))
+    budget.spend(size)
     ways = [0] * (s + 1) + [1]
     for m in range(1, (size + 1) // 2):
         ways.append(((m - 1 + n) * ways[-1] + (m - s - n * s) * ways[-s] + (n * s - n + s + 1 - m) * ways[-s - 1]) // m)
@@ -205,7 +208,8 @@ def _paired(combine: Callable[[Any, Any], Any], budget: Budget, first: Weights, 
 
 def _folded(group: Group, readings: Sequence[Reading], budget: Budget) -> Weights:
     """Deals the dice out to each kind of face in turn, keeping only how many are placed and what the readings hold."""
-    number, die, is_lone = group.number, _die_weights(group), len(readings) == 1
+    number, die, is_lone = group.number, _die_weights(group, budget), len(readings) == 1
+    budget.check_denominator(die.total, number)
     upward = all(reading.from_lowest for reading in readings if reading.depth is not None)
     deepest = max(number if r.depth is None or r.from_lowest != upward else r.depth for r in readings)
     faces = sorted(((face * group.scale, weight) for face, weight in die.of.items()), reverse=not upward)
@@ -225,7 +229,7 @@ def _folded(group: Group, readings: Sequence[Reading], budget: Budget) -> Weight
         before, states = states, {}
         for placed, values in before.items():
             for times, share, settles in _deals(number - placed, deepest - placed, weight, left):
-                budget.spend(len(values) * len(readings) + 5)
+                budget.spend(2 * len(values) * len(readings) + 10)
                 part, after = parts(face, times, placed), done if settles else states.setdefault(placed + times, {})
                 for value, ways in values.items():
                     new = combine(value, part)
@@ -248,9 +252,9 @@ def _deals(dice: int, wanted: int, weight: int, left: int) -> Iterator[tuple[int
     Once `wanted` more dice are placed the rest cannot matter, so all the larger numbers are one case.
     """
     wanted = max(min(wanted, dice), 0)
-    rest = (weight + left) ** dice
+    rest, share, others = (weight + left) ** dice, 1, left**dice
     for times in range(wanted if left else 0):
-        share = comb(dice, times) * weight**times
-        rest -= share * left ** (dice - times)
+        rest -= share * others
         yield times, share, False
+        share, others = share * weight * (dice - times) // (times + 1), others // left
     yield wanted, rest, True

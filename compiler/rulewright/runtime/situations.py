@@ -7,7 +7,7 @@ attribute lookup, however many facts the rules have. Its own names are ones that
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from .dice import Dice, Group, every_total
@@ -99,12 +99,22 @@ def spend(s: BaseSituation, steps: int = 1) -> Work:
     return work
 
 
+def weigh(s: BaseSituation, value: Sized | Dice | None, times: int = 1) -> None:
+    """Counts the work that a long list or text, or many groups of dice, cause in a loop."""
+    size = len(value.groups) * 20 if isinstance(value, Dice) else len(value or ())
+    if size > 100:
+        spend(s, times * size // 101)
+
+
 def counted(
     steps: int, function: Callable[Concatenate[_S, _P], _T], s: _S, /, *args: _P.args, **kwargs: _P.kwargs
 ) -> _T:
     """Makes a call whose depth or work the compiler could not bound."""
     if s._work is None:
         s = s.but(_work=Work())
+    for argument in args:
+        if type(argument) is tuple or type(argument) is str:
+            steps += len(argument) >> 4
     work = spend(s, steps)
     if work.depth >= MOST_CALL_DEPTH:
         raise LimitError(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
 
-from .errors import MOST_DIGITS, MOST_WRITTEN_DIGITS, LimitError
+from .errors import MOST_DIGITS, MOST_TEXT, MOST_WRITTEN_DIGITS, LimitError
 
 if TYPE_CHECKING:
     from .units import Unit
@@ -62,10 +63,20 @@ def show(value: object) -> str:
     if isinstance(value, int | Fraction):
         return number_text(value)
     if fields := fields_of(value):
-        return "(" + "; ".join(f"{name.replace('_', ' ')}: {show(part)}" for name, part in fields) + ")"
+        return "(" + _joined((f"{name.replace('_', ' ')}: {show(part)}" for name, part in fields), "; ") + ")"
     if isinstance(value, tuple):
-        return ", ".join(map(show, value)) or "none"
+        return _joined(map(show, value), ", ") or "none"
     return str(value)
+
+
+def _joined(texts: Iterable[str], between: str) -> str:
+    """Lists inside lists can be far longer written out than they are in memory, so this gives up early."""
+    kept, size = [], 0
+    for text in texts:
+        kept.append(text)
+        if (size := size + len(text) + len(between)) > MOST_TEXT:
+            raise LimitError("A text has grown past 1 MB, the most allowed.")
+    return between.join(kept)
 
 
 def as_json(value: object) -> Any:

@@ -101,8 +101,8 @@ class Chain:
         for group in reversed(order):
             for state, (top, bottom) in self._flows(group, arriving).items():
                 onward, out, _ = moves[state]
-                budget.spend((len(onward) + len(out)) * (1 + bottom.bit_length() // 500))
                 budget.check_denominator(bottom)
+                budget.spend(len(onward) + len(out))
                 for to, weight in onward.items():
                     if (shares := arriving.get(to)) is not None:
                         shares[bottom] = shares.get(bottom, 0) + top * weight
@@ -171,7 +171,7 @@ def _eliminated(equations: list[dict[int, int]], budget: Budget) -> list[Fractio
             target = equations[place]
             common = gcd(source[pivot], target[pivot])
             keep, take = source[pivot] // common, target[pivot] // common
-            budget.spend((len(source) + len(target)) * (1 + keep.bit_length() // 200))
+            budget.spend(2 * (len(source) + len(target)))
             combined = {unknown: weight * keep for unknown, weight in target.items()}
             for unknown, weight in source.items():
                 combined[unknown] = combined.get(unknown, 0) - weight * take

@@ -138,7 +138,7 @@ def merged(factor: Factor, budget: Budget) -> Factor:
         weights[state] = known(state, 0) + weight
     summed = reduced(Weights(weights, factor.total)) if factor.total >> 60 else Weights(weights, factor.total)
     if is_lone:
-        return Factor(dict.fromkeys(columns, list(weights)), list(summed.of.values()), summed.total)
+        return Factor({next(iter(columns)): list(weights)}, list(summed.of.values()), summed.total)
     return factor_of(list(columns), summed)
 
 

@@ -93,7 +93,7 @@ def plan_for(program: Program, wanted: tuple[str, ...]) -> Plan:
     if plan is None:
         outputs = tuple(program.results[name] for name in wanted)
         end = _After(frozenset({*outputs, ORIGIN, "s"}), False, outputs)
-        planned, before = _Planner(end).block(program.steps, end)
+        planned, before = _Planner(end, {}).block(program.steps, end)
         plan = Plan(planned, outputs, before.live)
         if len(program.plans) < _MOST_PLANS:
             program.plans[wanted] = plan
@@ -109,11 +109,11 @@ def _formula(work: Callable[..., Any] | Formula | str) -> Formula:
 
 
 class _Planner:
-    def __init__(self, end: _After, depth: int = 0) -> None:
+    def __init__(self, end: _After, loops: dict[object, Any], depth: int = 0) -> None:
         self.end = end
         self.depth = depth
         self.touched: set[str] = set()
-        self._heads: dict[int, Names] = {}  # What each loop needed last time, which only ever grows.
+        self._loops = loops  # A loop's body is planned several times, so without these nested loops would take ages.
 
     def block(self, written: Sequence[steps.Step], after: _After) -> tuple[list[Any], _After]:
         planned: list[Any] = []
@@ -143,7 +143,13 @@ class _Planner:
         if isinstance(step, steps.Cases):
             return self._cases(step, after)
         if isinstance(step, steps.While | steps.ForEach):
-            return self._loop(step, after)
+            key = id(step), after.live, after.busy, self.end.live
+            if key not in self._loops:
+                alone = _Planner(self.end, self._loops, self.depth)
+                self._loops[key] = *alone._loop(step, after._replace(returns=None)), alone.touched
+            planned, before, touched = self._loops[key]
+            self.touched |= touched
+            return planned, before if planned else after
         draw = self._call(step, after) if isinstance(step, steps.Call) else _dice(step, after.live)
         return ([draw], self._before(after, draw.targets, draw.reads)) if draw else ([], after)
 
@@ -188,36 +194,33 @@ class _Planner:
 
     def _loop(self, step: steps.While | steps.ForEach, after: _After) -> tuple[list[Any], _After]:
         if isinstance(step, steps.While):
-            loop, before = self._settled(step, id(step), after.live)
-            steering = _Planner(self.end._replace(live=frozenset({ORIGIN, "s"})), self.depth)
-            needed = steering._settled(step, id(step), steering.end.live)[0].touched
+            loop, before = self._settled(step, after.live)
+            steering = _Planner(self.end._replace(live=frozenset({ORIGIN, "s"})), self._loops, self.depth)
+            needed = steering._settled(step, steering.end.live)[0].touched
             return [loop._replace(only_steers=needed >= loop.touched)], before
-        # The loop goes if its body would be empty, but for a `stop` that skips nothing.
-        if step.target not in after.live and not _Planner(self.end, self.depth + 1).block(step.body, after)[0]:
-            return [], after
         rest = f"#rest{self.depth}"
         takes = [steps.Let(step.target, _of(rest, itemgetter(0)))] if step.target else []
         body = [*takes, steps.Let(rest, _of(rest, itemgetter(slice(1, None)))), *step.body]
-        loop, before = self._settled(steps.While(_of(rest, bool), body), id(step), after.live)
+        loop, before = self._settled(steps.While(_of(rest, bool), body), after.live)
+        if len(loop.arm.body) == 1:  # It would only count its own passes.
+            self.touched.clear()
+            return [], after
         start, before = self._step(steps.Let(rest, step.values), before)
         return [*start, loop._replace(is_finite=True)], before
 
-    def _settled(self, step: steps.While, key: int, rest: Names) -> tuple[Loop, _After]:
+    def _settled(self, step: steps.While, rest: Names) -> tuple[Loop, _After]:
         """Plans a loop's body again and again, until what is live at its head stops growing."""
-        inner = _Planner(self.end._replace(returns=None), self.depth + 1)
-        inner._heads = self._heads
-        head = rest | self._heads.get(key, rest)
+        inner = _Planner(self.end._replace(returns=None), self._loops, self.depth + 1)
+        head = rest if step.first else rest.union(_formula(step.test).reads)
         while True:
             body, entry = inner.block(step.body, _After(head, True))
             arm, before = inner._arm(step.first, step.test, body, entry.live, rest)
             if before.live <= head:
                 break
             head |= before.live
-        self._heads[key] = head
         self.touched |= inner.touched
-        return Loop(arm, False, head.intersection(inner.touched) - {"s"}, frozenset(inner.touched), True), _After(
-            head, True
-        )
+        loop = Loop(arm, False, head.intersection(inner.touched) - {"s"}, frozenset(inner.touched), True)
+        return loop, _After(head, True)
 
 
 def _of(variable: str, work: Callable[[Any], Any]) -> Any:
