@@ -126,7 +126,7 @@ def _outcome(situation: Situation, trace: Trace[Any] | RuleError) -> Outcome:
         in_base="" if situation.rolls_dice else _in_base(situation, trace.value),
     )
     if not situation.results or trace.value is None:
-        return replace(outcome, value=show(trace.value))
+        return replace(outcome, value=show(trace.value) or "–")
     results = [(title_of(slot), value) for slot, value in zip(situation.results, trace.value, strict=True)]
     blank = [title for title, value in results if value is None or value == ()]
     shown = [(title, _shown(value)) for title, value in results if title not in blank]

@@ -23,7 +23,7 @@ from rulewright.wording import title_of
 
 _CHART_WIDTH = 290  # Narrow enough that its text can be read on a phone.
 _MOST_WORDED_BARS = 24
-_MOST_NUMBERED_BARS = 400
+_MOST_NUMBERED_BARS = 1000
 _MOST_ROWS = 500
 _THIN_TAIL = Fraction(1, 500)
 _LEFT_OUT = "The chart leaves out"

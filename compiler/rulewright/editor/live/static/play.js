@@ -98,15 +98,17 @@ function step(input, by) {
 function filterFacts(text) {
   const words = wordsOf(text);
   const titleOf = (part) => part.querySelector(":scope > .title, :scope > summary .title").textContent;
-  const narrow = (part, above) => {
-    const said = `${above} ${titleOf(part)} ${part.dataset.key ?? ""}`;
-    const inner = [...part.querySelectorAll(":scope > .field")].map((field) => narrow(field, said));
+  const narrow = (part, above, bySection) => {
+    const said = part.dataset.key || bySection ? `${above} ${titleOf(part)} ${part.dataset.key ?? ""}` : "";
+    const inner = [...part.querySelectorAll(":scope > .field")].map((field) => narrow(field, said, bySection));
     const members = part.matches("div") ? [...part.querySelectorAll("option")].map((each) => each.text).join(" ") : "";
     part.hidden = inner.length ? !inner.includes(true) : !matches(`${said} ${members}`, words);
     if (part.matches("details")) part.open = words.length ? !part.hidden : Boolean(part.querySelector(".set"));
     return !part.hidden;
   };
-  byId("no-facts").hidden = [...document.querySelectorAll("#facts .group")].map((group) => narrow(group, "")).includes(true);
+  // A section's title counts only where no fact has the words itself, or its other facts would crowd that one out.
+  const groups = [...document.querySelectorAll("#facts .group")];
+  byId("no-facts").hidden = [false, true].some((bySection) => groups.map((each) => narrow(each, "", bySection)).includes(true));
 }
 
 function visit(key) {
@@ -152,7 +154,7 @@ const actions = {
     await redraw();
     visit(`${key}.${Number(count) + 1}`);
   },
-  async remove({ dataset: { key, place, count } }) {
+  async remove({ dataset: { key, place, count, empty } }) {
     const changes = {};
     const moved = {};
     for (const [old, value] of situation()) {
@@ -161,7 +163,7 @@ const actions = {
       changes[old] = "";
       if (number !== place) moved[[key, number - (Number(number) > Number(place)), ...rest].join(".")] = value;
     }
-    setAddress({ ...changes, ...moved, [key]: count > 1 ? String(count - 1) : "" });
+    setAddress({ ...changes, ...moved, [key]: count > 1 ? String(count - 1) : empty });
     await redraw();
     byId(`add-${key}`)?.focus();
   },
