@@ -164,18 +164,13 @@ def _script(text, namespace):
             raise Mismatch(f"`{ast.unparse(node)}` is shown as {comment}, but it gave {forms[0]}")
 
 
-class _Typist(StringIO):
+class _Typist(TextIOWrapper):
     """Standard input, which answers each prompt with the rest of the next shown line that starts with it."""
 
     def __init__(self, screen, shown):
-        super().__init__()
+        super().__init__(BytesIO())
         self.screen, self.lines = screen, iter(shown.splitlines())
-
-    def isatty(self):
-        return True
 
     def readline(self, size=-1):
         prompt = self.screen.buffer.getvalue().decode().rpartition("\n")[2].rstrip()
-        answer = next((f"{line[len(prompt) :].strip()}\n" for line in self.lines if line.startswith(prompt)), "")
-        self.screen.write(answer)
-        return answer
+        return next((f"{line[len(prompt) :].strip()}\n" for line in self.lines if line.startswith(prompt)), "")
