@@ -15,7 +15,7 @@ from typing import assert_never
 from rulewright import model
 from rulewright.model import Expression, Local, Type
 from rulewright.python import lowered, pools, tallies
-from rulewright.python.bodies import with_item
+from rulewright.python.bodies.shapes import with_item
 from rulewright.python.expressions import Emitter
 from rulewright.python.functions import origin
 from rulewright.python.lowered import Function, Invoke, Statement
