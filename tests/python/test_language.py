@@ -132,6 +132,16 @@ def test_a_guard_also_holds_for_what_is_read_from_a_pool():
     assert dict(game.odds.it(1, 1, of="got")) == {1: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(1, 4)}
 
 
+def test_a_loop_can_read_a_pool_that_was_thrown_before_it():
+    game = loaded("""
+        rule it:
+          result got = 0
+          pool = roll each 2d2
+          repeat 3 times: got = got + highest(pool)
+        """)
+    assert dict(game.odds.it(of="got")) == {3: Fraction(1, 4), 6: Fraction(3, 4)}
+
+
 def test_a_derived_default_follows_the_facts_at_the_moment_it_is_read():
     game = loaded("""
         fact health: whole = 10

@@ -128,7 +128,7 @@ class _Stager:
                 self._set(Local(node.span, self.function.variables[node.name], node.name), node.value)
             case lowered.Choose():
                 self._cases([(arm.test, partial(self._statements, arm.body)) for arm in node.arms])
-            case lowered.Loop() if tally := tallies.tally_in(node, self.body, self.function):
+            case lowered.Loop() if tally := self._tally_in(node):
                 self._tally(node, tally)
             case lowered.Loop():
                 self._loop(node.variable, node.value, partial(self._statements, node.body))
@@ -177,6 +177,11 @@ class _Stager:
         else:
             head = f"{quote(self.emitter.variable(variable or '_'))}, {self._work(values)}"
         self.lines += self._nested("ForEach", head, self._apart(write), [])
+
+    def _tally_in(self, loop: lowered.Loop) -> tallies.Tally | None:
+        """A pool that is folded has no list of faces to hand to a pass."""
+        tally = tallies.tally_in(loop, self.body, self.function)
+        return tally if tally and self._pools.keys().isdisjoint(tally.inputs) else None
 
     def _tally(self, loop: lowered.Loop, tally: tallies.Tally) -> None:
         assert isinstance(loop.value, model.Range) and loop.value.high
