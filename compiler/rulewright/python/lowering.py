@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from rulewright import model
 from rulewright.model import Expression, Type
@@ -99,7 +100,8 @@ class Scope:
         local = self.fresh("part", first.type, first.span)
         rest: Expression = local
         for link, inner in zip(reversed(links), reversed(spine), strict=False):
-            rest = replace(link, **{name: rest for name, part in vars(link).items() if part is inner})
+            changed: dict[str, Any] = {name: rest for name, part in vars(link).items() if part is inner}
+            rest = replace(link, **changed)
         return Let(
             node.span, node.type, (model.Argument(first.span, local.name, self.lower(first)),), self._lower(rest)
         )

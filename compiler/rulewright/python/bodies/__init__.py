@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import assert_never
 
 from rulewright import model
-from rulewright.model import Expression, Type
+from rulewright.model import Type
 from rulewright.model.usage import Part
 from rulewright.python import conventions, lowered
-from rulewright.python.bodies.lines import condition_body, failures_body, final, required, running_total
+from rulewright.python.bodies.lines import condition_body, failures_body, final, running_total
 from rulewright.python.bodies.procedures import ProcedureBody
-from rulewright.python.bodies.shapes import compared, negated, returned, taken_up, tested, when, with_item
+from rulewright.python.bodies.shapes import returned, taken_up, when
 from rulewright.python.bodies.tables import by_row, table_body
-from rulewright.python.lowered import Arm, Choose, Entry, Function, Key, Return, Section, Set, Statement, Traced
-from rulewright.python.lowering import Lowering, Scope, searched_rows
-from rulewright.source import Span
-from rulewright.wording import statement_phrase, title_of
+from rulewright.python.lowered import Entry, Function, Key, Return, Set, Statement
+from rulewright.python.lowering import Lowering, Scope
+from rulewright.wording import title_of
 
 _KINDS = {model.Table: "table", model.Modifier: "modifier", model.Condition: "condition"}
 
