@@ -1,12 +1,10 @@
-"""Builds the AST of declarations and their lines as Lark reduces them: a method for each grammar rule or alias."""
+"""Builds the AST of declarations and their lines as they are parsed: a method for each grammar rule or alias."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
-
-from lark import v_args
 
 from rulewright.diagnostics import Problem
 from rulewright.source import Span
@@ -87,7 +85,6 @@ def _together(*_: Any) -> tuple[Any, ...]:
     return _[1:]
 
 
-@v_args(inline=True)
 class Builder(ExpressionBuilder):
     start = options = stack = members = lines = _together
 

@@ -7,13 +7,10 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from lark import Token, Transformer, v_args
-from lark.exceptions import UnexpectedToken
-
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import MOST_WRITTEN_DIGITS, LimitError, RuleError
 from rulewright.runtime.values import folded
-from rulewright.syntax.grammar import Grammar
+from rulewright.syntax.grammar import Grammar, Misfit
 from rulewright.syntax.numbers import read_number
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‒‑‐―－~～〜", "-"), "≤": "<=", "≥": ">=", "⁄": "/", "，": ",", "、": ","})
@@ -80,22 +77,21 @@ def _read(rule: str, text: str) -> Any:
             kind, word = found.lastgroup or "", found[0]
             if kind in ("NUMBER", "DICE") and _LONG_NUMBER.search(word):
                 raise LimitError(f"A number has at most {MOST_WRITTEN_DIGITS} digits.")
-            state.feed_token(Token(grammar.spelled.get(word, kind), word))
-        return state.feed_token(Token("$END", ""), True)
+            state.feed(grammar.spelled.get(word, kind), word)
+        return state.finish()
     except LimitError:
         raise
-    except (UnexpectedToken, ValueError, RuleError, ZeroDivisionError):
+    except (Misfit, ValueError, RuleError, ZeroDivisionError):
         return None
 
 
 @cache
 def _grammar() -> tuple[Grammar, re.Pattern[str]]:
-    grammar = Grammar("cells", ["start", "value"], _Builder())
+    grammar = Grammar("cells", _Builder())
     return grammar, re.compile(rf"{grammar.pattern}|(?P<STRAY>\S)")
 
 
-@v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
+class _Builder:
     def start(self, value: Any) -> Any:
         return value
 
@@ -128,14 +124,14 @@ class _Builder(Transformer[Token, Any]):
     def open(self, amount: Amount) -> Bound:
         return Bound(amount, closed=False)
 
-    def sign(self, token: Token) -> int:
+    def sign(self, token: str) -> int:
         return -1 if token == "-" else 1
 
-    def amount(self, sign: int | None, number: Token, unit: Token | None) -> Amount:
-        return Amount((sign or 1) * read_number(number), folded(unit or "").rstrip("."), str(number))
+    def amount(self, sign: int | None, number: str, unit: str | None) -> Amount:
+        return Amount((sign or 1) * read_number(number), folded(unit or "").rstrip("."), number)
 
-    def dice(self, dice: Token, scale: Token | None) -> Dice:
-        return self.scaled(Dice.parse(str(dice)), scale) if scale else Dice.parse(str(dice))
+    def dice(self, dice: str, scale: str | None) -> Dice:
+        return self.scaled(Dice.parse(dice), scale) if scale else Dice.parse(dice)
 
     def dice_sum(self, *terms: Any) -> Dice:
         total = Dice()
@@ -143,7 +139,7 @@ class _Builder(Transformer[Token, Any]):
             total += (term if isinstance(term, Dice) else int(term.replace(",", ""))) * (sign or 1)
         return total
 
-    def scaled(self, dice: Amount | Dice, scale: Token) -> Dice:
+    def scaled(self, dice: Amount | Dice, scale: str) -> Dice:
         if not isinstance(dice, Dice):
             raise ValueError("only dice are scaled")
         return dice * int(scale.replace(",", ""))

@@ -1,4 +1,4 @@
-"""Builds the AST of expressions and types as Lark reduces them: a method for each rule or alias in the grammar."""
+"""Builds the AST of expressions and types as they are parsed: a method for each rule or alias in the grammar."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
-
-from lark import Token, Transformer, v_args
 
 from rulewright.diagnostics import Problem
 from rulewright.runtime.dice import Dice
@@ -34,7 +32,7 @@ def label_of(token: Lexeme) -> ast.Name:
 
 
 def from_word(word: str, span: Span) -> Span:
-    """`span`, taken back to the `word` before it. Lark drops keywords and marks, but they belong in a node's span."""
+    """`span`, taken back to the `word` before it. Keywords and marks are dropped, but belong in a node's span."""
     start = max(0, span.start - 200)
     found = span.source.text[start : span.start].lower().rfind(word)
     return span if found < 0 else Span(span.source, start + found, span.end)
@@ -63,8 +61,7 @@ def _dice(text: str, span: Span) -> Dice:
         raise Problem("bad-dice", span, message, "Write dice such as 3d6, 4d6kh3 or d6!.") from None
 
 
-@v_args(inline=True)
-class ExpressionBuilder(Transformer[Token, Any]):
+class ExpressionBuilder:
     logic_or, logic_and = _binary("or"), _binary("and")
     within, not_within, about = _binary("in"), _binary("not in"), _binary("about")
     at_most, at_least = _binary("at most"), _binary("at least")
@@ -160,7 +157,7 @@ class ExpressionBuilder(Transformer[Token, Any]):
         return ast.Parentheses(_to_word(from_word("(", value.span), ")"), value)
 
     def list_of(self, opening: Lexeme, *rest: Any) -> ast.ListOf:
-        return ast.ListOf(opening.span.through(rest[-1].span), tuple(r for r in rest if not isinstance(r, Token)))
+        return ast.ListOf(opening.span.through(rest[-1].span), tuple(r for r in rest if not isinstance(r, Lexeme)))
 
     def named_type(self, token: Lexeme) -> ast.Name:
         return name_of(token)

@@ -1,63 +1,94 @@
-"""Loads a Lark grammar, and lets our own token streams drive its LALR parser."""
+"""Runs the LALR tables that Lark makes from a grammar, over our own token streams, and builds values as it reduces.
+
+Making the tables takes longer than checking a large rule set, so they are kept beside the grammar. Tables that were
+made from another text are never used.
+"""
 
 from __future__ import annotations
 
+import json
 import re
-import sys
-from collections.abc import Iterable
-from pathlib import Path
+import zlib
+from collections.abc import Callable
 from typing import Any
-
-from lark import Lark, Token, Transformer
-from lark.parsers.lalr_analysis import Shift
-from lark.parsers.lalr_parser_state import ParserState
 
 from rulewright.bundled import GRAMMAR
 
-# Lark's own cache is a pickle in the shared temp folder. Ours sits beside the bytecode, and is trusted as that is.
-_CACHE = Path(__file__).parent / "__pycache__"
+END = "$END"
+
+_Build = Callable[[list[Any]], Any]
+
+
+class Misfit(Exception):
+    """A token cannot come where it stands."""
 
 
 class Grammar:
-    def __init__(self, name: str, starts: list[str], builder: Transformer[Token, Any]) -> None:
-        text = (GRAMMAR / f"{name}.lark").read_text(encoding="utf-8")
-        cache = str(_CACHE / f"{name}.{sys.implementation.cache_tag}.tables") if _CACHE.is_dir() else False
-        lark = Lark(text, parser="lalr", lexer="basic", start=starts, transformer=builder, cache=cache)
-        self._starts = {start: lark.parse_interactive("", start).parser_state.parse_conf for start in starts}
-        # The terminal for each keyword and mark, by its spelling.
-        self.spelled = {t.pattern.value: t.name for t in lark.terminals if t.pattern.type == "str"}
-        ranked = sorted((t for t in lark.terminals if t.pattern.type == "re"), key=lambda t: -t.priority)
+    """`builder` has a method for each rule or alias, which takes the parts that Lark would keep in its tree."""
+
+    def __init__(self, name: str, builder: object) -> None:
+        tables = _tables(name)
+        self.starts: dict[str, int] = tables["starts"]
+        # A state maps each symbol to the state that it shifts to, or to the complement of the rule that it reduces.
+        self.states: list[dict[str, int]] = [
+            {symbol: action for action, symbols in state for symbol in symbols.split()} for state in tables["states"]
+        ]
+        self.rules = [(origin, size, _build(builder, size, *shape)) for origin, size, *shape in tables["rules"]]
+        self.spelled: dict[str, str] = dict(tables["spelled"])  # The terminal for each keyword and mark.
         marks = sorted((mark for mark in self.spelled if not mark[0].isalpha()), key=len, reverse=True)
-        self.pattern = "|".join(
-            [*(f"(?P<{t.name}>{t.pattern.value})" for t in ranked), f"(?P<MARK>{'|'.join(map(re.escape, marks))})"]
-        )
+        patterns = [*tables["patterns"], ("MARK", "|".join(map(re.escape, marks)))]
+        self.pattern = "|".join(f"(?P<{terminal}>{pattern})" for terminal, pattern in patterns)
 
-    def start(self, rule: str) -> ParserState[Any]:
-        return ParserState(self._starts[rule], None)  # type: ignore[arg-type]
+    def start(self, rule: str) -> Parser:
+        return Parser(self, [self.starts[rule]])
 
-    def parse(self, rule: str, tokens: Iterable[Token]) -> Any:
-        """Raises Lark's UnexpectedToken where the tokens do not fit."""
-        state = self.start(rule)
-        for token in tokens:
-            state.feed_token(token)
-        return state.feed_token(Token("$END", ""), True)
+
+class Parser:
+    __slots__ = ("grammar", "stack", "values")
+
+    def __init__(self, grammar: Grammar, stack: list[int]) -> None:
+        self.grammar, self.stack = grammar, stack
+        self.values: list[Any] = []
+
+    def feed(self, terminal: str, token: object) -> None:
+        """Raises Misfit."""
+        states, rules, stack, values = self.grammar.states, self.grammar.rules, self.stack, self.values
+        while (action := states[stack[-1]].get(terminal)) is not None:
+            if action >= 0:
+                stack.append(action)
+                values.append(token)
+                return
+            origin, size, build = rules[~action]
+            if build is None:
+                stack[-1] = states[stack[-2]][origin]
+            else:
+                first = len(values) - size
+                values[first:] = (build(values[first:]),)
+                stack[first + 1 :] = (states[stack[first]][origin],)
+        if terminal != END or states[stack[-1]]:
+            raise Misfit
+
+    def finish(self) -> Any:
+        """The value of all that was fed. Raises Misfit if more is needed."""
+        self.feed(END, None)
+        return self.values[0]
 
 
 class Probe:
     """The parser's states without its values, for asking what could come next."""
 
-    __slots__ = ("_stack", "_table")
+    __slots__ = ("_grammar", "_stack")
 
-    def __init__(self, table: Any, stack: list[Any]) -> None:
-        self._table, self._stack = table, stack
+    def __init__(self, grammar: Grammar, stack: list[int]) -> None:
+        self._grammar, self._stack = grammar, stack
 
     @staticmethod
-    def of(state: ParserState[Any]) -> Probe:
-        """A probe that moves along with `state`."""
-        return Probe(state.parse_conf.states, state.state_stack)
+    def of(parser: Parser) -> Probe:
+        """A probe that moves along with `parser`."""
+        return Probe(parser.grammar, parser.stack)
 
     def copy(self) -> Probe:
-        return Probe(self._table, self._stack[:])
+        return Probe(self._grammar, self._stack[:])
 
     def accepts(self, terminal: str) -> bool:
         """Whether `terminal` could come next. LALR's merged lookaheads alone would say yes too often."""
@@ -69,14 +100,53 @@ class Probe:
         self._stack = stack or self._stack
         return stack is not None
 
-    def _after(self, terminal: str) -> list[Any] | None:
-        table, stack = self._table, self._stack[:]
-        while terminal in table[stack[-1]]:
-            action, rule = table[stack[-1]][terminal]
-            if action is Shift:
-                return [*stack, rule]
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(table[stack[-1]][rule.origin.name][1])
-            if terminal == "$END" and len(stack) == 2 and not table[stack[-1]]:
-                return stack
+    def _after(self, terminal: str) -> list[int] | None:
+        states, rules, stack = self._grammar.states, self._grammar.rules, self._stack[:]
+        while (action := states[stack[-1]].get(terminal)) is not None:
+            if action >= 0:
+                return [*stack, action]
+            origin, size, _ = rules[~action]
+            del stack[len(stack) - size :]
+            stack.append(states[stack[-1]][origin])
+        return stack if terminal == END and not states[stack[-1]] else None
+
+
+def checksum(name: str) -> int:
+    return zlib.crc32((GRAMMAR / f"{name}.lark").read_text(encoding="utf-8").encode())
+
+
+def _tables(name: str) -> Any:
+    tables = json.loads((GRAMMAR / f"{name}.tables.json").read_bytes())
+    if tables["checksum"] == checksum(name):
+        return tables
+    from rulewright.syntax.tabulating import tables_text
+
+    return json.loads(tables_text(name))
+
+
+def _build(
+    builder: object, size: int, method: str, places: list[int | None], spliced: list[int], unwraps: bool
+) -> _Build | None:
+    """What makes a rule's value from those of its symbols. None if the value is that of its only symbol."""
+    if unwraps and size == 1 and places == [0] and not spliced:
         return None
+    make: Any = None if method[0] == "_" else getattr(builder, method, None)
+    if make and not unwraps and not spliced and places == [*range(size)]:
+        return lambda values: make(*values)
+
+    def build(values: list[Any]) -> Any:
+        parts: list[Any] = []
+        for place in places:
+            if place is None:
+                parts.append(None)
+            elif place not in spliced:
+                parts.append(values[place])
+            elif parts:
+                parts += values[place]
+            else:
+                parts = values[place]  # A repetition grows in place, since copying it each time would be quadratic.
+        if method[0] == "_":
+            return parts
+        return parts[0] if unwraps and len(parts) == 1 else make(*parts)
+
+    return build

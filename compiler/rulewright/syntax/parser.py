@@ -11,16 +11,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from lark import Token
-from lark.exceptions import UnexpectedToken
-from lark.parsers.lalr_parser_state import ParserState
-
 from rulewright.diagnostics import Diagnostic, Problem, in_order
 from rulewright.source import Source, Span
 from rulewright.syntax import ast, mistakes
 from rulewright.syntax.bulk import building_in_bulk
 from rulewright.syntax.fitting import terminals
-from rulewright.syntax.grammar import Probe
+from rulewright.syntax.grammar import Misfit, Parser, Probe
 from rulewright.syntax.layout import lay_out
 from rulewright.syntax.lines import Line
 from rulewright.syntax.mending import MOST_SYNTAX_ERRORS, Mender
@@ -56,7 +52,7 @@ def parse_type(span: Span) -> ast.Type | None:
     try:
         check_sizes(line.tokens)
         type: ast.Type = _fragment(line, "type")
-    except (UnexpectedToken, Problem):
+    except (Misfit, Problem):
         return None
     return type
 
@@ -76,9 +72,9 @@ def _declaration(root: Line, problems: list[Diagnostic]) -> list[ast.Declaration
         state = rules_grammar().start("start")
         try:
             _feed_line(state, root)
-            parsed: list[ast.Declaration] = state.feed_token(Token("$END", ""), True)
+            parsed: list[ast.Declaration] = state.finish()
             return parsed
-        except UnexpectedToken:
+        except Misfit:
             return None
         except Problem as problem:
             problems.append(problem.diagnostic)
@@ -99,17 +95,18 @@ def _all_lines(line: Line) -> Iterator[Line]:
         yield from _all_lines(child)
 
 
-def _feed_line(state: ParserState[Any], line: Line) -> None:
+def _feed_line(state: Parser, line: Line) -> None:
     if line.broken:
         _feed_broken(state, line, [line])
         return
     _feed_tokens(state, line)
-    end = Span(line.span.source, line.span.end, line.span.end)
-    for token in line.notes if line.is_row else [lexeme("_NL", "", end), *line.notes]:
-        state.feed_token(token)
+    if not line.is_row:
+        state.feed("_NL", None)
+    for token in line.notes:
+        state.feed(token.type, token)
     if not line.children:
         return
-    state.feed_token(lexeme("_INDENT", "", end))
+    state.feed("_INDENT", None)
     for chain in _chains(line.children):
         # An `if` and its `else` lines stand or fall together.
         if broken := next((part for part in chain if part.broken), None):
@@ -117,7 +114,7 @@ def _feed_line(state: ParserState[Any], line: Line) -> None:
         else:
             for part in chain:
                 _feed_line(state, part)
-    state.feed_token(lexeme("_DEDENT", "", end))
+    state.feed("_DEDENT", None)
 
 
 def _chains(lines: list[Line]) -> list[list[Line]]:
@@ -130,15 +127,15 @@ def _chains(lines: list[Line]) -> list[list[Line]]:
     return chains
 
 
-def _feed_broken(state: ParserState[Any], line: Line, skipped: list[Line]) -> None:
+def _feed_broken(state: Parser, line: Line, skipped: list[Line]) -> None:
     token = lexeme("BROKEN", "", line.span)
     token.extra = tuple(name for top in skipped for name in names_in(top))
-    state.feed_token(token)
+    state.feed(token.type, token)
 
 
-def _feed_tokens(state: ParserState[Any], line: Line) -> None:
+def _feed_tokens(state: Parser, line: Line) -> None:
     for _, token in terminals(Probe.of(state), line):
-        state.feed_token(token)
+        state.feed(token.type, token)
 
 
 def _read_ahead(line: Line, problems: list[Diagnostic]) -> None:
@@ -210,7 +207,7 @@ def _closing_brace(text: str, position: int) -> int | None:
 def _fragment(line: Line, rule: str) -> Any:
     state = rules_grammar().start(rule)
     _feed_tokens(state, line)
-    return state.feed_token(Token("$END", ""), True)
+    return state.finish()
 
 
 def _braced(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Expression:
@@ -227,7 +224,7 @@ def _braced(span: Span, quoted: bool, problems: list[Diagnostic]) -> ast.Express
         value: ast.Expression = _fragment(line, "braced")
     except Problem as problem:
         problems.append(problem.diagnostic)
-    except UnexpectedToken:
+    except Misfit:
         if len(problems) >= MOST_SYNTAX_ERRORS:
             return ast.Broken(span)
         site = Site(line, Probe.of(rules_grammar().start("braced")), None, "", set())

@@ -6,8 +6,6 @@ import re
 from functools import cache
 from typing import Any
 
-from lark import Token
-
 from rulewright.runtime.values import folded
 from rulewright.source import Source, Span
 from rulewright.syntax.grammar import Grammar
@@ -26,19 +24,19 @@ _TYPOGRAPHIC = {"×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
 _KEEP = re.compile(r"k[hl][0-9]+|!")
 
 
-class Lexeme(Token):
+class Lexeme(str):
     """A token that knows its place. `word` is the folded name or the plain form of a mark; `extra` is read ahead."""
 
-    __slots__ = ("extra", "span", "word")
+    __slots__ = ("extra", "span", "type", "word")
+    type: str
     span: Span
     word: str
     extra: Any
 
 
 def lexeme(kind: str, text: str, span: Span, word: str = "") -> Lexeme:
-    token = str.__new__(Lexeme, text)
-    token.type, token.value, token.span, token.word = kind, text, span, word
-    token.start_pos = token.line = token.column = None
+    token = Lexeme(text)
+    token.type, token.span, token.word = kind, span, word
     return token
 
 
@@ -46,7 +44,7 @@ def lexeme(kind: str, text: str, span: Span, word: str = "") -> Lexeme:
 def rules_grammar() -> Grammar:
     from rulewright.syntax.builder import Builder  # The builder takes Lexemes, so it imports this module.
 
-    return Grammar("rules", ["start", "braced", "type"], Builder())
+    return Grammar("rules", Builder())
 
 
 @cache
