@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from rulewright import model
 from rulewright.diagnostics import whole_file
+from rulewright.model import identity
 from rulewright.printing.document import Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
 from rulewright.printing.entries import Writer
 from rulewright.printing.flowcharts import on_one_page
-from rulewright.printing.house import Marker, game_of, identity, only_changes
+from rulewright.printing.house import Marker, game_of, only_changes
 from rulewright.printing.known import known_values
 from rulewright.printing.tables import DASH, as_grid, with_chances
 from rulewright.source import Layer, Span

@@ -15,8 +15,6 @@ from rulewright.printing.terminal import columns, entry_lines, marked, paragraph
 from rulewright.runtime.values import name_from
 from rulewright.wording import phrase, title_of
 
-_KINDS = {model.Formula: "rule", model.Procedure: "rule", model.UnitDeclaration: "unit"}
-
 
 def contents_text(rules: model.RuleSet, width: int = 100) -> str:
     version = f", version {rules.version}" if rules.version else ""
@@ -40,7 +38,7 @@ def item_text(rules: model.RuleSet, typed: str, width: int = 100) -> str:
     subjects = [*(each for each in rules.contents if not isinstance(each, model.Section)), *rules.sheets.values()]
     name = known_name(typed.partition(".")[0], (subject.name for subject in subjects))
     if name is None:
-        titles = {_spelling(subject): subject.title for subject in subjects}
+        titles = {model.spelling_of(subject): subject.title for subject in subjects}
         hint = suggestion(typed, titles, "Leave out the name to list all that it holds.")
         raise InputError(f"{rules.title} has nothing called `{typed}`.", hint)
     return "\n\n".join("\n".join(_described(rules, subject, width)) for subject in subjects if subject.name == name)
@@ -50,19 +48,19 @@ def _listed(rules: model.RuleSet, subject: model.Declaration) -> list[str]:
     parameters = [slot.name for slot in subject.parameters] if isinstance(subject, model.Callable) else []
     if isinstance(subject, model.Table) and subject.dice:
         parameters.pop()
-    name = _spelling(subject) + (f"({', '.join(parameters)})" if parameters else "")
+    name = model.spelling_of(subject) + (f"({', '.join(parameters)})" if parameters else "")
     title = _own_title(subject)
     spans = [node.span for node in model.walk(subject)] if len(rules.layers) > 1 else []
     spans += [member.span for member in subject.members] if isinstance(subject, model.Choice) else []
     is_house_rule = any(map(rules.variant_of, spans)) or any(gone.name == subject.name for gone in rules.removals)
-    return [_kind(subject), name, f"{title} {HOUSE_SIGN * is_house_rule}".strip()]
+    return [model.keyword_of(subject), name, f"{title} {HOUSE_SIGN * is_house_rule}".strip()]
 
 
 def _described(rules: model.RuleSet, subject: model.Declaration, width: int) -> Iterator[str]:
-    origin = f"{_kind(subject)} {_spelling(subject)}, in {rules.place(subject.span)}"
+    origin = f"{model.keyword_of(subject)} {model.spelling_of(subject)}, in {rules.place(subject.span)}"
     if isinstance(subject, model.Sheet):
         yield from map(plain, [title_of(subject), origin, ""])
-        rows = [[s.title, ", ".join(_spelling(part.subject) for part in s.parts)] for s in subject.sections]
+        rows = [[s.title, ", ".join(model.spelling_of(part.subject) for part in s.parts)] for s in subject.sections]
         yield from columns(rows, "<<", width)
         return
     entry = Press(rules, [subject]).entry(subject)
@@ -141,11 +139,3 @@ def _labels(rules: model.RuleSet, node: model.Node, depth: int = 0) -> Iterator[
 def _own_title(subject: model.Declaration | model.Slot) -> str:
     """A title, unless it only repeats the name."""
     return "" if name_from(subject.title).replace("_", "") == subject.name.replace("_", "") else subject.title
-
-
-def _kind(subject: model.Declaration) -> str:
-    return _KINDS.get(type(subject), type(subject).__name__.lower())
-
-
-def _spelling(subject: model.Declaration) -> str:
-    return subject.spelling if isinstance(subject, model.Choice | model.Record) else subject.name

@@ -14,17 +14,12 @@ from typing import Literal
 from rulewright import model
 from rulewright.model.boxes import Box, boxes_without, extent
 from rulewright.printing.comparable import Entry, Said, cell_said, entries, keys_text
+from rulewright.printing.known import known_values
 from rulewright.source import Span
 from rulewright.wording import Phrase, Wording, title_of, words
 
 Action = Literal["added", "changed", "removed"]
 _Entries = dict[tuple[str, str, int], Entry]  # By part and label, and a count for the few that can share a label.
-
-_KINDS: dict[type[model.Declaration], str] = {
-    model.UnitDeclaration: "unit",
-    model.Formula: "rule",
-    model.Procedure: "rule",
-}
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ class Change:
 
     @property
     def kind(self) -> str:
-        return _kind(self.subject)
+        return model.keyword_of(self.subject)
 
     @property
     def title(self) -> str:
@@ -77,11 +72,11 @@ class Comparison:
 
 def compare(base: model.RuleSet, variant: model.RuleSet) -> Comparison:
     comparer = _Comparer(base, variant)
-    old, new = _by_name(base), _by_name(variant)
+    old, new = _by_identity(base), _by_identity(variant)
     changes = [comparer.change(old.get(key), declaration) for key, declaration in new.items()]
     changes += [comparer.removal(declaration) for key, declaration in old.items() if key not in new]
     notes = (note for layer, note in variant.notes.items() if layer not in base.layers)
-    opening = tuple(paragraph for note in notes for paragraph in Wording(variant).paragraphs(note))
+    opening = tuple(paragraph for note in notes for paragraph in _paragraphs(variant, note))
     return Comparison(opening, tuple(filter(None, changes)), tuple(comparer.catches()))
 
 
@@ -191,11 +186,11 @@ class _Comparer:
     ) -> tuple[Phrase, ...]:
         if new is None or (old and (old.span, len(old.parts)) == (new.span, len(new.parts))):
             return ()
-        known = Wording(self.base, owner).paragraphs(old)
-        return tuple(said for said in Wording(self.variant, owner).paragraphs(new) if said not in known)
+        known = _paragraphs(self.base, old, owner)
+        return tuple(said for said in _paragraphs(self.variant, new, owner) if said not in known)
 
     def _why(self, removals: Sequence[model.Removal]) -> tuple[Phrase, ...]:
-        return tuple(said for removal in removals for said in Wording(self.variant).paragraphs(removal.note))
+        return tuple(said for removal in removals for said in _paragraphs(self.variant, removal.note))
 
     def _authors(self, spans: Iterable[Span]) -> tuple[str, ...]:
         authors = {self.variant.layer_of(span) for span in spans if self._is_new(span)}
@@ -229,6 +224,13 @@ class _Lookup:
         return chosen
 
 
+def _paragraphs(
+    rules: model.RuleSet, note: model.Text | None, owner: model.Declaration | None = None
+) -> tuple[Phrase, ...]:
+    """A note as it prints, with the values between its braces worked out."""
+    return Wording(rules, owner, known_values(rules, [note])).paragraphs(note)
+
+
 def _differing(before: tuple[Said, ...], after: tuple[Said, ...]) -> tuple[tuple[Said, ...], tuple[Said, ...]]:
     """Two versions of a row, without the cells that they share."""
     if before == after or len(before) != len(after):
@@ -249,11 +251,6 @@ def _heading_details(old: model.Declaration | None, new: model.Declaration) -> I
             yield Detail("changed", part, "", (Said(words(was or "none")),), (Said(words(now or "none")),))
 
 
-def _kind(declaration: model.Declaration) -> str:
-    return _KINDS.get(type(declaration)) or type(declaration).__name__.lower()
-
-
-def _by_name(rules: model.RuleSet) -> dict[tuple[str, str], model.Declaration]:
-    own_names = {"choice": "type", "record": "type", "unit": "unit", "sheet": "sheet"}
-    named = (found for found in (*rules.contents, *rules.sheets.values()) if not isinstance(found, model.Section))
-    return {(own_names.get(_kind(found), "value"), found.name): found for found in named}
+def _by_identity(rules: model.RuleSet) -> dict[tuple[str, str], model.Declaration]:
+    declared = (*rules.contents, *rules.sheets.values())
+    return {model.identity(found): found for found in declared if not isinstance(found, model.Section)}

@@ -32,14 +32,6 @@ def game_of(rules: model.RuleSet) -> model.RuleSet | None:
     return check(ast.RuleSet(layer.name, layer.title, (layer,), headers, kept)).rules
 
 
-def identity(declaration: model.Declaration) -> tuple[str, str]:
-    """What stays the same when a variant changes or replaces a declaration."""
-    if isinstance(declaration, model.Choice | model.Record):
-        return "type", declaration.name
-    is_apart = isinstance(declaration, model.UnitDeclaration | model.Section)
-    return type(declaration).__name__ if is_apart else "value", declaration.name
-
-
 def only_changes(entry: Entry) -> Entry | None:
     """An entry with just its house rules, or None if it has none."""
     if entry.mark:

@@ -98,7 +98,7 @@ def _declaration(rules: model.RuleSet, thing: Thing, top: model.Declaration) -> 
             known = top.locals if isinstance(top, model.Procedure) else {}
             return f"{thing.name}: {rules.describe(known.get(thing.name, thing.value.type))}"
         case model.Member():
-            return f"{getattr(top, 'spelling', top.name)}.{thing.name}"
+            return f"{model.spelling_of(top)}.{thing.name}"
         case model.Choice():
             return f"choice {thing.spelling}: {', '.join(member.name for member in thing.members[:MOST_ROWS])}"
         case model.Record():
@@ -107,8 +107,7 @@ def _declaration(rules: model.RuleSet, thing: Thing, top: model.Declaration) -> 
             results = (f"result {slot(result)}" for result in thing.results)
             return "\n  ".join([f"rule {thing.name}{signature(rules, thing)}:", *results])
         case model.Callable():
-            kind = "rule" if isinstance(thing, model.Formula) else type(thing).__name__.lower()
-            return f"{kind} {thing.name}{signature(rules, thing)}"
+            return f"{model.keyword_of(thing)} {thing.name}{signature(rules, thing)}"
     return thing.span.source.line(thing.span.line).strip()
 
 

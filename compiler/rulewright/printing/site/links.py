@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from rulewright import model
+from rulewright.model import identity
 from rulewright.printing.document import Section
-from rulewright.printing.house import identity
 
 _TAKEN = ("index", "readme", "404", "search", "sitemap", "assets")
 
@@ -82,9 +82,8 @@ class Links:
 
 def anchor(subject: model.Declaration) -> str:
     """Types and units have names of their own, which a value may share."""
-    if isinstance(subject, model.Choice | model.Record):
-        return f"type-{subject.name}"
-    return f"unit-{subject.name}" if isinstance(subject, model.UnitDeclaration) else subject.name
+    namespace, name = identity(subject)
+    return name if namespace == "value" else f"{namespace}-{name}"
 
 
 def _file_names(sections: Sequence[Section]) -> Iterator[str]:
