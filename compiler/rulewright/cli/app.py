@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 import rulewright
 from rulewright.cli import build, check, diff, editing, new, odds, run, serve, sheet, show, site, tables
+from rulewright.cli.usage import Command
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -32,18 +34,23 @@ def _options(
     """Compile tabletop game rules into a Python resolver, exact odds and printable sheets."""
 
 
-app.command()(new.new)
-app.command()(check.check)
-app.command()(build.build)
-app.command()(run.run)
-app.command()(show.show)
-app.command()(run.test)
-app.command()(odds.odds)
-app.command()(diff.diff)
-app.command("import")(tables.import_)
-app.command()(tables.export)
-app.command()(editing.fmt)
-app.command()(editing.lsp)
-app.command()(serve.serve)
-app.command()(sheet.sheet)
-app.command()(site.site)
+# Each with its line in the list of commands, which has room for about 70 characters.
+_COMMANDS: list[tuple[str, Callable[..., None], str]] = [
+    ("new", new.new, "Write a small rule set or variant to start from."),
+    ("check", check.check, "Report every problem."),
+    ("build", build.build, "Write a Python package, a reference and a PDF."),
+    ("run", run.run, "Resolve one rule, and show how."),
+    ("show", show.show, "List what a rule set holds, or print one item."),
+    ("test", run.test, "Run the examples."),
+    ("odds", odds.odds, "Show exact odds."),
+    ("diff", diff.diff, "Show what a variant changes, in words or in odds."),
+    ("sheet", sheet.sheet, "Print a sheet, cards, a flowchart or the whole reference."),
+    ("site", site.site, "Build a searchable reference that works offline."),
+    ("import", tables.import_, "Turn tables from other programs into rules text."),
+    ("export", tables.export, "Write one table for another program."),
+    ("fmt", editing.fmt, "Tidy the layout of rules files."),
+    ("lsp", editing.lsp, "Run the language server for a text editor."),
+    ("serve", serve.serve, "Open a live page with the sheet, forms, dice and odds."),
+]
+for _name, _command, _summary in _COMMANDS:
+    app.command(_name, cls=Command, short_help=_summary)(_command)

@@ -24,7 +24,6 @@ def build(
             metavar="SOURCE...",
             help="Rules files, folders of them, or the names of bundled packs or variants.",
             autocompletion=complete_source,
-            show_default=False,
         ),
     ],
     output: Annotated[

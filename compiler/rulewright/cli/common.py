@@ -6,16 +6,18 @@ A command may simply let RuleError, CompileError, Problem or OSError escape: `gu
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, TypeVar
 
 import typer
 
 from rulewright import model
 from rulewright.diagnostics import Diagnostic
 from rulewright.project import Compilation, bundled_rules, compile_rules
+from rulewright.project.workspace import SUFFIX
 
+_D = TypeVar("_D", bound=model.Declaration)
 _COLOURS = {"error": typer.colors.RED, "warning": typer.colors.YELLOW}
 
 
@@ -23,7 +25,7 @@ def complete_source(incomplete: str) -> list[str]:
     """The bundled names, rules files and folders that start with what has been typed."""
     folder, slash, _ = incomplete.rpartition("/")
     paths = sorted(Path(folder + slash or ".").expanduser().glob("[!.]*"))
-    names = [folder + slash + path.name for path in paths if path.is_dir() or path.suffix.lower() == ".rules"]
+    names = [folder + slash + path.name for path in paths if path.is_dir() or path.suffix.lower() == SUFFIX]
     return [name for name in (*names, *bundled_rules()) if name.startswith(incomplete)]
 
 
@@ -33,7 +35,6 @@ SourceArgument = Annotated[
         metavar="SOURCE",
         help="A .rules file, a folder of them, or the name of a bundled pack or variant.",
         autocompletion=complete_source,
-        show_default=False,
     ),
 ]
 WithOption = Annotated[
@@ -59,6 +60,21 @@ def compiled(source: str, variants: Sequence[str] | None = None, name: str | Non
 def checked_rules(source: str, variants: Sequence[str] | None = None, name: str | None = None) -> model.RuleSet:
     """As `compiled`, for a command that needs only the model."""
     return compiled(source, variants, name).require()
+
+
+def declaration_named(rules: model.RuleSet, known: Mapping[str, _D], typed: str, kind: str, if_none: str = "") -> _D:
+    """The one of `known` that was typed. Exits with 1 if there is none, and offers the nearest."""
+    from rulewright.playing.settings import known_name, suggestion
+
+    if name := known_name(typed, known):
+        return known[name]
+    titles = {model.spelling_of(found): found.title for found in known.values()}
+    hint = suggestion(typed, titles) or f"It has no {kind}s. {if_none}".strip()
+    fail(f"{rules.title} has no {kind} called `{typed}`.", hint)
+
+
+def items_of(rules: model.RuleSet, kind: type[_D]) -> dict[str, _D]:
+    return {found.name: found for found in rules.contents if isinstance(found, kind)}
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:

@@ -12,9 +12,9 @@ from rulewright.cli.common import (
     ForceOption,
     JsonOption,
     NameOption,
-    SourceArgument,
     WithOption,
     compiled,
+    complete_source,
     fail,
     print_json,
 )
@@ -28,9 +28,17 @@ if TYPE_CHECKING:
 
 
 def diff(
-    source: SourceArgument,
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="VARIANT",
+            help="A variant, or a rule set that --with stacks one on.",
+            autocompletion=complete_source,
+        ),
+    ],
     item: Annotated[
-        str | None, typer.Argument(metavar="[NAME[.RESULT]]", help="Compare the odds of this rule or table.")
+        str | None,
+        typer.Argument(metavar="[NAME[.RESULT]]", help="Compare the odds of this rule, table, modifier or condition."),
     ] = None,
     words: SettingsArgument = None,
     variants: WithOption = None,

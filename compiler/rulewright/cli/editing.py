@@ -24,7 +24,6 @@ def fmt(
         typer.Argument(
             metavar="PATH...",
             help="Rules files, or folders to search for them. A lone - reads standard input and prints the result.",
-            show_default=False,
             readable=False,
         ),
     ],

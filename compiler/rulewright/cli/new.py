@@ -11,7 +11,13 @@ from typing import Annotated
 import typer
 
 from rulewright.cli.common import compiled, complete_source, fail
+from rulewright.project import Workspace, compile_rules
+from rulewright.project.files import write_file
+from rulewright.project.finding import find_source
+from rulewright.project.workspace import SUFFIX, real
 from rulewright.runtime.values import name_from
+from rulewright.source import Source
+from rulewright.syntax import parse
 
 
 def new(
@@ -22,16 +28,13 @@ def new(
     ] = None,
 ) -> None:
     """Write a small working rule set, or a variant, to start from. It never overwrites a file."""
-    from rulewright.project import Workspace
-    from rulewright.project.files import write_file
-    from rulewright.project.finding import find_source
     from rulewright.project.starters import starter_game, starter_variants
 
     typed = Path(name)
-    words = " ".join((typed.stem if typed.suffix.lower() == ".rules" else typed.name).replace("_", " ").split())
+    words = " ".join((typed.stem if typed.suffix.lower() == SUFFIX else typed.name).replace("_", " ").split())
     key, title = name_from(words), words[:1].upper() + words[1:]
     _require_usable(key, name)
-    path = typed.parent / f"{key}.rules"
+    path = typed.parent / f"{key}{SUFFIX}"
     if os.path.lexists(path):
         fail(f"`{path}` is already there, so it was left alone.", "Choose another name, or delete that file first.")
     texts: Iterable[str] = [starter_game(key, title)]
@@ -50,8 +53,6 @@ def new(
 
 def _require_usable(key: str, typed: str) -> None:
     from rulewright.python import package_name_fault
-    from rulewright.source import Source
-    from rulewright.syntax import parse
 
     if not key.isidentifier() or parse(Source(typed, f"ruleset {key}"))[1]:
         hint = "A name starts with a letter, and is neither dice nor a word of the language. Try `house_rules`."
@@ -62,8 +63,6 @@ def _require_usable(key: str, typed: str) -> None:
 
 def _first_that_works(texts: Iterable[str], path: Path) -> str:
     """The first text that compiles and passes its examples."""
-    from rulewright.project import Workspace, compile_rules
-    from rulewright.project.workspace import real
     from rulewright.python import run_examples
 
     workspace = Workspace()

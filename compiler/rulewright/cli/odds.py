@@ -46,7 +46,7 @@ SimulateOption = Annotated[
     int | None,
     typer.Option("--simulate", metavar="N", min=1, help="Past the budget only, estimate from N resolutions."),
 ]
-SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="Other dice for --simulate.")]
+SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="Choose the dice of --simulate.")]
 
 
 class OddsOptions(NamedTuple):

@@ -14,7 +14,7 @@ from rulewright.runtime.values import as_json, show
 
 def run(
     source: SourceArgument,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A rule, table, modifier or condition.")],
+    name: Annotated[str, typer.Argument(metavar="NAME[.RESULT]", help="A rule, table, modifier or condition.")],
     words: SettingsArgument = None,
     variants: WithOption = None,
     facts: FactsOption = None,
@@ -68,13 +68,7 @@ def test(source: SourceArgument, variants: WithOption = None) -> None:
 class _Prompts:
     """Questions go to standard error, so that standard output holds only the result."""
 
-    def __init__(self) -> None:
-        self._has_rolled = False
-
     def ask(self, question: str) -> str | None:
-        if question.startswith("Roll ") and not self._has_rolled:
-            self._has_rolled = True
-            self.tell("Type what the dice show, without any bonus, or press Enter to have them rolled.")
         typer.echo(question, nl=False, err=True)
         try:
             answer = sys.stdin.readline() if sys.stdin else ""

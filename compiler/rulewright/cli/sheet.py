@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rulewright import model
-from rulewright.cli.common import ForceOption, NameOption, SourceArgument, WithOption, checked_rules, fail, report
-from rulewright.diagnostics import listing, nearest
-from rulewright.project import deep_recursion
+from rulewright.cli.common import (
+    ForceOption,
+    NameOption,
+    SourceArgument,
+    WithOption,
+    checked_rules,
+    declaration_named,
+    fail,
+    items_of,
+    report,
+)
+from rulewright.diagnostics import listing
 from rulewright.project.files import write_file
-from rulewright.runtime.values import folded
 
 if TYPE_CHECKING:
     from rulewright.printing.document import Document
 
-_D = TypeVar("_D", bound=model.Declaration)
+
+_PRINT_ALL = "Use --all to print everything."
 
 
 class Paper(StrEnum):
@@ -63,24 +71,23 @@ def sheet(
 
     from rulewright.printing import building
 
-    with deep_recursion():
-        if chosen is not None:
-            document = building.sheet(rules, _find(rules, rules.sheets, chosen, "sheet"))
-        elif cards is not None:
-            document = building.single(rules, model.SheetPart("cards", _find(rules, rules.choices, cards, "choice")))
-        elif flowchart is not None:
-            procedures = {key: item for key, item in rules.items.items() if isinstance(item, model.Procedure)}
-            procedure = _find(rules, procedures, flowchart, "procedure")
-            document = building.single(rules, model.SheetPart("flowchart", procedure))
-        elif changes:
-            if len(rules.layers) == 1:
-                fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")
-            document = building.changes(rules)
-        else:
-            document = building.reference(rules) if everything else building.default(rules)
-        if paper:
-            document = replace(document, setup=replace(document.setup, paper=paper.value))
-        write_file(output, _rendered(document, ending), force)
+    if chosen is not None:
+        document = building.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL))
+    elif cards is not None:
+        choice = declaration_named(rules, rules.choices, cards, "choice", _PRINT_ALL)
+        document = building.single(rules, model.SheetPart("cards", choice))
+    elif flowchart is not None:
+        procedure = declaration_named(rules, items_of(rules, model.Procedure), flowchart, "procedure", _PRINT_ALL)
+        document = building.single(rules, model.SheetPart("flowchart", procedure))
+    elif changes:
+        if len(rules.layers) == 1:
+            fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")
+        document = building.changes(rules)
+    else:
+        document = building.reference(rules) if everything else building.default(rules)
+    if paper:
+        document = replace(document, setup=replace(document.setup, paper=paper.value))
+    write_file(output, _rendered(document, ending), force)
     print(f"Wrote {output}")
 
 
@@ -92,16 +99,3 @@ def _rendered(document: Document, ending: str) -> str | bytes:
     from rulewright.printing.pdf import to_pdf
 
     return to_pdf(document, lambda warning: report([warning]))
-
-
-def _find(rules: model.RuleSet, known: Mapping[str, _D], wanted: str, kind: str) -> _D:
-    if folded(wanted) in known:
-        return known[folded(wanted)]
-    names = [
-        found.spelling if isinstance(found, model.Choice) else key for key, found in known.items() if "@" not in key
-    ]
-    near = nearest(wanted, names)
-    hint = f"Did you mean `{near[0]}`?" if near else f"Use {listing([f'`{n}`' for n in names], 'or')}." if names else ""
-    fail(
-        f"{rules.title} has no {kind} called `{wanted}`.", hint or f"It has no {kind}s. Use --all to print everything."
-    )

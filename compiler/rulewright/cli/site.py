@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from rulewright.cli.common import ForceOption, NameOption, SourceArgument, WithOption, checked_rules, fail
-from rulewright.project import deep_recursion
 
 
 def site(
@@ -25,6 +24,5 @@ def site(
 
     from rulewright.printing.site import site_files, write_site
 
-    with deep_recursion():
-        write_site(output, site_files(rules), force)
+    write_site(output, site_files(rules), force)
     print(f"Wrote {output}. Open {output / 'index.html'} in a browser.")

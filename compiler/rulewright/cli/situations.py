@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SettingsArgument = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[KEY=VALUE]...", help="A parameter, a fact, or a field such as shooter.rep."),
+    typer.Argument(metavar="[KEY=VALUE...]", help="A parameter, a fact, or a field such as shooter.rep."),
 ]
 FactsOption = Annotated[
     list[Path] | None,

@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulewright import model
-from rulewright.cli.common import SourceArgument, WithOption, checked_rules, counted, fail, report
-from rulewright.diagnostics import listing, nearest
+from rulewright.cli.common import (
+    SourceArgument,
+    WithOption,
+    checked_rules,
+    counted,
+    declaration_named,
+    items_of,
+    report,
+)
+from rulewright.diagnostics import listing
 from rulewright.project.files import write_file
 from rulewright.runtime.values import folded, name_from
 
@@ -19,16 +27,19 @@ if TYPE_CHECKING:
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".md": "md", ".markdown": "md", ".json": "json"}
 
+# Neither command marks its output as generated, since that is there to be edited.
 _ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite the output file if it is there.")]
 
 
 def import_(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The file to read, or - for standard input.")] = "-",
+    file: Annotated[
+        str, typer.Argument(metavar="[FILE]", help="The file to read. With none, or -, standard input is read.")
+    ] = "-",
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="Name the tables NAME, NAME_2 and so on.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the rules here, not to the screen.")
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write the rules here, not to the screen.")
     ] = None,
     force: _ForceOption = False,
 ) -> None:
@@ -41,7 +52,7 @@ def import_(
         name = name_from(name)
     if file == "-":
         if sys.stdin.isatty():
-            typer.echo("Paste a table. Then press Ctrl+D on a new line (Ctrl+Z and Enter on Windows).", err=True)
+            typer.echo("Paste a table. Then press Ctrl-D on a new line (Ctrl-Z and Enter on Windows).", err=True)
         data = sys.stdin.buffer.read(MOST_BYTES + 1)
     else:
         with Path(file).open("rb") as opened:
@@ -52,14 +63,14 @@ def import_(
         typer.echo(imported.text.encode(), nl=False)  # Bytes, so that a redirected file is UTF-8 on any system.
     else:
         write_file(output, imported.text, force)
-        typer.echo(f"Wrote {counted(len(imported.names), 'table')} to {output}: {listing(imported.names)}.", err=True)
+        print(f"Wrote {counted(len(imported.names), 'table')} to {output}: {listing(imported.names)}.")
 
 
 def export(
     source: SourceArgument,
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="The name of the table.", show_default=False)],
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="The name of the table.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv, .tsv, .md or Foundry VTT .json file.")
+        Path, typer.Option("-o", "--output", metavar="FILE", help="A .csv, .tsv, .md or Foundry VTT .json file.")
     ],
     variants: WithOption = None,
     foundry_version: Annotated[
@@ -71,15 +82,10 @@ def export(
     from rulewright.exchange import export_table
 
     if output.suffix.lower() not in _FORMATS:
-        raise typer.BadParameter(f"`{output}` must end in .csv, .tsv, .md or .json.", param_hint="--output")
+        raise typer.BadParameter(f"`{output}` must end in .csv, .tsv, .md or .json.", param_hint="-o")
     rules = checked_rules(source, variants)
-    tables = {key: item for key, item in rules.items.items() if isinstance(item, model.Table) and not item.is_original}
-    found = tables.get(folded(table)) or tables.get(name_from(table))
-    if found is None:
-        names = [f"`{name}`" for name in nearest(table, tables) or tables]
-        hint = f"Did you mean {listing(names, 'or')}?" if names else "It has no tables at all."
-        fail(f"`{source}` has no table called `{table}`.", hint)
+    found = declaration_named(rules, items_of(rules, model.Table), table, "table")
     exported = export_table(rules, found, _FORMATS[output.suffix.lower()], foundry_version)
     report(exported.warnings)
     write_file(output, exported.text, force)
-    typer.echo(f"Wrote {output}.", err=True)
+    print(f"Wrote {output}")

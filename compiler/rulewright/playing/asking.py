@@ -51,6 +51,8 @@ def play(
                 raise
             settings.append(setting)
         except MissingRoll as missing:
+            if player and len(thrown) == len(rolls or ()):
+                player.tell("Type what the dice show, without any bonus, or press Enter to have them rolled.")
             total = _asked_roll(missing, player) if player else None
             if total is None:
                 raise
@@ -87,7 +89,7 @@ def _asked_fact(
 
 def _asked_roll(missing: MissingRoll, player: Player) -> int | None:
     group = Dice.parse(missing.dice).groups[0]
-    while (answer := player.ask(f"Roll {missing.dice} for {missing.purpose}: ")) is not None:
+    while (answer := player.ask(f"Roll {missing.wanted}: ")) is not None:
         if not answer.strip():
             total = sum(group.kept(group.throw_one(random.random) for _ in range(group.number)))
             player.tell(f"Rolled {total}.")
