@@ -6,13 +6,14 @@ A quantity is a plain number here, counted in the unit of its type. Parts are li
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from rulewright.model.types import Type
 from rulewright.runtime.dice import Dice
 from rulewright.source import Span
+from rulewright.structs import Struct
 
 
 class Member(NamedTuple):
@@ -25,51 +26,42 @@ class Member(NamedTuple):
 Value = int | Fraction | bool | str | Dice | Member | None
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Struct):
     span: Span = field(compare=False, repr=False)
 
 
-@dataclass(frozen=True)
 class Expression(Node):
     type: Type
 
 
-@dataclass(frozen=True)
 class Constant(Expression):
     value: Value
 
 
-@dataclass(frozen=True)
 class Local(Expression):
     """A parameter, result or local that is not a fact. A name that a variant hides has an apostrophe added."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class FactValue(Expression):
     """The current value of a fact, also where the fact is a parameter or a result."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class SoFar(Expression):
     pass
 
 
-@dataclass(frozen=True)
 class Text(Expression):
     parts: tuple[str | Expression, ...]
 
 
-@dataclass(frozen=True)
 class ListOf(Expression):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class Convert(Expression):
     """`value` as another type: in another unit, as dice, within bounds, or known not to be nothing."""
 
@@ -77,20 +69,17 @@ class Convert(Expression):
     what: str = field(default="", compare=False)  # What receives it, for the error when it is out of bounds.
 
 
-@dataclass(frozen=True)
 class Unary(Expression):
     operator: Literal["-", "not", "rounded", "rounded down", "rounded up"]
     value: Expression
 
 
-@dataclass(frozen=True)
 class Binary(Expression):
     operator: str  # + - * / ^, = != < <= > >=, and, or, in, not in, at most or at least.
     left: Expression
     right: Expression  # After `in`, a list or a Range.
 
 
-@dataclass(frozen=True)
 class Range(Expression):
     """`3 to 6`, after `in` or in `for each`. Its type is a list."""
 
@@ -98,7 +87,6 @@ class Range(Expression):
     high: Expression | None
 
 
-@dataclass(frozen=True)
 class Case(Node):
     test: Expression | None  # None for the last.
     value: Expression
@@ -106,13 +94,11 @@ class Case(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Cases(Expression):
     cases: tuple[Case, ...]
     inline: bool = False  # Written as `if a then b else c`.
 
 
-@dataclass(frozen=True)
 class SizedDice(Expression):
     """`(count)d6` or `(count)d(sides)`. `die` is one die of the kind written."""
 
@@ -121,21 +107,18 @@ class SizedDice(Expression):
     sides: Expression | None
 
 
-@dataclass(frozen=True)
 class Roll(Expression):
     dice: Expression
     each: bool = False
     purpose: str = ""  # What it is for: the step, line, table or rule.
 
 
-@dataclass(frozen=True)
 class Argument(Node):
     name: str
     value: Expression
     is_fact: bool = False
 
 
-@dataclass(frozen=True)
 class Call(Expression):
     """A use of a rule, table, modifier or condition. `roll table` is a call whose last argument, `total`, is a Roll."""
 
@@ -144,7 +127,6 @@ class Call(Expression):
     column: str = ""  # The one cell wanted from a table that has several result columns.
 
 
-@dataclass(frozen=True)
 class Construct(Expression):
     """A new record, or a copy of `base` with some fields changed. Fields left out of a new one take their defaults."""
 
@@ -152,7 +134,6 @@ class Construct(Expression):
     fields: tuple[Argument, ...]
 
 
-@dataclass(frozen=True)
 class Field(Expression):
     """A record's field, a member's column, or a part of dice such as `bonus`."""
 
@@ -160,12 +141,10 @@ class Field(Expression):
     name: str
 
 
-@dataclass(frozen=True)
 class Item(Expression):
     """The list item at hand, inside an Each."""
 
 
-@dataclass(frozen=True)
 class Each(Expression):
     """The list of `body` for each Item of `values`, as in `afflictions.attack`."""
 
@@ -173,7 +152,6 @@ class Each(Expression):
     body: Expression
 
 
-@dataclass(frozen=True)
 class Count(Expression):
     """`count(values >= bound)`."""
 
@@ -182,18 +160,15 @@ class Count(Expression):
     bound: Expression
 
 
-@dataclass(frozen=True)
 class Builtin(Expression):
     name: str
     arguments: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class Forbid(Expression):
     reason: Expression
 
 
-@dataclass(frozen=True)
 class Refused(Expression):
     """Whether working out `value` is forbidden. Only examples have it."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from rulewright.model.expressions import Expression, Member, Node, Text
@@ -10,9 +10,9 @@ from rulewright.model.keys import KeySet
 from rulewright.model.types import Type
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.units import Unit
+from rulewright.structs import Struct
 
 
-@dataclass(frozen=True)
 class Slot(Node):
     """A parameter, a result, a record's field or a table's column."""
 
@@ -28,7 +28,6 @@ class Slot(Node):
 # The lines of modifiers and conditions
 
 
-@dataclass(frozen=True)
 class Line(Node):
     """In a modifier, a value that may be a list, which adds its items, or nothing, which is skipped."""
 
@@ -40,7 +39,6 @@ class Line(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Group(Node):
     label: str
     fold: Literal["sum", "lowest", "highest"]
@@ -52,7 +50,6 @@ class Group(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Require(Node):
     test: Expression
     label: str
@@ -64,7 +61,6 @@ class Require(Node):
 # Statements
 
 
-@dataclass(frozen=True)
 class Assign(Node):
     name: str
     value: Expression
@@ -73,13 +69,11 @@ class Assign(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Stop(Node):
     page: str = ""
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Branch(Node):
     test: Expression | None  # None for `else`.
     body: tuple[Statement, ...]
@@ -87,12 +81,10 @@ class Branch(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class If(Node):
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True)
 class Loop(Node):
     kind: Literal["repeat", "for each", "while"]
     variable: Expression | None  # The Local or FactValue that `for each` sets.
@@ -102,7 +94,6 @@ class Loop(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Step(Node):
     label: str
     body: tuple[Statement, ...]
@@ -116,7 +107,6 @@ Statement = Assign | Stop | Require | If | Loop | Step
 # The parts of tables
 
 
-@dataclass(frozen=True)
 class KeyColumn(Node):
     parameter: Slot
     heading: str  # As typed, without marks.
@@ -124,19 +114,16 @@ class KeyColumn(Node):
     texts: tuple[str, ...] = ()  # For a key of type text, each one that a row names.
 
 
-@dataclass(frozen=True)
 class Key(Node):
     text: str  # As typed, or as worded anew where a variant has split the row. In a step table, the threshold.
     keys: KeySet
 
 
-@dataclass(frozen=True)
 class Cell(Node):
     text: str  # As typed.
     value: Expression
 
 
-@dataclass(frozen=True)
 class Row(Node):
     keys: tuple[Key, ...]
     cells: tuple[Cell, ...]
@@ -146,32 +133,27 @@ class Row(Node):
 # Declarations
 
 
-@dataclass(frozen=True, kw_only=True)
-class Declaration(Node):
+class Declaration(Node, kw_only=True):
     name: str  # Folded. For a choice or a record it is the key, and `spelling` has the capitals.
     title: str
     page: str = ""
     note: Text | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Section(Declaration):
+class Section(Declaration, kw_only=True):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class Note(Declaration):
+class Note(Declaration, kw_only=True):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class UnitDeclaration(Declaration):
+class UnitDeclaration(Declaration, kw_only=True):
     unit: Unit
     size: Expression | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Choice(Declaration):
+class Choice(Declaration, kw_only=True):
     spelling: str
     members: tuple[Member, ...]
     heading: str = ""  # Over the members, where it was written as a table.
@@ -179,8 +161,7 @@ class Choice(Declaration):
     rows: tuple[Row, ...] = ()  # One for each member, in order, where there are columns.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Record(Declaration):
+class Record(Declaration, kw_only=True):
     """A declared record, or the type of a procedure's results or of a table's rows."""
 
     spelling: str
@@ -188,14 +169,12 @@ class Record(Declaration):
     origin: Literal["record", "results", "row"] = "record"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fact(Declaration):
+class Fact(Declaration, kw_only=True):
     type: Type
     default: Expression | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Callable(Declaration):
+class Callable(Declaration, kw_only=True):
     """A rule, table, modifier or condition."""
 
     key: str  # The name; or for one that a variant has replaced but still uses as `original`, "name@1".
@@ -207,8 +186,7 @@ class Callable(Declaration):
         return self.key != self.name
 
 
-@dataclass(frozen=True, kw_only=True)
-class Table(Callable):
+class Table(Callable, kw_only=True):
     """Rows are tried in order. A roll table's last parameter is `total`. A grid has a row for each of its cells."""
 
     keys: tuple[KeyColumn, ...]  # In the order written. A grid's last key is the one that runs across.
@@ -220,46 +198,39 @@ class Table(Callable):
     shows_chances: bool = False  # The option `with chances`: print each row's chance.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Modifier(Callable):
+class Modifier(Callable, kw_only=True):
     lines: tuple[Line | Group | Require, ...]
     widest: Type  # What can hold its total all along.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Condition(Callable):
+class Condition(Callable, kw_only=True):
     lines: tuple[Line, ...]  # `condition x = test` has one line, labelled with the title.
     is_formula: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Formula(Callable):
+class Formula(Callable, kw_only=True):
     value: Expression
     constant: Expression | None = field(default=None, compare=False)  # The value worked out, if it needs nothing.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Procedure(Callable):
+class Procedure(Callable, kw_only=True):
     results: tuple[Slot, ...]
     body: tuple[Statement, ...]
     locals: dict[str, Type] = field(default_factory=dict, compare=False)
 
 
-@dataclass(frozen=True)
-class SheetPart:
+class SheetPart(Struct):
     kind: Literal["item", "flowchart", "cards"]
     subject: Declaration  # A Procedure for a flowchart, and a Choice for cards.
 
 
-@dataclass(frozen=True)
-class SheetSection:
+class SheetSection(Struct):
     title: str  # Empty for parts that stand under no heading.
     parts: tuple[SheetPart, ...]
     note: Text | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sheet(Declaration):
+class Sheet(Declaration, kw_only=True):
     sections: tuple[SheetSection, ...]
     paper: Literal["a4", "letter"] | None = None
     landscape: bool = False
@@ -267,7 +238,6 @@ class Sheet(Declaration):
     pages: int | None = None
 
 
-@dataclass(frozen=True)
 class Removal(Node):
     """A variant's `remove` line, for the declaration `name` or for its line or step `label`."""
 
@@ -276,8 +246,7 @@ class Removal(Node):
     note: Text | None
 
 
-@dataclass(frozen=True)
-class Statistic:
+class Statistic(Struct):
     """A `chance(x)` or an `average(x)`. The result `sample` holds x, and the answer goes in as `parameter`."""
 
     kind: Literal["chance", "average"]
@@ -285,7 +254,6 @@ class Statistic:
     parameter: str
 
 
-@dataclass(frozen=True)
 class Expectation(Node):
     """An `expect` line. The result `holds` says whether it was met, and `shown` are the results that tell why not."""
 
@@ -295,7 +263,6 @@ class Expectation(Node):
     is_approximate: bool = False
 
 
-@dataclass(frozen=True)
 class Example(Node):
     """An example is a procedure with a result for each thing that it expects, so generated code can run it."""
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import Literal
 
 from rulewright.runtime.units import Unit
+from rulewright.structs import Struct
 
 Number = int | Fraction
 Kind = Literal[
@@ -14,8 +15,7 @@ Kind = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(Struct):
     """`unknown` is the type of what never gives a value: a refusal, or the items of `()`. It fits anywhere."""
 
     kind: Kind

@@ -33,7 +33,6 @@ class Entry(NamedTuple):
     detail: str = ""
 
 
-@dataclass(frozen=True)
 class Invoke(Expression):
     """`changes` are worked out before `arguments`."""
 
@@ -42,7 +41,6 @@ class Invoke(Expression):
     function: Key
 
 
-@dataclass(frozen=True)
 class ChangedFact(Expression):
     """A fact whose default reads others that this function has changed."""
 
@@ -50,7 +48,6 @@ class ChangedFact(Expression):
     name: str
 
 
-@dataclass(frozen=True)
 class Named(Expression):
     """A rule that only names a constant."""
 
@@ -58,7 +55,6 @@ class Named(Expression):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Let(Expression):
     """Works out some values first, so that dice are rolled in the order written."""
 
@@ -66,7 +62,6 @@ class Let(Expression):
     body: Expression
 
 
-@dataclass(frozen=True)
 class Traced(Expression):
     """Just `value`, except in `explain`."""
 
@@ -74,13 +69,11 @@ class Traced(Expression):
     entry: Entry
 
 
-@dataclass(frozen=True)
 class FindRow(Expression):
     table: str
     keys: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class CellAt(Expression):
     """What a table's data holds for a row, or a choice's for a member, in one column."""
 
@@ -88,29 +81,24 @@ class CellAt(Expression):
     row: Expression
 
 
-@dataclass(frozen=True)
 class Absent(Expression):
     """An argument that was left out."""
 
 
-@dataclass(frozen=True)
 class Set(Node):
     name: str
     value: Expression
 
 
-@dataclass(frozen=True)
 class Arm(Node):
     test: Expression | None
     body: tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
 class Choose(Node):
     arms: tuple[Arm, ...]
 
 
-@dataclass(frozen=True)
 class Loop(Node):
     """A `while` if `value` is a test; else once for each item of a list or a Range."""
 
@@ -119,17 +107,14 @@ class Loop(Node):
     body: tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
 class Return(Node):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Refuse(Node):
     reasons: Expression  # A text, or a list of them.
 
 
-@dataclass(frozen=True)
 class Section(Node):
     """A labelled run of statements: a comment in the resolver, and an entry that ends with `value` in a trace."""
 
@@ -152,6 +137,7 @@ class Function:
     parameters: list[str] = field(default_factory=list)
     variables: dict[str, Type] = field(default_factory=dict)  # The parameters too.
     body: Sequence[Statement] = ()
+    unset: set[str] = field(default_factory=set)  # The variables for facts that are ABSENT until they are set.
     uses_situation: bool = False
     counts: bool = False  # It, or something that it calls, counts its steps.
     steps: int = 1  # At most this many for one call, apart from what is counted as it happens.

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import Literal
 
 from rulewright.runtime.dice import Dice
 from rulewright.source import Layer, Source, Span
+from rulewright.structs import Struct
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Struct):
     span: Span = field(compare=False, repr=False)
 
 
@@ -31,7 +31,6 @@ def walk(node: object) -> Iterator[Node]:
 # Expressions
 
 
-@dataclass(frozen=True)
 class Name(Node):
     """A word, or a quoted label or title. `key` is the folded form by which it is compared."""
 
@@ -39,25 +38,21 @@ class Name(Node):
     text: str = field(compare=False)
 
 
-@dataclass(frozen=True)
 class Amount(Node):
     value: int | Fraction  # An int only if it was written as a whole number.
     unit: Name | None = None
 
 
-@dataclass(frozen=True)
 class Word(Node):
     word: str  # yes, no, nothing, original or so_far.
 
 
-@dataclass(frozen=True)
 class Text(Node):
     """Quoted text, a note or a cell: plain pieces, and the expressions that stood in braces."""
 
     parts: tuple[str | Expression, ...]
 
 
-@dataclass(frozen=True)
 class DiceLiteral(Node):
     """`dice` as written, or one die of the kind written where `count` or `sides` is worked out."""
 
@@ -66,54 +61,45 @@ class DiceLiteral(Node):
     sides: Expression | None = None
 
 
-@dataclass(frozen=True)
 class Parentheses(Node):
     value: Expression
 
 
-@dataclass(frozen=True)
 class ListOf(Node):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class Unary(Node):
     operator: str  # +, -, not, roll, roll each, forbidden, rounded, rounded down or rounded up.
     value: Expression
 
 
-@dataclass(frozen=True)
 class Binary(Node):
     operator: str  # + - * / ^, = != < <= > >=, and, or, in, not in, at most, at least or about. `is` is =.
     left: Expression
     right: Expression
 
 
-@dataclass(frozen=True)
 class Range(Node):
     low: Expression | None
     high: Expression | None
 
 
-@dataclass(frozen=True)
 class Dot(Node):
     value: Expression
     name: Name
 
 
-@dataclass(frozen=True)
 class Argument(Node):
     name: Name | None
     value: Expression
 
 
-@dataclass(frozen=True)
 class Call(Node):
     callee: Expression
     arguments: tuple[Argument, ...]
 
 
-@dataclass(frozen=True)
 class Case(Node):
     value: Expression
     test: Expression | None  # None for `otherwise`.
@@ -121,7 +107,6 @@ class Case(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Cases(Node):
     """Lines of `value when test`, or `if a then b else c` when `inline`."""
 
@@ -129,7 +114,6 @@ class Cases(Node):
     inline: bool = False
 
 
-@dataclass(frozen=True)
 class Broken(Node):
     """Text whose mistake has been reported. `names` are what it seems to declare or set, so that no echo follows."""
 
@@ -157,12 +141,10 @@ Expression = (
 # Types
 
 
-@dataclass(frozen=True)
 class ListType(Node):
     item: Type
 
 
-@dataclass(frozen=True)
 class RangeType(Node):
     low: Amount | None
     high: Amount | None
@@ -174,7 +156,6 @@ Type = Name | ListType | RangeType  # `yes/no` is a Name with that key.
 # The parts of declarations
 
 
-@dataclass(frozen=True)
 class Slot(Node):
     """A parameter, a field or a result."""
 
@@ -186,24 +167,20 @@ class Slot(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Member(Node):
     name: Name
     spelling: str | None = None
 
 
-@dataclass(frozen=True)
 class Cell(Node):
     text: str  # Trimmed, with `\|` as a bar.
     braced: Text | None = field(default=None, compare=False)  # Set where the text holds a brace.
 
 
-@dataclass(frozen=True)
 class Row(Node):
     cells: tuple[Cell, ...]
 
 
-@dataclass(frozen=True)
 class Rows(Node):
     """A heading row and the rows under it. Separator lines are left out."""
 
@@ -212,7 +189,6 @@ class Rows(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Line(Node):
     """A labelled line of a modifier or a condition."""
 
@@ -224,7 +200,6 @@ class Line(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Group(Node):
     label: Name
     fold: Literal["sum", "lowest", "highest"]
@@ -234,7 +209,6 @@ class Group(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Require(Node):
     test: Expression
     label: Name | None  # The words after `else`.
@@ -246,7 +220,6 @@ class Require(Node):
 AnyLine = Line | Group | Require | Broken
 
 
-@dataclass(frozen=True)
 class Assign(Node):
     name: Name
     value: Expression
@@ -254,13 +227,11 @@ class Assign(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Stop(Node):
     page: str = ""
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Branch(Node):
     test: Expression | None  # None for `else`.
     body: tuple[Statement, ...]
@@ -268,12 +239,10 @@ class Branch(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class If(Node):
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True)
 class Loop(Node):
     kind: Literal["repeat", "for each", "while"]
     variable: Name | None
@@ -283,7 +252,6 @@ class Loop(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Step(Node):
     label: Name
     body: tuple[Statement, ...]
@@ -294,7 +262,6 @@ class Step(Node):
 Statement = Assign | Stop | Require | If | Loop | Step | Broken
 
 
-@dataclass(frozen=True)
 class Option(Node):
     """What follows a comma in a heading, word by word: `first match`, `3 columns`, `version "1.0"`."""
 
@@ -304,8 +271,7 @@ class Option(Node):
 # Declarations. The span of each is its first line.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Named(Node):
+class Named(Node, kw_only=True):
     name: Name
     parameters: tuple[Slot, ...] = ()
     title: str | None = None
@@ -315,156 +281,130 @@ class Named(Node):
     replaces: Named | None = field(default=None, compare=False)  # Set by a variant: what `original` means here.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Header(Named):
+class Header(Named, kw_only=True):
     """The `ruleset` line, or the `variant` line where there is a `base`."""
 
     base: Reference | None = None
     stack: tuple[Reference, ...] = ()
 
 
-@dataclass(frozen=True)
 class Reference(Node):
     text: str
     is_path: bool
 
 
-@dataclass(frozen=True)
 class Section(Node):
     title: str
     page: str = ""
     note: Text | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Note(Named):
+class Note(Named, kw_only=True):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class Unit(Named):
+class Unit(Named, kw_only=True):
     spellings: tuple[Name, ...]  # The singular, which is also `name`, then the plural and any others.
     size: Expression | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fact(Named):
+class Fact(Named, kw_only=True):
     type: Type | None
     default: Expression | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Choice(Named):
+class Choice(Named, kw_only=True):
     members: tuple[Member, ...] = ()  # Those that are listed. They follow the ones in `rows`.
     rows: Rows | None = None
     changes: tuple[Rows, ...] = ()  # Set by variants, in the order in which they apply.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Record(Named):
+class Record(Named, kw_only=True):
     fields: tuple[Slot | Broken, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Table(Named):
+class Table(Named, kw_only=True):
     rows: Rows
     changes: tuple[Rows, ...] = ()  # Set by variants, in the order in which they apply.
     replaced_by: Layer | None = field(default=None, compare=False)  # Set where this is only an `original`.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Modifier(Named):
+class Modifier(Named, kw_only=True):
     lines: tuple[AnyLine, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Condition(Named):
+class Condition(Named, kw_only=True):
     lines: tuple[AnyLine, ...] = ()
     value: Expression | None = None  # The test of `condition x = test`.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Formula(Named):
+class Formula(Named, kw_only=True):
     type: Type | None
     value: Expression
 
 
-@dataclass(frozen=True, kw_only=True)
-class Procedure(Named):
+class Procedure(Named, kw_only=True):
     results: tuple[Slot, ...]
     body: tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
 class SheetPart(Node):
     kind: Literal["item", "flowchart", "cards"]
     name: Name
 
 
-@dataclass(frozen=True)
 class SheetSection(Node):
     title: Name
     parts: tuple[SheetPart, ...] | None  # None takes the rule set's section of that title, whole.
     note: Text | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sheet(Named):
+class Sheet(Named, kw_only=True):
     parts: tuple[SheetSection | SheetPart, ...]
 
 
-@dataclass(frozen=True)
 class Given(Node):
     settings: tuple[Assign, ...]
 
 
-@dataclass(frozen=True)
 class Rolls(Node):
     throws: tuple[Amount, ...]
 
 
-@dataclass(frozen=True)
 class Expect(Node):
     test: Expression
 
 
-@dataclass(frozen=True)
 class Example(Node):
     title: str
     body: tuple[Statement | Given | Rolls | Expect, ...]
 
 
-@dataclass(frozen=True)
 class Place(Node):
     side: Literal["before", "after"]
     label: Name
 
 
-@dataclass(frozen=True)
 class AddPart(Node):
     part: Line | Group | Require | Step
     place: Place | None = None
 
 
-@dataclass(frozen=True)
 class ReplacePart(Node):
     part: Line | Group | Require | Step
 
 
-@dataclass(frozen=True)
 class RemovePart(Node):
     label: Name
     is_step: bool
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class AddMembers(Node):
     members: tuple[Member, ...]
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class AddSlot(Node):
     slot: Slot
     is_result: bool  # Otherwise it is a record's field.
@@ -473,7 +413,6 @@ class AddSlot(Node):
 Amendment = AddPart | ReplacePart | RemovePart | AddMembers | AddSlot | Rows | Broken
 
 
-@dataclass(frozen=True)
 class Change(Node):
     kind: Name | None
     name: Name
@@ -481,12 +420,10 @@ class Change(Node):
     note: Text | None = None
 
 
-@dataclass(frozen=True)
 class Replace(Node):
     declaration: Named
 
 
-@dataclass(frozen=True)
 class Remove(Node):
     kind: Name | None
     name: Name
@@ -496,15 +433,13 @@ class Remove(Node):
 Declaration = Named | Section | Example | Change | Replace | Remove | Broken
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct):
     source: Source
     declarations: tuple[Declaration, ...]
     comments: tuple[Span, ...]
 
 
-@dataclass(frozen=True)
-class RuleSet:
+class RuleSet(Struct):
     """What the checker takes: the declarations of a base in print order, with any variants laid over them."""
 
     name: str
