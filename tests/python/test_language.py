@@ -99,7 +99,14 @@ def test_a_fact_that_is_set_before_it_is_read_is_not_missed():
         rule sometimes:
           result wound
           if roll 1d2 = 1: wound = 3
+        rule pain(hurt: yes/no) = if hurt then wound + roll 1d1 else 0
+        rule passed_on(wound):
+          result got = 0
+          hurt = roll 1d2 = 1
+          if hurt: wound = 3
+          got = pain(hurt)
         """)
+    assert [value_of(game, "passed_on", rolls=rolls).got for rolls in ([1, 1], [2])] == [4, 0]
     assert value_of(game, rolls=[1]) == (3, 30)
     assert value_of(game, "sometimes", wound=8, rolls=[2]).wound == 8
     assert game.sometimes(rolls=[1]).wound == 3

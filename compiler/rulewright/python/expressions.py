@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from fractions import Fraction
 from math import lcm
 
@@ -76,9 +76,11 @@ class Emitter:
     def unit_of(self, type: Type) -> list[str]:
         return self.unit_of(type.item) if type.item else [f"unit={self.module.unit(type.unit)}"] if type.unit else []
 
-    def situation(self, changes: Iterable[model.Argument] = ()) -> str:
+    def situation(self, changes: Sequence[model.Argument] = ()) -> str:
         self.reads["s"] = None
         changed = [f"{self.package.names.fact(change.name)}={self.code(change.value)}" for change in changes]
+        if any(isinstance(c.value, model.Local) and c.value.name in self.function.unset for c in changes):
+            return self._use("with_those_set", "s", *changed)
         return called("s.but", changed) if changed else "s"
 
     def _use(self, function: str, *arguments: str) -> str:

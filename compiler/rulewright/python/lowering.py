@@ -16,6 +16,7 @@ from rulewright.model.usage import Part
 from rulewright.python import conventions
 from rulewright.python.lowered import Absent, CellAt, ChangedFact, Entry, Function, Invoke, Key, Let, Named, Traced
 from rulewright.source import Span
+from rulewright.wording import title_of
 
 _LONGEST_CHAIN = 30
 _FOLDABLE = (model.Convert, model.Binary, model.Unary, model.Builtin)
@@ -68,7 +69,6 @@ class Scope:
         self.rules = lowering.rules
         self.function = function
         self.held: dict[str, model.Local] = {}  # The facts that are in variables by now.
-        self.unread: set[str] = set()  # Those of them whose variable is ABSENT until it is set.
         self.so_far: Expression | None = None
 
     def fresh(self, name: str, type: Type, span: Span) -> model.Local:
@@ -130,9 +130,8 @@ class Scope:
         if isinstance(item, model.Formula) and item.constant and not node.arguments:
             named = Named(node.span, node.type, item.key, item.constant)
             variant = self.rules.variant_of(item.span)
-            return (
-                Traced(node.span, node.type, named, Entry("rule", item.title, item.page, variant)) if variant else named
-            )
+            entry = Entry("rule", title_of(item), item.page, variant)
+            return Traced(node.span, node.type, named, entry) if variant else named
         whole_row = bool(node.column) and self.lowering.is_data(Part("item", item.key))
         part = Part("item", item.key, "" if whole_row else node.column)
         taken = self.lowering.by_value(item.key)
@@ -156,7 +155,7 @@ class Scope:
 
     def _held_value(self, fact: str) -> Expression:
         held = self.held[fact]
-        if fact not in self.unread:
+        if held.name not in self.function.unset:
             return held
         span, given = held.span, model.FactValue(held.span, held.type, fact)
         is_absent = model.Builtin(span, model.YES_NO, "is absent", (held,))
@@ -172,7 +171,7 @@ class Scope:
     ) -> tuple[model.Argument, ...]:
         """The facts that a call must see changed: those that it names, and those that this function holds."""
         read = self.rules.usage[part].facts
-        changes: dict[str, Expression] = {n: self._held_value(n) for n in self.held if n in read and n not in passed}
+        changes: dict[str, Expression] = {n: held for n, held in self.held.items() if n in read and n not in passed}
         for name, value in given.items():
             is_same = (
                 isinstance(value, model.FactValue)

@@ -37,7 +37,7 @@ _HOMES = {
     "._runtime.operations": " ".join(
         n for n, f in vars(operations).items() if getattr(f, "__module__", "") == operations.__name__
     ),
-    "._runtime.situations": "BaseSituation Random counted derived required roll_each spend weigh",
+    "._runtime.situations": "BaseSituation Random counted derived required roll_each spend weigh with_those_set",
     "._runtime.tables": "ANY Between Key Table",
     "._runtime.trace": "Trace Tracer",
     "._runtime.units": "Quantity Unit by_spelling",

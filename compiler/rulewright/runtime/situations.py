@@ -19,6 +19,7 @@ from .errors import (
     MissingFact,
     MissingRoll,
 )
+from .values import ABSENT
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -76,6 +77,11 @@ class BaseSituation:
             total = totals[int(self._rng.random() * len(totals))]
         thrown.append(total)
         return total
+
+
+def with_those_set(s: _S, /, **changes: object) -> _S:
+    """Like `but`, where a fact that is ABSENT has not been set, and so stays as it was."""
+    return s.but(**{name: value for name, value in changes.items() if value is not ABSENT})
 
 
 def roll_each(s: BaseSituation, dice: Dice, purpose: str) -> tuple[int, ...]:

@@ -71,7 +71,7 @@ class ProcedureBody:
         is_split = declared.type.kind == "record" and scope.rules.records[declared.type.name].origin != "record"
         if fact in scope.held or declared.default or is_needed or is_split:
             return taken_up(scope, fact, span)
-        scope.unread.add(fact)
+        scope.function.unset.add(scope.hold(fact, span).name)
         return [Set(span, scope.hold(fact, span).name, lowered.Absent(span, model.UNKNOWN))]
 
     def _statement(self, node: model.Statement, is_sure: bool) -> list[Statement]:
