@@ -105,19 +105,6 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Chart:
-    """A small bar chart of chances."""
-
-    heading: Phrase
-    bars: tuple[tuple[Phrase, Fraction], ...]
-
-    @property
-    def table(self) -> Table:
-        rows = (Row((label, words(percent(chance)))) for label, chance in self.bars)
-        return Table((self.heading, words("Chance")), tuple(rows))
-
-
-@dataclass(frozen=True)
 class Card:
     title: str
     fields: tuple[tuple[Phrase, Phrase], ...]  # Short values, each with its heading.
@@ -130,7 +117,7 @@ class Deck:
     cards: tuple[Card, ...]
 
 
-Block = Paragraph | Table | Steps | Picture | Chart | Deck
+Block = Paragraph | Table | Steps | Picture | Deck
 
 
 @dataclass(frozen=True)

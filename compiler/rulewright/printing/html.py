@@ -13,7 +13,6 @@ from rulewright.printing import layout
 from rulewright.printing.document import (
     Block,
     Card,
-    Chart,
     Deck,
     Document,
     Entry,
@@ -23,7 +22,6 @@ from rulewright.printing.document import (
     Row,
     Steps,
     Table,
-    percent,
 )
 from rulewright.printing.typesetting import Frame
 from rulewright.project.files import MARK
@@ -105,14 +103,6 @@ def _block(block: Block, width: float) -> Iterator[str]:
             source = f"data:image/svg+xml;base64,{b64encode(block.svg.encode()).decode()}"
             way = "wide" if block.width > max(block.height, 545) else "tall"  # How to turn a page of its own.
             yield f'<img class="{way}" alt="{said}" style="width:{block.width / block.text_size:.1f}em" src="{source}">'
-        case Chart():
-            most = max((chance for _, chance in block.bars), default=0) or 1
-            bars = (
-                f'<span>{_text(label)}</span><i style="width:{float(chance / most):.1%}"></i>'
-                f"<span>{escape(percent(chance))}</span>"
-                for label, chance in block.bars
-            )
-            yield f'<div class="chart">{"".join(bars)}</div>'
         case Deck():
             for start in range(0, len(block.cards), 9):
                 yield f'<div class="cards">{"".join(map(_card, block.cards[start : start + 9]))}</div>'

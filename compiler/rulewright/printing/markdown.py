@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import assert_never
 
 from rulewright.printing.document import (
     Block,
-    Chart,
     Deck,
     Document,
     Entry,
@@ -43,7 +42,7 @@ def escaped(text: str) -> str:
 
 
 class Markdown:
-    """Each method gives paragraphs. A subclass can change how runs, entries and pictures are written."""
+    """Each method gives paragraphs. A subclass can change how any part is written."""
 
     def document(self, document: Document) -> str:
         parts = [f"<!-- {MARK}. Edit the rules, not this file. -->", f"# {escaped(document.title)}"]
@@ -80,8 +79,6 @@ class Markdown:
                 yield "\n".join(self.steps(block))
             case Picture():
                 yield from self.picture(block)
-            case Chart():
-                yield from self.chart(block)
             case Deck():
                 for card in block.cards:
                     yield f"{'#' * (level + 1)} {escaped(card.title)}"
@@ -94,9 +91,6 @@ class Markdown:
     def picture(self, picture: Picture) -> Iterator[str]:
         yield from [f"```mermaid\n{picture.mermaid}\n```"] if picture.mermaid else ()
         yield from self.block(picture.in_words)
-
-    def chart(self, chart: Chart) -> Iterator[str]:
-        yield from self.table(chart.table)
 
     def table(self, table: Table) -> Iterator[str]:
         letters = table.footnotes
@@ -127,12 +121,9 @@ class Markdown:
         return re.sub("^• ", "- ", re.sub("^>", "&gt;", text))
 
     def text(self, phrase: Phrase) -> str:
-        groups = [(style, self.runs(runs)) for style, runs in groupby(phrase.runs, lambda r: (r.bold, r.italic))]
+        styles = groupby(phrase.runs, lambda run: (run.bold, run.italic))
+        groups = [(style, escaped("".join(run.text for run in runs))) for style, runs in styles]
         return "".join(_styled(groups, index) for index in range(len(groups)))
-
-    def runs(self, runs: Iterable[Run]) -> str:
-        """Runs of one style."""
-        return escaped("".join(run.text for run in runs))
 
     def _cells(self, row: Row, letter: str) -> list[str]:
         first = self.text(row.cells[0].styled(bold=row.is_group))

@@ -123,10 +123,6 @@
   step(item)
 } else if item.kind == "picture" {
   block(width: 100%, above: 0.6em, align(center, image(bytes(item.svg), format: "svg", width: item.width * 1pt)))
-} else if item.kind == "chart" {
-  block(above: 0.6em, grid(columns: (auto, 1fr, auto), gutter: 0.35em, align: (right, left, right), ..for (label, share, chance) in item.bars {
-    (runs(label), box(width: share * 100%, height: 0.66em, fill: accent), chance)
-  }))
 }
 
 #let masthead(words, beside) = block(width: 100%, inset: (bottom: 4pt), stroke: (bottom: 1.4pt + accent), {

@@ -9,7 +9,7 @@ from typing import assert_never
 
 from wcwidth import wcswidth
 
-from rulewright.printing.document import Block, Chart, Deck, Entry, Mark, Paragraph, Picture, Steps, Table
+from rulewright.printing.document import Block, Deck, Entry, Mark, Paragraph, Picture, Steps, Table
 
 _NARROWEST = 14
 
@@ -75,8 +75,6 @@ def _block(block: Block, width: int) -> Iterator[str]:
                 yield from paragraph(line, width, "  " + "   " * depth, "  ")
         case Picture():
             yield from _block(block.in_words, width)
-        case Chart():
-            yield from _table(block.table, width)
         case Deck():
             for card in block.cards:
                 fields = "; ".join(f"{heading}: {text}" for heading, text in card.fields + card.texts)

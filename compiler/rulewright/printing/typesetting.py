@@ -14,7 +14,6 @@ from typing import Any, assert_never
 from rulewright.printing import layout
 from rulewright.printing.document import (
     Block,
-    Chart,
     Deck,
     Document,
     Entry,
@@ -24,7 +23,6 @@ from rulewright.printing.document import (
     Row,
     Steps,
     Table,
-    percent,
 )
 from rulewright.printing.layout import Measure, Panel, lines_of
 from rulewright.project.files import MARK
@@ -201,10 +199,6 @@ class Typesetter:
             case Picture():
                 width = block.width * self._scale_in_column(block)
                 yield {"kind": "picture", "svg": block.svg, "width": width, "lines": 0}
-            case Chart():
-                most = max((chance for _, chance in block.bars), default=0) or 1
-                bars = [(self._text(label), float(chance / most), percent(chance)) for label, chance in block.bars]
-                yield {"kind": "chart", "bars": bars, "lines": len(bars)}
             case Deck():
                 pass
             case _:

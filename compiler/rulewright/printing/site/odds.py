@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from rulewright import model
-from rulewright.printing.document import Chart
+from rulewright.printing.charts import Series, bar_chart
 from rulewright.printing.tables import row_chances, table_rows
 from rulewright.runtime.errors import RuleError
-from rulewright.wording import Phrase, Wording, joined, real_signs, words
+from rulewright.wording import Wording, joined, real_signs, words
 
 _LONGEST_LABEL = 32
 _MOST_CHARTS = 12
+_CHART_WIDTH = 300
+
+
+class Chart(NamedTuple):
+    heading: str
+    bars: tuple[tuple[str, Fraction], ...]
+
+    def svg(self) -> str:
+        return bar_chart(self.heading, [Series("", dict(self.bars))], width=_CHART_WIDTH)
 
 
 def charts_of(wording: Wording, table: model.Table) -> list[Chart]:
@@ -28,14 +38,14 @@ def charts_of(wording: Wording, table: model.Table) -> list[Chart]:
     settings = dict.fromkeys(tuple(row.cells[index] for index in others) for row in printed.rows)
     charts = []
     for setting in settings if len(settings) <= _MOST_CHARTS else ():
-        bars: dict[Phrase, Fraction] = {}
+        bars: dict[str, Fraction] = {}
         for row, chance in zip(printed.rows, chances, strict=True):
             if chance and tuple(row.cells[index] for index in others) == setting:
-                label = words(str(row.cells[shown]))
+                label = str(row.cells[shown])
                 bars[label] = bars.get(label, Fraction(0)) + chance
         # Where a row for several settings takes some of the rolls, these bars are not the whole story.
         if sum(bars.values()) > Fraction(999_999, 1_000_000):
             where = joined(words(printed.headings[i], ": ", key) for i, key in zip(others, setting, strict=True))
-            heading = words(f"Chances on an unmodified {real_signs(str(table.dice))}", f" ({where})" if where else "")
-            charts.append(Chart(heading, tuple(bars.items())))
+            title = f"Chances on an unmodified {real_signs(str(table.dice))}" + (f" ({where})" if where else "")
+            charts.append(Chart(title, tuple(bars.items())))
     return charts

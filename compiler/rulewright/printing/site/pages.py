@@ -12,8 +12,7 @@ from dataclasses import dataclass, replace
 from rulewright import model
 from rulewright.printing import flowcharts
 from rulewright.printing.building import Press
-from rulewright.printing.charts import Series, bar_chart
-from rulewright.printing.document import Chart, Document, Entry, Mark, Section, Setup, Steps, Table
+from rulewright.printing.document import Document, Entry, Mark, Section, Setup, Steps, Table
 from rulewright.printing.house import only_changes
 from rulewright.printing.markdown import Markdown
 from rulewright.printing.site.links import Links, anchor
@@ -22,7 +21,6 @@ from rulewright.printing.site.tables import table_html
 from rulewright.wording import Phrase, Run, Wording, joined, title_of, words
 
 _LONGEST_OPEN_LIST = 10
-_CHART_WIDTH = 300
 _UNTITLED = "More rules"
 
 
@@ -105,7 +103,7 @@ class _PageWriter(Markdown):
             yield from self.block(block, level)
         if isinstance(subject, model.Table) and subject.dice:
             for chart in charts_of(Wording(self.press.rules, subject, self.press.writer.known), subject):
-                yield from self.block(chart)
+                yield _figure(chart.svg(), "odds")
         uses = [used for used in self.links.uses(subject) if not isinstance(used, model.Fact)]
         lists = {"Facts it reads": self.links.facts(subject), "Uses": uses, "Used by": self.links.users(subject)}
         if lines := [self._references(name, found) for name, found in lists.items() if found]:
@@ -119,10 +117,6 @@ class _PageWriter(Markdown):
         yield '<div class="steps" markdown>\n'
         yield from super().steps(steps)
         yield "\n</div>"
-
-    def chart(self, chart: Chart) -> Iterator[str]:
-        series = Series("", {str(label): chance for label, chance in chart.bars})
-        yield _figure(bar_chart(str(chart.heading), [series], width=_CHART_WIDTH), "odds")
 
     def mark(self, mark: Mark | None) -> str:
         return f" <mark>{self.text(mark.phrase)}</mark>" if mark else ""
