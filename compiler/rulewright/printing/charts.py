@@ -6,11 +6,11 @@ Series differ in shade or in the shape of their points as well as in colour, so 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import count, cycle
-from math import ceil, floor, log10
+from itertools import cycle
+from math import ceil, floor
 from typing import NamedTuple
 from zlib import crc32
 
@@ -74,6 +74,17 @@ def to_png(picture: str, ppi: float = 192) -> bytes:
     # A comment after the header lets a later chart replace this one, as it would any file of ours.
     comment = f"tEXtComment\0{MARK}".encode()
     return png[:33] + (len(comment) - 4).to_bytes(4) + comment + crc32(comment).to_bytes(4) + png[33:]
+
+
+def round_step(least: Fraction) -> Fraction:
+    """The first of 1, 2 or 5 times a power of ten that is `least` or more."""
+    power = Fraction(10) ** as_decimal(least).adjusted()
+    return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
+
+
+def as_decimal(number: Fraction) -> Decimal:
+    """For display, where a float could overflow."""
+    return Decimal(number.numerator) / number.denominator
 
 
 class _Chart:
@@ -150,7 +161,7 @@ class _Chart:
             self.shapes.append(shape("path", d=path, stroke=_GRID if tick else MUTED, stroke_width=0.7))
             self._text(name, left - 5, height_of(tick) + 3.3, 1)
         widest = min(max(map(measure, labels), default=0), 7)
-        every = next(n for n in _round_numbers() if n * step >= widest * _TEXT + 5)
+        every = ceil(round_step(Fraction((widest * _TEXT + 5) / step)))
         tallest = 1
         for place in range(0, len(labels), every):
             lines = wrapped(words(real_signs(labels[place])), widest + 0.4)
@@ -191,19 +202,9 @@ def _labels(series: Sequence[Series]) -> list[str]:
 
 def _ticks(low: Fraction, high: Fraction) -> list[Fraction]:
     """At most seven round values that take in `low` and `high`."""
-    span = high - low
-    unit = Fraction(10) ** (floor(log10(span.numerator) - log10(span.denominator)) - 1)
-    step = next(unit * n for n in _round_numbers() if span <= 5 * unit * n)
+    step = round_step((high - low) / 5)
     return [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
 
 
-def _round_numbers() -> Iterator[int]:
-    return (digit * 10**power for power in count() for digit in (1, 2, 5))
-
-
 def _figure(value: Fraction) -> str:
-    return (
-        f"{value.numerator:,}"
-        if value.denominator == 1 and abs(value) < 10**9
-        else f"{Decimal(value.numerator) / value.denominator:.3g}"
-    )
+    return f"{value.numerator:,}" if value.denominator == 1 and abs(value) < 10**9 else f"{as_decimal(value):.3g}"

@@ -53,6 +53,14 @@ def typeface_for(text: str) -> Typeface:
     raise MissingCharacters(islice(_missing(fonts, letters), _MOST_REPORTED))
 
 
+def font_files(format: str) -> list[Path]:
+    """The faces of our own font that we use, as `ttf` or `otf`. Its licence is beside them."""
+    package = find_spec("font_source_sans_pro")
+    assert package and package.origin
+    folder = Path(package.origin).with_name("files")
+    return [folder / f"SourceSansPro-{face}.{format}" for face in ("Regular", "It", "Semibold", "SemiboldIt")]
+
+
 def _missing(fonts: typst.Fonts, letters: list[str]) -> Iterator[str]:
     if len(letters) == 1:
         yield letters[0]
@@ -83,10 +91,8 @@ def _fonts(with_system: bool) -> typst.Fonts:
 @cache
 def _folder() -> str:
     """The font's package has each face in two formats, of which Typst would take whichever the disk lists first."""
-    package = find_spec("font_source_sans_pro")
-    assert package and package.origin
     folder = tempfile.mkdtemp(prefix="rulewright-fonts-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for face in ("Regular", "It", "Semibold", "SemiboldIt"):
-        shutil.copy(Path(package.origin).with_name("files") / f"SourceSansPro-{face}.ttf", folder)
+    for path in font_files("ttf"):
+        shutil.copy(path, folder)
     return folder

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rulewright.printing.fonts import font_files
 from rulewright.printing.site.pages import Site
 from rulewright.project.files import MARK
 
-_FACES = ("Regular", "It", "Semibold", "SemiboldIt")
 # The sitemap holds today's date, and it and the 404 page need an address, which we do not know.
 _UNNEEDED = re.compile(r"sitemap\.xml.*|404\.html|.*\.map|assets/javascripts/lunr/.*")
 
@@ -73,10 +72,8 @@ def _search_from_disk(files: dict[str, bytes]) -> dict[str, bytes]:
 
 def _fonts() -> dict[str, bytes]:
     """The typeface of the sheets, in which the pictures were measured."""
-    package = find_spec("font_source_sans_pro")
-    assert package and package.origin
-    names = ["LICENSE.txt", *(f"SourceSansPro-{face}.otf" for face in _FACES)]
-    return {f"assets/fonts/{name}": (Path(package.origin).with_name("files") / name).read_bytes() for name in names}
+    faces = font_files("otf")
+    return {f"assets/fonts/{path.name}": path.read_bytes() for path in (faces[0].with_name("LICENSE.txt"), *faces)}
 
 
 def _ascii(html: str) -> str:
