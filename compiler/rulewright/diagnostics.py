@@ -11,7 +11,7 @@ from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from rulewright.runtime.values import folded
-from rulewright.source import Source, Span
+from rulewright.source import Source, Span, printable
 
 Severity = Literal["error", "warning"]
 
@@ -150,7 +150,7 @@ def _excerpt(place: Label, gutter: int, main: bool) -> list[str]:
     from wcwidth import wcswidth  # Only a faulty file pays for this import.
 
     span = place.span
-    line = "".join(c if c.isprintable() else " " for c in span.source.line(span.line))
+    line = printable(span.source.line(span.line))
     skip = max(0, span.column - _WIDEST_EXCERPT // 2) if len(line) > _WIDEST_EXCERPT else 0
     line, start = line[skip : skip + _WIDEST_EXCERPT], span.column - 1 - skip
     marks = ("^" if main else "-") * max(1, wcswidth(line[start : start + span.end - span.start]))

@@ -89,6 +89,11 @@ def decode(data: bytes) -> str:
     return text
 
 
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: each character that does not print becomes a space."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 class Layer:
     """The files of one rule set or variant. Text in a layer sees only the names of the layers that it builds on."""
 

@@ -17,14 +17,16 @@ from rulewright.exchange.found import LIVE_MARK, Block, Report, Row
 from rulewright.exchange.foundry import Result, write_foundry
 from rulewright.exchange.keying import settle_keys
 from rulewright.exchange.keys import UNITS, key_of, reach, tidy_key
-from rulewright.exchange.markup import one_line, to_markdown
-from rulewright.exchange.names import escaped, text_key
+from rulewright.exchange.markup import one_line
+from rulewright.exchange.names import text_key
 from rulewright.exchange.shaping import is_numeric, tables_in
 from rulewright.exchange.writing import kinds_in
+from rulewright.printing.markdown import backslashed
 from rulewright.runtime.dice import Dice
 from rulewright.source import Source
 from rulewright.syntax.aligning import align_rows
 from rulewright.syntax.cells import is_dash
+from rulewright.syntax.quoting import escaped
 
 Format = Literal["csv", "tsv", "md", "json"]
 
@@ -49,9 +51,9 @@ def export_table(rules: model.RuleSet, table: model.Table, format: Format, found
     grid = _as_grid(rules, table)
     rows = grid or _as_list(rules, table)
     if format == "md":
-        heading, *body = [[to_markdown(cell).replace(" \\\\ ", " \\ ") for cell in row] for row in rows]
+        heading, *body = [[backslashed(cell).replace(" \\\\ ", " \\ ") for cell in row] for row in rows]
         lines = align_rows([heading, ["---"] * len(heading), *body])
-        return Exported("\n".join([f"## {to_markdown(one_line(table.title))}", "", *lines, ""]), warnings)
+        return Exported("\n".join([f"## {backslashed(one_line(table.title))}", "", *lines, ""]), warnings)
     for number, row in enumerate(rows):
         keys = len(table.keys) if not grid else 1 if number else len(row)
         # A spreadsheet takes 3-4 for a date, but leaves it alone with an en dash.

@@ -19,6 +19,7 @@ from rulewright.exchange.found import LIVE_MARK, MOST_BYTES, MOST_COLUMNS, Repor
 from rulewright.exchange.keys import dice_in, key_of, span_text
 from rulewright.exchange.markup import from_html, one_line
 from rulewright.runtime.dice import Dice
+from rulewright.syntax.quoting import escaped
 
 _FLAG = "rulewright"
 _LINK = re.compile(r"[@&]([A-Z][A-Za-z]{1,20})\[([^\[\]]*)\](?:\{([^{}]*)\})?")
@@ -197,7 +198,7 @@ def _cells(row: dict[str, Any], headings: list[str]) -> list[str]:
         text = f"{name}{'' if name[-1] in '.:!?' else ':'} {text}" if text else name
     text = text or _plain(_field(row, "documentUuid"))
     if LIVE_MARK in headings[0]:
-        text = text.replace("{", "{{").replace("}", "}}")
+        text = escaped(text)
     return [text, *[""] * (len(headings) - 1)]
 
 

@@ -27,11 +27,12 @@ from rulewright.exchange.keys import (
     tidy_key,
     value_of,
 )
-from rulewright.exchange.names import escaped, spelling_for, text_key
+from rulewright.exchange.names import spelling_for, text_key
 from rulewright.exchange.shaping import has_second_die, is_numeric
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.values import bounds_text, folded, name_from
 from rulewright.syntax.cells import unmarked
+from rulewright.syntax.quoting import escaped
 
 _STEP = re.compile(r"(.+) (up to|from)", re.IGNORECASE)
 _NEVER_ROLLED = frozenset({"level", "lvl", "rank", "tier"})

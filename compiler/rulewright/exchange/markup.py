@@ -1,4 +1,4 @@
-"""Turns the Markdown and HTML in a cell into plain text on one line, and quotes plain text for Markdown."""
+"""Turns the Markdown and HTML in a cell into plain text on one line."""
 
 from __future__ import annotations
 
@@ -57,10 +57,6 @@ def from_markdown(text: str) -> str:
         else:
             parts.append(token.content)
     return one_line("".join(parts))
-
-
-def to_markdown(text: str) -> str:
-    return re.sub(r"[\\`*\[\]|~]|<(?=\S)(?![=0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 @cache

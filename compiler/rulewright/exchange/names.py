@@ -1,4 +1,4 @@
-"""Makes names that the language accepts from titles and headings, and quotes text so that it stays text."""
+"""Makes names that the language accepts from titles and headings, and key cells from any text."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Container
 from itertools import count
 
 from rulewright.runtime.values import name_from
+from rulewright.syntax.quoting import escaped, in_quotes
 from rulewright.syntax.tokens import RESERVED
 
 _DICE_LIKE = re.compile(r"d(?:[0-9]+|f)(?:k[hl][0-9]+)?")
@@ -43,15 +44,6 @@ def spelling_for(heading: str, otherwise: str, taken: Container[str], is_paramet
         spelling = otherwise
     numbered = (f"{spelling} {number}" if number > 1 else spelling for number in count(1))
     return next(candidate for candidate in numbered if name_from(candidate) not in taken)
-
-
-def escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
-
-
-def in_quotes(text: str) -> str:
-    """The language has no way to write a backslash before a quote, so a space goes between them."""
-    return '"' + re.sub(r'\\(?="|$)', r"\\ ", text).replace('"', '\\"') + '"'
 
 
 def text_key(text: str) -> str:

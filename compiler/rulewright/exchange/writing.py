@@ -9,12 +9,13 @@ from itertools import chain
 from rulewright.exchange.found import LIVE_MARK, Place, Report, Table, quoted
 from rulewright.exchange.keying import settle_keys
 from rulewright.exchange.keys import TYPES, UNITS
-from rulewright.exchange.names import escaped, in_quotes, spelling_for
+from rulewright.exchange.names import spelling_for
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import name_from
 from rulewright.syntax.aligning import align_rows
 from rulewright.syntax.cells import Amount, is_dash, read_value
+from rulewright.syntax.quoting import escaped, in_quotes
 
 
 def table_lines(table: Table, name: str, report: Report) -> list[tuple[str, Place]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.playing.settings import InputError, Setting
-from rulewright.source import LINE_BREAK, decode
+from rulewright.source import LINE_BREAK, decode, printable
 
 MOST_BYTES = 5_000_000
 
@@ -82,7 +82,7 @@ def _parsed(path: Path, text: str) -> object:
 
 
 def _malformed(path: Path, text: str, form: str, number: int, cause: str) -> InputError:
-    line = "".join(c if c.isprintable() else " " for c in text.split("\n")[number - 1].strip()[:120])
+    line = printable(text.split("\n")[number - 1].strip()[:120])
     key, equals, value = (part.strip() for part in line.partition("="))
     if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
         return InputError(f"In `{path}`, line {number}, `{key}` is given twice.", "Keep one of the two.")

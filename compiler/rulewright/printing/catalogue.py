@@ -11,16 +11,18 @@ from rulewright.playing.settings import InputError, known_name, suggestion
 from rulewright.playing.targets import slots_of
 from rulewright.printing.building import Press
 from rulewright.printing.document import HOUSE_SIGN
-from rulewright.printing.terminal import columns, entry_lines, marked, paragraph, plain
+from rulewright.printing.terminal import columns, entry_lines, marked, paragraph
 from rulewright.runtime.values import name_from
+from rulewright.source import printable
+from rulewright.syntax.quoting import in_quotes
 from rulewright.wording import phrase, title_of
 
 
 def contents_text(rules: model.RuleSet, width: int = 100) -> str:
     version = f", version {rules.version}" if rules.version else ""
-    lines = [plain(f"{rules.title} ({rules.name}{version})")]
+    lines = [printable(f"{rules.title} ({rules.name}{version})")]
     if len(rules.layers) > 1:
-        lines.append(plain(f"A variant of {rules.layers[0].title}. {HOUSE_SIGN} marks its house rules."))
+        lines.append(printable(f"A variant of {rules.layers[0].title}. {HOUSE_SIGN} marks its house rules."))
     sections: list[tuple[str, list[list[str]]]] = [("", [])]
     for subject in rules.contents:
         if isinstance(subject, model.Section):
@@ -29,7 +31,7 @@ def contents_text(rules: model.RuleSet, width: int = 100) -> str:
             sections[-1][1].append(_listed(rules, subject))
     sections.append(("Sheets", [_listed(rules, sheet) for sheet in rules.sheets.values()]))
     for title, rows in sections:
-        lines += ["", *[plain(title)] * bool(title), *columns(rows, "<<<", width)] if rows else []
+        lines += ["", *[printable(title)] * bool(title), *columns(rows, "<<<", width)] if rows else []
     return "\n".join([*lines, "", "Add a name to this command to see one of them, with the facts that it needs."])
 
 
@@ -59,12 +61,12 @@ def _listed(rules: model.RuleSet, subject: model.Declaration) -> list[str]:
 def _described(rules: model.RuleSet, subject: model.Declaration, width: int) -> Iterator[str]:
     origin = f"{model.keyword_of(subject)} {model.spelling_of(subject)}, in {rules.place(subject.span)}"
     if isinstance(subject, model.Sheet):
-        yield from map(plain, [title_of(subject), origin, ""])
+        yield from map(printable, [title_of(subject), origin, ""])
         rows = [[s.title, ", ".join(model.spelling_of(part.subject) for part in s.parts)] for s in subject.sections]
         yield from columns(rows, "<<", width)
         return
     entry = Press(rules, [subject]).entry(subject)
-    yield from map(plain, [f"{entry.title} {marked(entry.page, entry.mark)}".strip(), origin])
+    yield from map(printable, [f"{entry.title} {marked(entry.page, entry.mark)}".strip(), origin])
     yield from entry_lines(entry, width)
     for heading, rows in _details(rules, subject):
         if rows:
@@ -129,8 +131,7 @@ def _labels(rules: model.RuleSet, node: model.Node, depth: int = 0) -> Iterator[
             label = part.label
             if isinstance(part, model.Require) and not part.reason and isinstance(part.test, model.Call):
                 label = rules.items[part.test.item].name
-            quoted = label.replace('"', '\\"')
-            yield f'{"  " * depth}{"step " * isinstance(part, model.Step)}"{quoted}"'
+            yield "  " * depth + "step " * isinstance(part, model.Step) + in_quotes(label)
             yield from _labels(rules, part, depth + 1)
         elif isinstance(part, model.If | model.Branch | model.Loop):
             yield from _labels(rules, part, depth)

@@ -25,6 +25,7 @@ from rulewright.project.files import MARK
 from rulewright.wording import Phrase, Run, words
 
 _SPECIAL = re.compile(r"[\\`*_\[\]{}|]|(?<![^ ])#+(?![^ ])|^#")
+_SPECIAL_IN_COMMONMARK = re.compile(r"[\\`*\[\]|~]|<(?=\S)(?![=0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?: |$))|(?=[-+](?: |-|$)))")
 
 
@@ -39,6 +40,11 @@ def escaped(text: str) -> str:
     for sign, entity in (("$", "&#36;"), ("~", "&#126;")):
         text = text.replace(sign, entity) if text.count(sign) > 1 else text
     return text
+
+
+def backslashed(text: str, keep: str = "") -> str:
+    """Text for a CommonMark reader alone, with so few escapes that it also reads well raw. Signs in `keep` stay."""
+    return _SPECIAL_IN_COMMONMARK.sub(lambda found: found[0] if found[0] in keep else f"\\{found[0]}", text)
 
 
 class Markdown:

@@ -16,21 +16,21 @@ from rulewright.project.compilation import Compilation
 from rulewright.project.finding import find_reference
 from rulewright.project.workspace import Workspace, real
 from rulewright.syntax import ast
-from rulewright.variants.kinds import quoted
+from rulewright.syntax.quoting import in_quotes
 
 _MOST_TRIES = 6
 
 
 def starter_game(name: str, title: str) -> str:
     text = files(__package__).joinpath("starter_game.txt").read_text(encoding="utf-8")
-    return Template(text).substitute(name=name, title=quoted(title))
+    return Template(text).substitute(name=name, title=in_quotes(title))
 
 
 def starter_variants(name: str, title: str, base: Compilation, base_path: Path, path: Path) -> Iterator[str]:
     """Variants of `base` to save at `path`, best first. Only running its example can tell whether one will do."""
     rules = base.require()
     opening = (
-        f"variant {name} {quoted(title)} of {_reference(rules.name, base_path, path)}\n"
+        f"variant {name} {in_quotes(title)} of {_reference(rules.name, base_path, path)}\n"
         "> Our table's house rules.\n\n"
         "# A variant says only what differs from its base. A line that starts with # is a comment, which is\n"
         "# ignored. One that starts with > is a note, which is printed with the line above it.\n"
@@ -51,9 +51,9 @@ def _reference(name: str, base: Path, path: Path) -> str:
     if real(found) == real(base):
         return name
     try:
-        return quoted(Path(os.path.relpath(real(base), real(path).parent)).as_posix())
+        return in_quotes(Path(os.path.relpath(real(base), real(path).parent)).as_posix())
     except ValueError:  # On Windows there is no relative path to another drive.
-        return quoted(real(base).as_posix())
+        return in_quotes(real(base).as_posix())
 
 
 # The house rule that is switched on
@@ -125,7 +125,7 @@ def _line_ideas(modifiers: list[model.Modifier]) -> Iterator[tuple[str, str]]:
     for modifier in modifiers:
         lines = [line for line in _labelled(modifier) if isinstance(line, model.Line)]
         if len(lines) > 1:
-            yield "Take a line out of a modifier.", f"change {modifier.name}:\n  remove {quoted(lines[-1].label)}"
+            yield "Take a line out of a modifier.", f"change {modifier.name}:\n  remove {in_quotes(lines[-1].label)}"
             return
 
 
@@ -146,7 +146,7 @@ def _step_ideas(rules: model.RuleSet) -> Iterator[tuple[str, str]]:
     for procedure in sorted(procedures, key=lambda item: -len(stepped[item.name]))[:1]:
         if steps := stepped[procedure.name]:
             result = _unused("omen", rules, {*procedure.locals, *(step.label.lower() for step in steps)})
-            step = f'add step "{result.capitalize()}" after {quoted(steps[0].label)}:\n    {result} = roll 1d6 = 6'
+            step = f'add step "{result.capitalize()}" after {in_quotes(steps[0].label)}:\n    {result} = roll 1d6 = 6'
             yield "Add a step to a procedure.", f"change {procedure.name}:\n  result {result} = no\n  {step}"
 
 

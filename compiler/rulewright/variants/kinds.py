@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulewright.syntax import ast
 
-_KEYWORDS: dict[type[ast.Named], str] = {
+KINDS: dict[type[ast.Named], str] = {
     ast.Note: "note",
     ast.Unit: "unit",
     ast.Fact: "fact",
@@ -19,12 +19,12 @@ _KEYWORDS: dict[type[ast.Named], str] = {
 }
 _OWN_NAMESPACES = {"choice": "type", "record": "type", "unit": "unit"}
 
-KEYWORDS = tuple(dict.fromkeys(_KEYWORDS.values()))
+KEYWORDS = tuple(dict.fromkeys(KINDS.values()))
 NAMESPACES = ("value", *dict.fromkeys(_OWN_NAMESPACES.values()))
 
 
 def keyword(declaration: ast.Named) -> str:
-    return _KEYWORDS[type(declaration)]
+    return KINDS[type(declaration)]
 
 
 def namespace(kind: str) -> str:
@@ -37,8 +37,3 @@ def described(declaration: ast.Named) -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
-
-
-def quoted(label: str) -> str:
-    """A label or a title as it is written in a rules file."""
-    return '"' + label.replace('"', '\\"') + '"'

@@ -15,7 +15,8 @@ from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, ne
 from rulewright.runtime.values import folded
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
-from rulewright.variants.kinds import capital, described, quoted
+from rulewright.syntax.quoting import in_quotes
+from rulewright.variants.kinds import capital, described
 from rulewright.variants.versions import agree, by_name, conflict, independent, latest
 
 Part = ast.AnyLine | ast.Statement
@@ -187,10 +188,10 @@ class Outline:
             if spot.label and spot.is_step in kinds and _stands(spot, layer.sees)
         }
         if near := nearest(label.text, known, 3):
-            hint = f"Did you mean {listing([quoted(text) for text in near], 'or')}?"
+            hint = f"Did you mean {listing([in_quotes(text) for text in near], 'or')}?"
             where = Label(_shown(known[near[0]], layer).span, "the nearest is here")
-            return Problem("unknown-label", label.span, message, hint, where, edit=Edit(label.span, quoted(near[0])))
-        hint = f"Its {noun}s are {listing([quoted(text) for text in known], most=30)}."
+            return Problem("unknown-label", label.span, message, hint, where, edit=Edit(label.span, in_quotes(near[0])))
+        hint = f"Its {noun}s are {listing([in_quotes(text) for text in known], most=30)}."
         hint = hint if known else f"It has no {noun}s. Use `replace rule` to write it anew."
         return Problem("unknown-label", label.span, message, hint, Label(self._owner.span, "it is declared here"))
 
@@ -263,7 +264,7 @@ class Outline:
             yield self._conflict(spot, [*standing, *lost])
 
     def _conflict(self, spot: _Spot, versions: list[_Version]) -> Diagnostic:
-        line = f"replace {'step ' if spot.is_step else ''}{quoted(spot.label.text if spot.label else '')}: ..."
+        line = f"replace {'step ' if spot.is_step else ''}{in_quotes(spot.label.text if spot.label else '')}: ..."
         settlement = f"under `change {self._owner.name.text}:`, write `{line}`"
         return conflict(f"{_named(spot)} of `{self._owner.name.text}`", versions, settlement)
 
@@ -330,7 +331,7 @@ def _closes(part: Part) -> bool:
 
 
 def _named(spot: _Spot) -> str:
-    return f"the {'step' if spot.is_step else 'line'} {quoted(spot.label.text if spot.label else '')}"
+    return f"the {'step' if spot.is_step else 'line'} {in_quotes(spot.label.text if spot.label else '')}"
 
 
 def title_label(condition: ast.Condition) -> ast.Name:

@@ -138,7 +138,7 @@ def test_references_reach_into_open_variants(editor, game):
         ("rule a:\n  result b = 0\n  c = 2d6\n  b = roll §c", ["c: dice"]),
         ("rule a:\n  result b = 0\n  for each c in 1 to 3: b = §c", ["c: whole"]),
         ("rule a = m§ax(1, 2)", ["The greatest"]),
-        ('fact r§ain "<b>[x](y)": yes/no', ["**\\<b\\>\\[x\\](y)** (House)"]),
+        ('fact r§ain "<b>[x](y)": yes/no', ["**\\<b>\\[x\\](y)** (House)"]),
         ('replace modifier to_hit "New":\n  "Old": 1\nrule a = to§_hit', ["**New** (House)"]),
         ("replace fact skill: whole\nremove str§ike", ["**A strike**"]),
     ],

@@ -12,7 +12,7 @@ from rulewright import model
 from rulewright.editor import vocabulary
 from rulewright.editor.lsp.documents import Analysis
 from rulewright.editor.lsp.hover import signature
-from rulewright.editor.lsp.navigation import KINDS, WORD, broken_kind, inherited, parts_of
+from rulewright.editor.lsp.navigation import WORD, broken_kind, inherited, parts_of
 from rulewright.editor.lsp.scope import CHAIN, NAME, Scope, without_arguments
 from rulewright.project import Workspace, bundled_rules
 from rulewright.project.finding import default_name
@@ -21,7 +21,9 @@ from rulewright.runtime.values import name_from
 from rulewright.source import Source, Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import unmarked
+from rulewright.syntax.quoting import in_quotes
 from rulewright.syntax.tokens import DECLARATION_WORDS
+from rulewright.variants.kinds import KINDS
 
 _LONGEST_CONTEXT = 400
 _LABEL = re.compile(
@@ -78,7 +80,7 @@ def _keywords(words: Iterable[str]) -> list[Offer]:
 def _labels(analysis: Analysis, scope: Scope, is_step: bool, span: Span) -> Iterator[Offer]:
     book = analysis.compilation.book
     for (of_step, _), label in (parts_of(book, scope.heading[1], span) if book else {}).items():
-        quoted = '"' + label.text.replace('"', '\\"') + '"'
+        quoted = in_quotes(label.text)
         if of_step == is_step:
             yield Offer(
                 label.text, "step" if is_step else "line", label.span.source.line(label.span.line).strip(), quoted

@@ -9,8 +9,10 @@ from fractions import Fraction
 from rulewright import model
 from rulewright.editor.lsp.navigation import Link
 from rulewright.editor.vocabulary import FUNCTIONS
+from rulewright.printing.document import percent
+from rulewright.printing.markdown import backslashed
+from rulewright.printing.tables import row_chances
 from rulewright.project import Compilation
-from rulewright.runtime.chances import dice_odds
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import folded
 from rulewright.source import Span
@@ -67,12 +69,16 @@ def _paragraphs(rules: model.RuleSet, thing: Thing, top: model.Declaration) -> I
     title = getattr(thing, "title", "") or getattr(thing, "label", "") or getattr(thing, "spelling", "")
     page = getattr(thing, "page", "") or (top.page if isinstance(thing, model.Member) else "")
     variant = rules.variant_of(thing.span)
-    heading = [title and f"**{_escaped(title)}**", page and _escaped(f"[{page}]"), variant and f"({_escaped(variant)})"]
+    heading = [
+        title and f"**{backslashed(title)}**",
+        page and backslashed(f"[{page}]"),
+        variant and f"({backslashed(variant)})",
+    ]
     yield " ".join(filter(None, heading))
     yield _code(_declaration(rules, thing, top))
     if note := getattr(thing, "note", None):
         lines = (line.strip() for line in note.span.text.splitlines())
-        yield "\n".join(_escaped(line[1:].strip(), keep="*_-") for line in lines if line.startswith(">"))
+        yield "\n".join(backslashed(line[1:].strip(), keep="*_") for line in lines if line.startswith(">"))
     if isinstance(thing, model.Member) and isinstance(top, model.Choice) and top.columns:
         cells = [cell.text for cell in top.rows[thing.position].cells]
         yield _table([["", thing.spelling], *([c.title, text] for c, text in zip(top.columns, cells, strict=True))])
@@ -126,41 +132,25 @@ def _chances(table: model.Table) -> list[str]:
     """How often an unmodified roll lands on each row. With other keys, it is the chance where those keys fit."""
     if not table.dice or sum(group.number * len(group.faces) for group in table.dice.groups) > _MOST_FACES:
         return []
-    try:
-        odds = dict(dice_odds(table.dice))
-    except RuleError:
-        return []
-    column = next(index for index, key in enumerate(table.keys) if key.parameter.name == table.parameters[-1].name)
     is_alone = len(table.keys) == 1
     if table.first_match and not is_alone:
         return []  # Which rows hide which hangs on the other keys.
-    chances = []
-    for row in table.rows:
-        totals = [
-            total
-            for total in odds
-            if row.kind == "otherwise" or (row.kind == "keyed" and model.covers(row.keys[column].keys, total))
-        ]
-        chance = sum((odds.pop(total) if is_alone else odds[total] for total in totals), Fraction())
-        chances.append("" if row.kind == "otherwise" and not is_alone else _percent(chance))
-    return chances
+    try:
+        chances = zip(table.rows, row_chances(table), strict=True)
+    except RuleError:
+        return []
+    return ["" if row.kind == "otherwise" and not is_alone else _chance(chance) for row, chance in chances]
 
 
-def _percent(chance: Fraction) -> str:
-    rounded = "<0.1%" if 0 < chance < Fraction(1, 2000) else f"{float(chance):.1%}"
-    return f"{rounded} ({chance})" if 1 < chance.denominator < 100_000 else rounded
+def _chance(chance: Fraction) -> str:
+    return f"{percent(chance)} ({chance})" if 1 < chance.denominator < 100_000 else percent(chance)
 
 
 def _table(rows: list[list[str]]) -> str:
-    lines = [f"| {' | '.join(_escaped(cell, keep='*-') for cell in row)} |" for row in rows]
+    lines = [f"| {' | '.join(backslashed(cell, keep='*') for cell in row)} |" for row in rows]
     return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])
 
 
 def _code(text: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}rules\n{text}\n{fence}"
-
-
-def _escaped(text: str, keep: str = "") -> str:
-    """An author's words can never become a link, an image or HTML."""
-    return re.sub(r"[\\`*_\[\]<>|&#~]", lambda mark: mark[0] if mark[0] in keep else f"\\{mark[0]}", text)

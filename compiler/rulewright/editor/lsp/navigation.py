@@ -11,22 +11,9 @@ from rulewright.runtime.values import folded, name_from
 from rulewright.source import Source, Span
 from rulewright.syntax import ast
 from rulewright.variants import Book
+from rulewright.variants.kinds import KINDS
 
 WORD = re.compile(r"[\w\u0300-\u036f\u0483-\u1dff\u200c\u200d\u3099\u309a]+")
-KINDS: dict[type[ast.Node], str] = {
-    ast.Fact: "fact",
-    ast.Choice: "choice",
-    ast.Record: "record",
-    ast.Table: "table",
-    ast.Modifier: "modifier",
-    ast.Condition: "condition",
-    ast.Formula: "rule",
-    ast.Procedure: "rule",
-    ast.Note: "note",
-    ast.Unit: "unit",
-    ast.Sheet: "sheet",
-}
-
 Part = ast.Line | ast.Group | ast.Require | ast.Step
 
 
@@ -154,7 +141,8 @@ def _target(base: dict[tuple[str, str], ast.Named], line: ast.Change | ast.Remov
         for kind in ([line.kind.key] if line.kind else KINDS.values())
         if (kind, line.name.key) in base
     ]
-    return max(found, key=lambda each: each.name.text == line.name.text, default=None)
+    # A unit may share its name with a value, which is far likelier to be meant.
+    return max(found, key=lambda each: (each.name.text == line.name.text, type(each) is not ast.Unit), default=None)
 
 
 def _variant_links(book: Book) -> Iterator[Link]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from rulewright.editor.lsp.navigation import KINDS, broken_kind
+from rulewright.editor.lsp.navigation import broken_kind
 from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import unmarked
+from rulewright.variants.kinds import KINDS
 
 
 @dataclass
