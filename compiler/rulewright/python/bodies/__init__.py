@@ -14,6 +14,7 @@ from rulewright.python.bodies.shapes import returned, taken_up, when
 from rulewright.python.bodies.tables import by_row, table_body
 from rulewright.python.lowered import Entry, Function, Key, Return, Set, Statement
 from rulewright.python.lowering import Lowering, Scope
+from rulewright.runtime.graphs import components
 from rulewright.wording import title_of
 
 _KINDS = {model.Table: "table", model.Modifier: "modifier", model.Condition: "condition"}
@@ -75,15 +76,12 @@ def _item(scope: Scope, item: model.Callable, key: Key) -> list[Statement]:
         function.effects = replace(function.effects, rolls=True, cycle=None)
         roll = model.Roll(span, model.WHOLE, model.Constant(span, model.DICE, item.dice), False, item.title)
         passed = [model.Argument(span, s.name, model.Local(span, s.type, s.name)) for s in slots if not s.is_fact]
-        return [
-            Return(
-                span, scope.lower(model.Call(span, item.type, item.key, (*passed, model.Argument(span, "total", roll))))
-            )
-        ]
+        call = model.Call(span, item.type, item.key, (*passed, model.Argument(span, "total", roll)))
+        return [Return(span, scope.lower(call))]
     body: list[Statement] = []
     for slot in (*item.parameters, *(item.results if isinstance(item, model.Procedure) else ())):
-        if slot.is_fact and conventions.is_derived(scope.rules, slot.name):
-            body += taken_up(scope, slot.name, span)  # It starts from the fact's value, and does not follow it later.
+        if slot.is_fact and _would_drift(scope.rules, item, slot.name):
+            body += taken_up(scope, slot.name, span)
         elif slot in item.parameters and slot.default and not scope.lowering.simple_default(slot):
             absent = model.Builtin(span, model.YES_NO, "is absent", (model.Local(span, slot.type, slot.name),))
             body.append(when(absent, Set(span, slot.name, scope.lower(slot.default))))
@@ -107,3 +105,21 @@ def _item(scope: Scope, item: model.Callable, key: Key) -> list[Statement]:
         case model.Procedure():
             return body + ProcedureBody(scope, item).body()
     raise AssertionError(item)
+
+
+def _would_drift(rules: model.RuleSet, item: model.Callable, fact: str) -> bool:
+    """Whether an item, or what it calls, changes a fact that this one's default reads.
+
+    A parameter or result starts from its fact's value and does not follow the default after that, so it must then be
+    read on entry. Otherwise it is left unread until it is needed, like any fact.
+    """
+    behind = rules.usage[Part("fact", fact)].facts
+    starts = [Part("item", item.key)] if behind else []
+    for group in components(starts, lambda part: [used for used, _ in rules.usage[part].uses]):
+        for part in group:
+            owner = rules.items[part.name] if part.kind == "item" else None
+            own = (*owner.parameters, *owner.results) if isinstance(owner, model.Procedure) else ()
+            changed = {slot.name for slot in own if slot.is_fact}.union(*(c for _, c in rules.usage[part].uses))
+            if any(name in behind for name in changed):
+                return True
+    return False

@@ -12,7 +12,15 @@ from math import lcm
 from typing import Any, NamedTuple
 
 from ..budget import Budget
-from ..chances import Reading, Weights, dice_odds, pool_weights, repeated, sum_reading, total_weights
+from ..chances import (
+    Reading,
+    Weights,
+    dice_odds,
+    pool_weights,
+    repeated,
+    sum_reading,
+    total_weights,
+)
 from ..dice import Dice
 from ..errors import MOST_CALL_DEPTH, Forbidden, LimitError, MissingRoll, RuleError
 from ..situations import BaseSituation, Work, spend

@@ -1,0 +1,33 @@
+"""A parameter that is a fact with a worked-out default starts from that default, but is missed only when read."""
+
+import pytest
+
+import rulewright
+
+RULES = """
+fact health: whole
+fact hit_points: whole = health
+fact careful: yes/no = no
+
+rule spare(hit_points) = if careful then hit_points else 0
+rule current = hit_points
+rule after_a_change(hit_points) = current(health: 1)
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    (tmp_path / "game.rules").write_text(RULES)
+    return rulewright.load(tmp_path / "game.rules")
+
+
+def test_the_facts_behind_a_default_are_not_asked_for_until_it_is_read(game):
+    assert game.spare() == 0
+    with pytest.raises(game.MissingFact) as missing:
+        game.spare(careful=True)
+    assert missing.value.name == "health"
+
+
+def test_a_parameter_keeps_the_value_that_it_started_from(game):
+    assert game.after_a_change(health=12) == 12
+    assert game.current(health=1) == 1
