@@ -85,7 +85,9 @@ def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Menti
             if earlier:
                 item = rules.items[call.item].name
                 message = f"Each mention of `{item}` rolls afresh, so this and {quoted(earlier.span)} are two rolls."
-                hint = f"Resolve it once, as in `once = {call.span.text.partition('.')[0]}`, and read both from that."
+                rolled = "roll " * any(a.span == call.span and isinstance(a.value, model.Roll) for a in call.arguments)
+                once = rolled + call.span.text.removeprefix("roll ").partition(".")[0]
+                hint = f"Resolve it once, as in `once = {once}`, and read both from that."
                 context.warn("resolved-twice", reading.span, message, hint, Label(earlier.span, "the first"))
                 return []
         found += inner
@@ -97,7 +99,7 @@ def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Menti
 
 
 def _check_unused_facts(context: Context, rules: model.RuleSet) -> None:
-    read = {name for effects in rules.usage.values() for name in effects.facts}
+    read = {part.name for effects in rules.usage.values() for part, _ in effects.uses if part.kind == "fact"}
     read |= {slot.name for item in rules.items.values() for slot in item.parameters if slot.is_fact}
     built_on = {parent for layer in rules.layers for parent in layer.parents}
     for name, fact in rules.facts.items():

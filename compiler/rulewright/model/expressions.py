@@ -6,8 +6,9 @@ A quantity is a plain number here, counted in the unit of its type. Parts are li
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import field, replace
+from dataclasses import field, fields, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from rulewright.model.types import Type
@@ -177,22 +178,34 @@ class Refused(Expression):
 
 def parts(node: Node) -> Iterator[Node]:
     """The nodes directly inside a node. Notes are left out, since nothing in them is worked out in play."""
-    for name, value in vars(node).items():
-        if isinstance(value, Node):
-            if name != "note":
-                yield value
-        elif type(value) is tuple:
+    for name in _holders(type(node)):
+        value = getattr(node, name)
+        if type(value) is tuple:
             yield from (part for part in value if isinstance(part, Node))
+        elif isinstance(value, Node):
+            yield value
 
 
 def walk(*nodes: Node | None) -> Iterator[Node]:
     """The nodes and all that is inside them, each before its parts and otherwise in order."""
-    pending = [node for node in reversed(nodes) if node is not None]
+    pending: list[object] = [*reversed(nodes)]
     while pending:
         node = pending.pop()
-        yield node
-        if type(node) not in _LEAVES:
-            pending += reversed([*parts(node)])
+        if isinstance(node, Node):
+            yield node
+            for name in reversed(_holders(type(node))):
+                value = getattr(node, name)
+                if type(value) is tuple:
+                    pending += value[::-1]
+                elif value is not None:
+                    pending.append(value)
+
+
+@cache
+def _holders(kind: type) -> tuple[str, ...]:
+    """The fields that may hold parts. Passing over the commonest that cannot makes a walk much quicker."""
+    plain = ("Span", "Type", "Value", "str", "bool", "int")
+    return tuple(each.name for each in fields(kind) if each.name != "note" and each.type not in plain)
 
 
 _N = TypeVar("_N", bound=Node)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rulewright.model.expressions import Call, FactValue, Field, Forbid, Node, Roll, walk
+from rulewright.model.fact_sets import FactSet
 from rulewright.model.items import Callable, Choice, Fact, Loop, Procedure, Require, Table
 from rulewright.runtime.graphs import components
 
@@ -21,7 +22,7 @@ class Part(NamedTuple):
 
 @dataclass
 class Effects:
-    facts: set[str] = field(default_factory=set)  # Those it may read from its caller, through defaults too.
+    facts: FactSet  # Those it may read from its caller, through defaults too.
     rolls: bool = False
     refuses: bool = False
     loops: bool = False  # It has a `while`, so it might never end.
@@ -32,12 +33,15 @@ class Effects:
 class Usage(dict[Part, Effects]):
     """The effects of every part. A part comes after those that it uses, except within a cycle."""
 
+    def __init__(self) -> None:
+        self.no_facts = FactSet.empty()
+
     def of_item(self, key: str) -> Effects:
         return self[Part("item", key)]
 
     def of(self, *nodes: Node | None) -> Effects:
         """The effects of some expressions or statements."""
-        effects = _direct(*nodes)
+        effects = _direct(self.no_facts, nodes)
         self._absorb(effects)
         return effects
 
@@ -45,7 +49,7 @@ class Usage(dict[Part, Effects]):
         before = len(effects.facts), effects.rolls, effects.refuses, effects.loops
         for part, changed in effects.uses:
             if used := self.get(part):
-                effects.facts |= used.facts - changed
+                effects.facts = effects.facts.joined(used.facts - changed)
                 effects.rolls |= used.rolls
                 effects.refuses |= used.refuses
                 effects.loops |= used.loops
@@ -53,8 +57,8 @@ class Usage(dict[Part, Effects]):
 
 
 def usage_of(facts: Mapping[str, Fact], items: Mapping[str, Callable], choices: Mapping[str, Choice]) -> Usage:
-    direct = dict(_parts(facts, items, choices))
     usage = Usage()
+    direct = {part: _direct(usage.no_facts, nodes) for part, nodes in _parts(facts, items, choices)}
     for number, group in enumerate(components(direct, lambda part: [p for p, _ in direct[part].uses if p in direct])):
         usage.update((part, direct[part]) for part in group)
         cyclic = len(group) > 1 or any(part == group[0] for part, _ in direct[group[0]].uses)
@@ -77,33 +81,31 @@ def part_used_by(node: Node) -> Part | None:
 
 def _parts(
     facts: Mapping[str, Fact], items: Mapping[str, Callable], choices: Mapping[str, Choice]
-) -> Iterator[tuple[Part, Effects]]:
+) -> Iterator[tuple[Part, Sequence[Node | None]]]:
     for name, fact in facts.items():
-        yield Part("fact", name), _direct(fact.default)
+        yield Part("fact", name), [fact.default]
     for name, choice in choices.items():
         for index, column in enumerate(choice.columns):
-            yield Part("choice", name, column.name), _direct(*(row.cells[index].value for row in choice.rows))
+            yield Part("choice", name, column.name), [row.cells[index].value for row in choice.rows]
     for key, item in items.items():
         if isinstance(item, Table):
             keys = [FactValue(k.span, k.parameter.type, k.parameter.name) for k in item.keys if k.parameter.is_fact]
             heading = (*item.parameters, *keys)
-            yield Part("item", key), _direct(*heading, *(cell.value for row in item.rows for cell in row.cells))
+            yield Part("item", key), [*heading, *(cell.value for row in item.rows for cell in row.cells)]
             for index, column in enumerate(item.columns if len(item.columns) > 1 else ()):
-                yield Part("item", key, column.name), _direct(*heading, *(row.cells[index].value for row in item.rows))
+                yield Part("item", key, column.name), [*heading, *(row.cells[index].value for row in item.rows)]
         else:
             results = item.results if isinstance(item, Procedure) else ()
-            yield Part("item", key), _direct(item, *(FactValue(r.span, r.type, r.name) for r in results if r.is_fact))
+            yield Part("item", key), [item, *(FactValue(r.span, r.type, r.name) for r in results if r.is_fact)]
 
 
-def _direct(*nodes: Node | None) -> Effects:
-    effects = Effects()
+def _direct(no_facts: FactSet, nodes: Sequence[Node | None]) -> Effects:
+    effects = Effects(no_facts)
     uses: dict[tuple[Part, frozenset[str]], None] = {}
     for node in walk(*nodes):
         if part := part_used_by(node):
             arguments = node.arguments if type(node) is Call else ()
             uses[part, frozenset(argument.name for argument in arguments if argument.is_fact)] = None
-            if part.kind == "fact":
-                effects.facts.add(part.name)
         elif type(node) is Roll:
             effects.rolls = True
         elif type(node) is Require or type(node) is Forbid:
@@ -111,4 +113,5 @@ def _direct(*nodes: Node | None) -> Effects:
         elif type(node) is Loop and node.kind == "while":
             effects.loops = True
     effects.uses = list(uses)
+    effects.facts = no_facts.with_names(part.name for part, _ in uses if part.kind == "fact")
     return effects

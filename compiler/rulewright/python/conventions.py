@@ -24,9 +24,9 @@ def by_value(rules: model.RuleSet, item: model.Callable) -> list[model.Slot]:
     """The parameters that the item's function takes. Its other parameters are facts in its situation."""
     if not any(slot.is_fact for slot in item.parameters):
         return list(item.parameters)
-    further = set()
+    further = rules.usage.no_facts
     for part, changed in rules.usage.of_item(item.key).uses:
-        further |= rules.usage[part].facts - changed
+        further = further.joined(rules.usage[part].facts - changed)
     sure = {key.parameter.name for key in item.keys} if isinstance(item, model.Table) else set(surely_read(item))
     return [
         slot

@@ -23,7 +23,7 @@ def tables_text(name: str) -> str:
     lark = Lark(text, parser="lalr", lexer="basic", start=STARTS[name])
     table = lark.parse_interactive("", STARTS[name][0]).parser_state.parse_conf.parse_table
     ranked = sorted(lark.terminals, key=lambda terminal: -terminal.priority)
-    lists = {
+    lists: dict[str, list[Any]] = {
         "spelled": [(t.pattern.value, t.name) for t in lark.terminals if t.pattern.type == "str"],
         "patterns": [(t.name, t.pattern.value) for t in ranked if t.pattern.type == "re"],
         "rules": [_rule(rule) for rule in lark.rules],
