@@ -121,3 +121,16 @@ def test_a_faulty_file_is_named_with_the_cause(read, data, wanted):
     with pytest.raises(InputError) as raised:
         read(data=data)
     assert "facts.toml" in str(raised.value) and wanted in f"{raised.value} {raised.value.hint}"
+
+
+def test_a_game_for_one_item_loads_only_what_it_needs(tmp_path):
+    path = tmp_path / "game.rules"
+    path.write_text(
+        "fact near = base + 1\nfact far = 2\nrule base = far * 10\nrule twice = 2 * near\n"
+        "rule asked = twice + 1\nrule other = far + 5\n"
+    )
+    rules = compile_rules(path).require()
+    game = Game(rules, only=rules.items["asked"])
+    assert game.call("", rules.items["asked"], {"far": 3}) == 2 * (3 * 10 + 1) + 1
+    assert [name for name in rules.items if hasattr(game.package, name)] == ["asked"]
+    assert Game(rules).call("", rules.items["other"], {}) == 7

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from collections.abc import Sequence
 
 
@@ -9,6 +11,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Runs one command, and ends in SystemExit: 0 done, 1 the rules or the input are at fault, 2 wrong usage."""
     from rulewright.cli.guard import guarded
 
+    if arguments is None:
+        # The process is ours. Nearly all that a command makes lives until it ends, so looking for cycles seldom pays,
+        # and at exit it never does.
+        gc.set_threshold(500_000, 2, 2)
+        atexit.register(gc.freeze)
     # The imports are guarded too, since an impatient Ctrl-C lands in them.
     with guarded():
         from rulewright.cli.app import app

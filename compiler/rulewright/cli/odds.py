@@ -78,10 +78,12 @@ def odds(
 
 def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, as_json: bool, force: bool) -> None:
     from rulewright.playing import Enquiry, Game
+    from rulewright.playing.targets import item_named
     from rulewright.printing.odds_report import odds_chart, odds_text
 
     with repairs():
-        games, settings = [Game(rules) for rules in sides], settings_from(options.words, options.facts)
+        games = [Game(rules, only=item_named(rules, name)) for rules in sides]
+        settings = settings_from(options.words, options.facts)
         enquiry = Enquiry(games, settings, options.budget or DEFAULT_BUDGET, options.simulate or 0, options.seed or 0)
         target, parts = enquiry.target(name), enquiry.parts(name)
         if options.plot and len(parts) > 1:

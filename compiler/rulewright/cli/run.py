@@ -33,7 +33,8 @@ def run(
     from rulewright.playing import Game, find_target, play, read_rolls
 
     with repairs(can_ask=not ask):
-        target, settings, game = find_target(rules, name), settings_from(words, facts), Game(rules)
+        target, settings = find_target(rules, name), settings_from(words, facts)
+        game = Game(rules, only=target.item)
         thrown = None if rolls is None else read_rolls(rolls)
         trace = play(game, target.item, settings, thrown, seed, _Prompts() if ask else None)
     warn_of_unread(target.item.name, game.unread(target.item, [setting for setting in settings if not setting.origin]))

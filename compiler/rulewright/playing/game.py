@@ -14,7 +14,7 @@ from rulewright.playing.needs import is_rolled, needs_of
 from rulewright.playing.settings import InputError, Setting, known_name, split_outside_brackets, suggestion, unwrapped
 from rulewright.playing.targets import slots_of
 from rulewright.python import Names, load_package
-from rulewright.python.loading import package_with
+from rulewright.python.loading import package_with, trimmed
 from rulewright.runtime import inputs
 from rulewright.runtime.errors import FactError, MissingFact
 from rulewright.runtime.values import ABSENT, fields_of, name_from
@@ -41,10 +41,12 @@ class UnknownKey(InputError):
 
 
 class Game:
-    def __init__(self, rules: model.RuleSet) -> None:
+    def __init__(self, rules: model.RuleSet, only: model.Callable | None = None) -> None:
+        """A game in which `only` one item will be called is quicker to load."""
+        loaded = trimmed(rules, [only]) if only else rules
         self.rules = rules
-        self.package = load_package(rules)
-        self.names = Names(rules)
+        self.package = load_package(loaded)
+        self.names = Names(loaded)
 
     def call(self, module: str, item: model.Callable, values: Mapping[str, Any], **options: Any) -> Any:
         """Calls an item in `explain`, `odds` or, for "", the resolver. `values` are by their names in the rules."""

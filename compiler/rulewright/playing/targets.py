@@ -33,6 +33,14 @@ class Target(NamedTuple):
         return value
 
 
+def item_named(rules: model.RuleSet, typed: str) -> model.Callable | None:
+    """The item that `find_target` would find, whatever is typed after its name."""
+    try:
+        return find_target(rules, typed.partition(".")[0]).item
+    except InputError:
+        return None
+
+
 def find_target(rules: model.RuleSet, typed: str) -> Target:
     name, *parts = typed.split(".")
     items = {key: item.title for key, item in rules.items.items() if not item.is_original}

@@ -22,7 +22,7 @@ from rulewright import model
 from rulewright.model.usage import Part
 from rulewright.python.module import Package
 from rulewright.python.naming import Names
-from rulewright.python.package import MODULES, module_text
+from rulewright.python.package import MODULES, module_text, offered_items
 from rulewright.runtime.graphs import components
 from rulewright.stack import deep_recursion
 
@@ -31,7 +31,7 @@ _serial = count()
 
 
 def load_package(rules: model.RuleSet) -> ModuleType:
-    digest = hashlib.sha256(rules.name.encode())
+    digest = hashlib.sha256(" ".join([rules.name, *(item.key for item in offered_items(rules))]).encode())
     for layer in rules.layers:
         for source in layer.sources:
             digest.update(
@@ -61,19 +61,8 @@ def evaluate(rules: model.RuleSet, expressions: Sequence[model.Expression]) -> l
 
 @contextmanager
 def package_with(rules: model.RuleSet, extras: Sequence[model.Callable]) -> Iterator[tuple[ModuleType, Names]]:
-    """A passing package that has some more items, and only those of the rule set's own that are needed."""
+    """A passing package that offers only some new items."""
     with deep_recursion():
-        used = [part for extra in extras for part, _ in rules.usage.of(extra).uses]
-        used += [part for part in rules.usage if part.kind != "item"]
-
-        def uses(part: Part) -> list[Part]:
-            return (
-                [part._replace(column=""), *(other for other, _ in rules.usage[part].uses)]
-                if part in rules.usage
-                else []
-            )
-
-        needed = {part.name for group in components(used, uses) for part in group if part.kind == "item"}
         results = {
             extra.type.name: model.Record(
                 extra.span,
@@ -86,17 +75,39 @@ def package_with(rules: model.RuleSet, extras: Sequence[model.Callable]) -> Iter
             for extra in extras
             if isinstance(extra, model.Procedure)
         }
-        items = {key: replace(item, note=None) for key, item in rules.items.items() if key in needed}
-        records = {key: replace(record, note=None) for key, record in rules.records.items()}
-        choices = {key: replace(choice, note=None) for key, choice in rules.choices.items()}
-        more = replace(
-            rules, items=items | {e.key: e for e in extras}, records=records | results, choices=choices, notes={}
-        )
+        more = trimmed(rules, extras)
+        more = replace(more, records={**more.records, **results})
         name = f"{_PREFIX}passing_{next(_serial)}"
         try:
             yield _FINDER.load(name, more), Names(more)
         finally:
             _FINDER.unload(name)
+
+
+def trimmed(rules: model.RuleSet, offered: Sequence[model.Callable]) -> model.RuleSet:
+    """The rules for a package that takes the same facts but offers only some items, which may be new ones.
+
+    Such a package is far quicker to write, since it has no notes, and only the items that these and the facts need.
+    """
+    usage = rules.usage
+    used = [part for part, _ in usage.of(*offered, *rules.records.values()).uses]
+    used += [part for part in usage if part.kind != "item"]
+
+    def uses(part: Part) -> list[Part]:
+        return [part._replace(column=""), *(other for other, _ in usage[part].uses)] if part in usage else []
+
+    needed = {part.name for group in components(used, uses) for part in group if part.kind == "item"}
+    items = {key: item for key, item in rules.items.items() if key in needed} | {item.key: item for item in offered}
+    items = {key: replace(item, note=None) for key, item in items.items()}
+    declared = [each for each in rules.contents if not isinstance(each, model.Callable)]
+    return replace(
+        rules,
+        contents=(*declared, *(items[item.key] for item in offered)),
+        items=items,
+        records={key: replace(record, note=None) for key, record in rules.records.items()},
+        choices={key: replace(choice, note=None) for key, choice in rules.choices.items()},
+        notes={},
+    )
 
 
 class _Finder:

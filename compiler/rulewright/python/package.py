@@ -60,11 +60,16 @@ def module_text(package: Package, name: str) -> str:
     )
 
 
+def offered_items(rules: model.RuleSet) -> list[model.Callable]:
+    """The items that get public functions."""
+    return [each for each in rules.contents if isinstance(each, model.Callable)]
+
+
 def _init(module: Module) -> Layout:
     rules = module.rules
     functions = _public_functions(module)
     names = [*map(module.use, _EXPORTED), *map(module.class_of, [*rules.choices, *rules.records])]
-    names += [module.names.item(item.name) for item in rules.items.values()]
+    names += [module.names.item(item.name) for item in offered_items(rules)]
     module.use("TYPE_CHECKING")
     module.use("import_module")
     notes = [declarations.prose(module, note) for note in rules.notes.values()]
@@ -140,7 +145,7 @@ MODULES: dict[str, Callable[[Module], Layout]] = {
 
 
 def _public_functions(module: Module) -> list[str]:
-    return _joined([public_function(module, item) for item in module.rules.items.values() if not item.is_original])
+    return _joined([public_function(module, item) for item in offered_items(module.rules)])
 
 
 def _joined(blocks: list[list[str]]) -> list[str]:
