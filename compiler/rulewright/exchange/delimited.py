@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rulewright.exchange.found import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Block, Report, Row, quoted
+from rulewright.exchange.found import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, Block, Report, Row, first_lines, quoted
 from rulewright.exchange.keys import key_of
 from rulewright.exchange.markup import from_typed, one_line
 from rulewright.exchange.numbers import is_local, read_local_numbers
@@ -41,7 +41,7 @@ def delimiter_of(text: str, choices: str = DELIMITERS, usual: str = "") -> str:
     if declared := re.match(r'(?i)"?sep=(.)"?[\r\n]', text):
         return declared[1] if declared[1] in DELIMITERS else ""
     sample = re.sub(r'(?<![^\t;|,\r\n ])"(?:[^"]|"")*+"(?![^\t;|,\r\n ])', "q", text[:100_000])
-    lines = [line for line in LINE_BREAK.split(sample) if line.strip()][:200]
+    lines = first_lines(sample)
 
     def fit(mark: str) -> tuple[int, int, bool]:
         keyed = sum(mark in line and key_of(line.partition(mark)[0].strip()) is not None for line in lines)

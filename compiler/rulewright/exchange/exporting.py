@@ -27,6 +27,7 @@ from rulewright.source import Source
 from rulewright.syntax.aligning import align_rows
 from rulewright.syntax.cells import is_dash
 from rulewright.syntax.quoting import escaped
+from rulewright.wording.values import bare
 
 Format = Literal["csv", "tsv", "md", "json"]
 
@@ -65,8 +66,8 @@ def _as_list(rules: model.RuleSet, table: model.Table) -> list[list[str]]:
     results = _results(table)
     keys = [[_key_heading(table, n), *(_key(rules, table, r, n) for r in table.rows)] for n in range(len(table.keys))]
     if len(keys) == 1 and not table.first_match and ":" not in keys[0][0]:
-        bare = [key[2:-2].replace('\\"', '"') if key.startswith('{"') else key for key in keys[0]]
-        rows = [list(row) for row in zip(bare, *results, strict=True)]
+        unquoted = [key[2:-2].replace('\\"', '"') if key.startswith('{"') else key for key in keys[0]]
+        rows = [list(row) for row in zip(unquoted, *results, strict=True)]
         if _reads_back(rows, keys[0], table):
             return rows
     for index, column in enumerate(keys):
@@ -155,7 +156,7 @@ def _results(table: model.Table) -> list[list[str]]:
 
 
 def _cell(cell: model.Cell) -> str:
-    value = cell.value.value if isinstance(cell.value, model.Convert) else cell.value
+    value = bare(cell.value)
     if isinstance(value, model.Constant) and isinstance(value.value, model.Member):
         return escaped(one_line(value.value.spelling))
     return "" if is_dash(cell.text) else one_line(cell.text)

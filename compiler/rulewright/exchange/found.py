@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rulewright.diagnostics import CompileError, Diagnostic, whole_file
-from rulewright.source import Source, Span
+from rulewright.source import LINE_BREAK, Source, Span
 
 MOST_BYTES = 20_000_000
 MOST_CELLS = 2_000_000
@@ -97,6 +98,15 @@ class Report:
         start = self.source.line_starts[place - 1]
         first = _FIRST_CELL.match(self.source.text, start)
         return Diagnostic(code, Span(self.source, *(first.span(1) if first else (start, start))), message, hint)
+
+
+def column_of(rows: Sequence[Row], index: int) -> list[str]:
+    return [row.cells[index] for row in rows]
+
+
+def first_lines(text: str) -> list[str]:
+    """Enough lines that are not blank to tell how a file is laid out."""
+    return [line for line in LINE_BREAK.split(text[:100_000]) if line.strip()][:200]
 
 
 def quoted(text: str) -> str:

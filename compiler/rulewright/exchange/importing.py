@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rulewright.check import check
 from rulewright.diagnostics import Diagnostic
 from rulewright.exchange.delimited import delimiter_of, read_delimited
-from rulewright.exchange.found import MOST_BYTES, Block, Place, Report, Row, Table
+from rulewright.exchange.found import MOST_BYTES, Block, Place, Report, Row, Table, first_lines
 from rulewright.exchange.foundry import read_foundry
 from rulewright.exchange.keys import key_of
 from rulewright.exchange.markdown import has_table, read_markdown
@@ -22,7 +22,7 @@ from rulewright.exchange.names import table_name
 from rulewright.exchange.pasted import read_pasted
 from rulewright.exchange.shaping import tables_in
 from rulewright.exchange.writing import table_lines
-from rulewright.source import LINE_BREAK, Layer, Source, decode
+from rulewright.source import Layer, Source, decode
 from rulewright.syntax import ast, parse
 
 _MOST_LINES = 500_000
@@ -122,13 +122,13 @@ def _blocks(suffix: str, report: Report) -> list[Block]:
     if suffix in (".csv", ".tsv", ".tab"):
         usual = "," if suffix == ".csv" else "\t"
         delimiter = delimiter_of(text, usual=usual)
-        if not delimiter and 2 * sum(map(_starts_with_key, lines := _top(text))) > len(lines):
+        if not delimiter and 2 * sum(map(_starts_with_key, lines := first_lines(text))) > len(lines):
             return read_pasted(report)
         return read_delimited(report, delimiter or usual)
     if (has_table(text) or suffix in (".md", ".markdown")) and (blocks := read_markdown(report)):
         return blocks
     # Commas and semicolons are also in sentences, so they split cells only where they follow the keys.
-    delimiter, lines = delimiter_of(text), _top(text)
+    delimiter, lines = delimiter_of(text), first_lines(text)
     keyed = sum(bool(key_of(line.partition(delimiter or "\n")[0].strip("\"' "))) for line in lines)
     is_even = len(lines) > 1 and not any(f"{delimiter} " in line or delimiter not in line for line in lines)
     is_wrapped = any(delimiter not in line for line in lines[1:]) and all(line.count(delimiter) < 2 for line in lines)
@@ -139,10 +139,6 @@ def _blocks(suffix: str, report: Report) -> list[Block]:
     ):
         return read_delimited(report, delimiter)
     return read_pasted(report)
-
-
-def _top(text: str) -> list[str]:
-    return [line for line in LINE_BREAK.split(text[:100_000]) if line.strip()][:200]
 
 
 def _starts_with_key(line: str) -> bool:

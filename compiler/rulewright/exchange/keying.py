@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import pairwise
 from math import inf
 
-from rulewright.exchange.found import KEY_MARK, LIVE_MARK, Report, Row, Table, quoted
+from rulewright.exchange.found import KEY_MARK, LIVE_MARK, Report, Row, Table, column_of, quoted
 from rulewright.exchange.keys import (
     DATE,
     DATE_HINT,
@@ -55,7 +55,7 @@ def settle_keys(table: Table, report: Report) -> Keyed:
     marks = [KEY_MARK.search(heading) for heading in headings]
     headings[:] = [unmarked(KEY_MARK.sub("", heading)) for heading in headings]
     keyed = Keyed(first_match=any(mark and mark[1] for mark in marks))
-    if len(headings) == 1 or not any(_column(table, 0)):
+    if len(headings) == 1 or not any(column_of(table.rows, 0)):
         _number_rows(table, report)
     elif "\\" in headings[0] or (
         len(headings) > 2 and all(key_of(h) and not h.endswith(_ORDINAL) for h in headings[1:]) and not any(marks)
@@ -65,7 +65,7 @@ def settle_keys(table: Table, report: Report) -> Keyed:
         keyed.count = min(max(n for n, mark in enumerate(marks) if mark) + 1, len(headings) - 1)
         for index in range(keyed.count):
             _settle_column(table, index, keyed, as_written=True)
-    elif not is_numeric(_column(table, 0)):
+    elif not is_numeric(column_of(table.rows, 0)):
         _settle_words(table, keyed, report)
     elif has_second_die(table):
         _settle_two_dice(table, keyed, report)
@@ -77,10 +77,6 @@ def settle_keys(table: Table, report: Report) -> Keyed:
         message = f"No dice fit these keys, so the table is looked up by `{next(iter(keyed.parameters))}`."
         report.guess(table.heading.place, message, "To roll on it, put the dice in its first heading.")
     return keyed
-
-
-def _column(table: Table, index: int) -> list[str]:
-    return [row.cells[index] for row in table.rows]
 
 
 def _number_rows(table: Table, report: Report) -> None:
@@ -124,7 +120,7 @@ def _settle_dice(table: Table, report: Report) -> bool:
         report.guess(table.heading.place, "The keys are read as rolls, without their percent signs.")
         for row, cell in zip(table.rows, plain, strict=True):
             row.cells[0] = cell
-    keys = _keys(_column(table, 0))
+    keys = _keys(column_of(table.rows, 0))
     if cells[-1] == "0" and len(keys) > 1 and keys[-2].high in (9, 99):
         keys[-1] = Key(((keys[-2].high + 1, keys[-2].high + 1),))
     if dice is None and not (_STEP.fullmatch(heading) or name_from(heading) in _NEVER_ROLLED or _is_sparse(keys)):
@@ -198,7 +194,7 @@ def _tidy_keys(table: Table, index: int, report: Report) -> list[str]:
             )
             report.warn("import-date", row.place, message, DATE_HINT)
         row.cells[index] = tidy_key(row.cells[index])
-    return _column(table, index)
+    return column_of(table.rows, index)
 
 
 def _keys(cells: Sequence[str]) -> list[Key]:
@@ -218,7 +214,7 @@ def _is_sparse(keys: Sequence[Key]) -> bool:
 
 def _settle_steps(table: Table, report: Report) -> None:
     """Keys that leave room between them become the thresholds of a step table."""
-    heading, keys = table.heading.cells[0], _keys(_column(table, 0))
+    heading, keys = table.heading.cells[0], _keys(column_of(table.rows, 0))
     if _STEP.fullmatch(heading) or len(keys) != len(table.rows) or len(keys) < 2:
         return
     units = {UNITS[key.unit] for key in keys if key.unit}
@@ -245,7 +241,7 @@ def _settle_steps(table: Table, report: Report) -> None:
 
 def _settle_words(table: Table, keyed: Keyed, report: Report) -> None:
     """Takes as many columns for keys as it needs to tell the rows apart."""
-    if dice_in(table.heading.cells[0]) and any(map(key_of, _column(table, 0))):
+    if dice_in(table.heading.cells[0]) and any(map(key_of, column_of(table.rows, 0))):
         _settle_dice(table, report)
         return
     for count in range(1, min(_MOST_GUESSED_KEYS + 1, len(table.heading.cells))):
@@ -262,7 +258,9 @@ def _settle_words(table: Table, keyed: Keyed, report: Report) -> None:
 
 
 def _settle_column(table: Table, index: int, keyed: Keyed, as_written: bool = False) -> None:
-    heading, cells = _settled(table.heading.cells[index], _column(table, index), keyed, as_written, may_roll=not index)
+    heading, cells = _settled(
+        table.heading.cells[index], column_of(table.rows, index), keyed, as_written, may_roll=not index
+    )
     for row, cell in zip((table.heading, *table.rows), (heading, *cells), strict=True):
         row.cells[index] = cell
 
@@ -275,7 +273,7 @@ def _settle_grid(table: Table, keyed: Keyed, report: Report) -> None:
     if not as_written:
         report.guess(table.heading.place, "The headings are numbers, so this is read as a grid with two keys.")
     down = str(dice_in(down) or down or "row")
-    down, keys = _settled(down, _column(table, 0), keyed, bool(as_written), may_roll=True)
+    down, keys = _settled(down, column_of(table.rows, 0), keyed, bool(as_written), may_roll=True)
     across, headings = _settled(across or "column", table.heading.cells[1:], keyed, bool(as_written), may_roll=False)
     table.heading.cells[:] = [f"{down} \\ {across}{marks}", *headings]
     table.rows[:] = [Row([key, *row.cells[1:]], row.place) for key, row in zip(keys, table.rows, strict=True)]

@@ -34,7 +34,7 @@ def one_line(text: str) -> str:
 
 def from_html(text: str) -> str:
     if "<" in text:
-        text = _BREAK.sub("\n", _SPAN.sub("", text))
+        text = _without_tags(text)
     return one_line(_ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text)
 
 
@@ -51,12 +51,16 @@ def from_markdown(text: str) -> str:
     parts = []
     for token in _parser().parseInline(text)[0].children or ():
         if token.type == "html_inline":
-            parts.append(_BREAK.sub("\n", _SPAN.sub("", token.content)))
+            parts.append(_without_tags(token.content))
         elif token.type == "code_inline":
             parts.append(_ROLLER.sub("", token.content))
         else:
             parts.append(token.content)
     return one_line("".join(parts))
+
+
+def _without_tags(text: str) -> str:
+    return _BREAK.sub("\n", _SPAN.sub("", text))
 
 
 @cache

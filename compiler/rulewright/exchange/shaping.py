@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rulewright.exchange.found import KEY_MARK, MOST_CELLS, Block, Report, Row, Table, quoted
+from rulewright.exchange.found import KEY_MARK, MOST_CELLS, Block, Report, Row, Table, column_of, quoted
 from rulewright.exchange.keys import DATE, Key, are_consecutive, asks_for_roll, dice_in, key_of, value_of
 from rulewright.runtime.dice import Dice
 from rulewright.syntax.cells import is_dash, unmarked
@@ -46,12 +46,8 @@ def has_second_die(table: Table) -> bool:
     headings = table.heading.cells
     if len(headings) < 3 or not (dice_in(headings[0]) and dice_in(headings[1])):
         return False
-    firsts = _column([row for row in table.rows if row.filled], 0)
-    return is_numeric(_column(table.rows, 1)) and 4 * len(set(firsts)) <= 3 * len(firsts)
-
-
-def _column(rows: Sequence[Row], index: int) -> list[str]:
-    return [row.cells[index] for row in rows]
+    firsts = column_of([row for row in table.rows if row.filled], 0)
+    return is_numeric(column_of(table.rows, 1)) and 4 * len(set(firsts)) <= 3 * len(firsts)
 
 
 def _keys(rows: Sequence[Row], index: int = 0) -> list[Key]:
@@ -79,7 +75,7 @@ def _keys_first(rows: list[Row], report: Report) -> list[Row]:
             break
         rolled = [index for index, cell in enumerate(row.cells) if dice_in(cell)]
         if len(rolled) == 1 and rolled[0] and len(row.filled) > 1:
-            keys = [cell for cell in _column(rows[position + 1 :], rolled[0]) if cell]
+            keys = [cell for cell in column_of(rows[position + 1 :], rolled[0]) if cell]
             if is_numeric(keys) and 4 * len(set(keys)) > 3 * len(keys):
                 report.guess(row.place, f"The column {quoted(row.cells[rolled[0]])} is moved to the front, as the key.")
                 order = [*rolled, *(index for index in range(len(row.cells)) if index != rolled[0])]
@@ -100,7 +96,7 @@ def _upright(rows: list[Row], report: Report) -> list[Row]:
     if not (dice_in(corner) or (len(under) == 1 and not key_of(corner)) or (key_of(corner) and are_consecutive(keys))):
         return rows
     report.guess(top.place, "The keys run along the top, so the table is turned to run down.")
-    return [Row(_column(filled, index), top.place) for index in range(len(top.cells))]
+    return [Row(column_of(filled, index), top.place) for index in range(len(top.cells))]
 
 
 def _keys_split_off(rows: list[Row], report: Report) -> list[Row]:
@@ -125,7 +121,7 @@ def _keys_split_off(rows: list[Row], report: Report) -> list[Row]:
 
 def _join_low_and_high(table: Table, report: Report) -> None:
     names = tuple(_folded_cells(table.heading)[:2])
-    if len(table.heading.cells) > 2 and names in _LOW_AND_HIGH and is_numeric(_column(table.rows, 0)):
+    if len(table.heading.cells) > 2 and names in _LOW_AND_HIGH and is_numeric(column_of(table.rows, 0)):
         table.heading.cells[:2] = [""]
         for row in table.rows:
             low, high = row.cells[:2]
@@ -194,7 +190,7 @@ def _is_list_heading(rows: list[Row]) -> bool:
 
 def _unstacked(table: Table, report: Report) -> Iterator[Table]:
     """Splits rows where the keys start again, under a new heading or none."""
-    numeric = is_numeric(_column([row for row in table.rows if len(row.filled) > 1], 0))
+    numeric = is_numeric(column_of([row for row in table.rows if len(row.filled) > 1], 0))
     rows = [row for row in table.rows if row.filled]
     keys = [key_of(row.cells[0]) if numeric else None for row in rows]
     part, seen, index = replace(table, rows=[]), list[Key](), 0
@@ -256,7 +252,7 @@ def _unfolded(table: Table, report: Report) -> list[Table]:
         return [table]
     tables: list[Table] = []
     for start, end in pairwise([*starts, len(table.heading.cells)]):
-        indexes = [n for n in range(start, end) if n == start or any(_column(table.rows, n))]
+        indexes = [n for n in range(start, end) if n == start or any(column_of(table.rows, n))]
         rows = [row for row in (_picked(row, indexes) for row in table.rows) if row.filled]
         heading = _picked(table.heading, indexes)
         if tables and _goes_on(tables[-1], heading, rows):
@@ -281,14 +277,14 @@ def _unfolded(table: Table, report: Report) -> list[Table]:
 
 def _key_columns(table: Table) -> list[int]:
     names, rows = _folded_cells(table.heading), table.rows
-    if not is_numeric(_column(rows, 0)):
+    if not is_numeric(column_of(rows, 0)):
         size = next(
             (n for n in range(2, len(names)) if names[0] and names == names[:n] * (len(names) // n)), len(names)
         )
         return list(range(0, len(names), size))
     starts = [0]
     for index in range(2, len(names) - 1):
-        if index - starts[-1] < 2 or not is_numeric(_column(rows, index)):
+        if index - starts[-1] < 2 or not is_numeric(column_of(rows, index)):
             continue
         before, keys = _keys(rows, starts[-1]), _keys(rows, index)
         if not before or not keys or 4 * len(set(keys)) <= 3 * len(keys):
@@ -296,14 +292,13 @@ def _key_columns(table: Table) -> list[int]:
         rises = sum(a.high < b.low for a, b in pairwise(keys)) >= len(keys) - 2
         joins = keys[0].low in (before[-1].high + 1, before[0].high + 1, before[0].low)
         is_even = len(names) % (index - starts[-1]) == 0
-        if (
-            (names[index] and names[index] == names[0])
-            or (rises and dice_in(names[index]) and (joins or keys[0].low <= 3))
-            or not names[index]
-            and rises
-            and is_even
-            and (joins or keys[0].low == before[-1].high + 5)
-        ):
+        if names[index]:
+            is_rolled = rises and dice_in(names[index]) and (joins or keys[0].low <= 3)
+            holds_keys = names[index] == names[0] or bool(is_rolled)
+        else:
+            is_next_d66 = keys[0].low == before[-1].high + 5
+            holds_keys = rises and is_even and (joins or is_next_d66)
+        if holds_keys:
             starts.append(index)
     return starts
 
@@ -316,17 +311,17 @@ def _goes_on(table: Table, heading: Row, rows: list[Row]) -> bool:
     before, keys = _keys(table.rows), _keys(rows)
     if before and keys:
         return keys[0].low != before[0].low and 2 * len({k.low for k in keys} & {k.low for k in before}) < len(keys) + 1
-    return not before and not keys and set(_column(rows, 0)).isdisjoint(_column(table.rows, 0))
+    return not before and not keys and set(column_of(rows, 0)).isdisjoint(column_of(table.rows, 0))
 
 
 def _tidied(table: Table, report: Report) -> Table:
     """Joins the rows that have no key to those above, and sets aside footnotes and subheadings."""
     rows = [row for row in table.rows if row.filled]
-    used = [n for n, name in enumerate(table.heading.cells) if not n or name or any(_column(rows, n))]
+    used = [n for n, name in enumerate(table.heading.cells) if not n or name or any(column_of(rows, n))]
     table = replace(table, rows=[], heading=_picked(table.heading, used))
     numeric = len(used) > 1 and is_numeric([row.cells[0] for row in rows if len(row.filled) > 1])
     more: dict[tuple[int, int], list[str]] = {}
-    has_keys, in_groups = any(_column(rows, 0)), has_second_die(replace(table, rows=rows))
+    has_keys, in_groups = any(column_of(rows, 0)), has_second_die(replace(table, rows=rows))
     for index in used[1:] if any(table.heading.cells[1:]) else ():
         if not table.heading.cells[used.index(index)]:
             row = next(row for row in rows if row.cells[index])

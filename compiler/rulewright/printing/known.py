@@ -13,7 +13,8 @@ from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import show
 from rulewright.wording import Wording
 
-_OPEN = (model.Local, model.FactValue, model.SoFar, model.Item, model.Roll, model.Forbid)
+_VARIABLES = (model.Local, model.FactValue, model.SoFar, model.Item)
+_OPEN = (*_VARIABLES, model.Roll, model.Forbid)
 _PRINTABLE = ("whole", "number", "quantity", "dice", "choice", "text")
 
 
@@ -36,7 +37,7 @@ def known_values(rules: model.RuleSet, nodes: Iterable[model.Node | None]) -> di
 
 def _fixed(plain: Wording, node: model.Node) -> Iterator[model.Expression]:
     if isinstance(node, model.Expression):
-        if isinstance(node, (*_OPEN[:4], model.Constant)) or plain.literal(node):
+        if isinstance(node, (*_VARIABLES, model.Constant)) or plain.literal(node):
             return
         is_value = node.type.kind in _PRINTABLE and not isinstance(node, model.Text | model.Convert)
         if is_value and not any(isinstance(part, _OPEN) for part in model.walk(node)):

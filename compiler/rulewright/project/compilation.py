@@ -146,18 +146,20 @@ def _with_blame(diagnostics: list[Diagnostic], book: Book, merged: ast.RuleSet) 
 
 def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, Unfit]:
     errors = [found for found in check(merged).diagnostics if found.severity == "error"]
-    kept, unfit = [], []
-    for declaration in merged.declarations:
-        inside: list[Diagnostic] = []
-        if isinstance(declaration, ast.Example):
-            source, start, _ = declaration.span
-            end = max(node.span.end for node in ast.walk(declaration))
-            for found in errors:
-                places = (found.span, *(label.span for label in found.labels))
-                inside += [found] * any(place.source is source and start <= place.start <= end for place in places)
-            unfit += [(declaration, found) for found in inside[:1]]
-        kept += [] if inside else [declaration]
-    return replace(merged, declarations=tuple(kept)), unfit
+    examples = (declaration for declaration in merged.declarations if isinstance(declaration, ast.Example))
+    unfit = [(example, error) for example in examples if (error := _first_inside(example, errors))]
+    dropped = {id(example) for example, _ in unfit}
+    return replace(merged, declarations=tuple(each for each in merged.declarations if id(each) not in dropped)), unfit
+
+
+def _first_inside(example: ast.Example, errors: list[Diagnostic]) -> Diagnostic | None:
+    source, start, _ = example.span
+    end = max(node.span.end for node in ast.walk(example))
+    for error in errors:
+        places = (error.span, *(label.span for label in error.labels))
+        if any(place.source is source and start <= place.start <= end for place in places):
+            return error
+    return None
 
 
 def _like(name: str) -> str:

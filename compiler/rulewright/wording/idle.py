@@ -53,9 +53,8 @@ def _vanishes_with(rules: model.RuleSet, expression: model.Expression, factor: m
             node.operator == "*" and _vanishes_with(rules, node.right, factor)
         )
     if isinstance(node, model.Builtin) and node.name == "min" and factor.type.low == 0:
-        return all(bare(part) == factor or _is_positive(rules, part) for part in node.arguments) and factor in map(
-            bare, node.arguments
-        )
+        parts = list(map(bare, node.arguments))
+        return factor in parts and all(part == factor or _is_positive(rules, part) for part in parts)
     return node == factor
 
 
