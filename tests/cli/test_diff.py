@@ -69,7 +69,7 @@ def test_wildcard_rows_are_listed_only_where_they_still_catch_a_new_member(diff)
     rows = "| location | type | multiplier |\n  | vitals | impaling, cutting | x3 |"
     found = diff(f"change Location:\n  add vitals\nchange wounding:\n  {rows}")
     assert [(each["member"], each["table"], each["row"]) for each in found["wildcards"]] == [
-        ("vitals", "wounding", "any, crushing")
+        ("vitals", "wounding", "location: any; type: crushing")
     ]
 
 

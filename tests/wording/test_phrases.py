@@ -70,7 +70,7 @@ PHRASES = {
     "smoke and running or bad_footing": "smoke and running, or footing is bad",
     "smoke and (running or bad_footing)": "smoke and (running or footing is bad)",
     "if smoke then 1 else 2": "1 if smoke, otherwise 2",
-    "count(roll each 4d6 >= 5)": "the dice showing 5 or more in a roll of 4d6",
+    "count(roll each 4d6 >= 5)": "the number of dice showing 5 or more in a roll of 4d6",
 }
 
 LINES = {

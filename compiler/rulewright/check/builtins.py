@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from rulewright import model
 from rulewright.check import expressions, operators
-from rulewright.check.context import Context, Scope, is_unknown
+from rulewright.check.context import Context, Scope, is_unknown, quoted
 from rulewright.check.types import convert, present, shared_type
-from rulewright.diagnostics import Problem
+from rulewright.diagnostics import Edit, Problem
 from rulewright.model import Expression, Type
+from rulewright.runtime.dice import Dice
 from rulewright.syntax import ast
 
 Typed = tuple[Type, list[Expression]]
@@ -49,6 +50,8 @@ def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None)
         values.insert(1, expressions.expression(scope, place))
     if is_unknown(values[0]) and name.key not in ("min", "max", "default"):
         return values[0]
+    if name.key in ("highest", "lowest", "nth", "count") or (name.key in ("min", "max") and len(values) == 1):
+        _refuse_total(values[0])
     type, arguments = function.check(scope.context, values)
     return model.Builtin(node.span, type, name.key, tuple(arguments))
 
@@ -58,11 +61,23 @@ def _count_passing(scope: Scope, node: ast.Call, test: ast.Binary) -> Expression
     if bound.type.item and not values.type.item and test.operator in operators.COMPARISONS:
         flipped = test.operator.translate(str.maketrans("<>", "><"))
         values, bound, test = bound, values, replace(test, operator=flipped)
+    _refuse_total(values)
     values = _list(scope.context, values)
     compared = operators.compare(scope, test, model.Item(values.span, values.type.items), bound)
     if not isinstance(compared.left, model.Item):
         values = model.Each(values.span, model.list_of(compared.left.type), values, compared.left)
     return model.Count(node.span, model.WHOLE, values, test.operator, compared.right)
+
+
+def _refuse_total(value: Expression) -> None:
+    """A lone value counts as a list, but one who picks among the total of several dice means their faces."""
+    if not isinstance(value, model.Roll) or value.each:
+        return
+    dice = value.dice.value if isinstance(value.dice, model.Constant) else None
+    if not isinstance(dice, Dice) or sum(group.number for group in dice.groups) > 1:
+        message = f"{quoted(value.span)} is one number, the total, but the face of each die is needed here."
+        faces = f"roll each {value.dice.span.text}"
+        raise Problem("type-mismatch", value.span, message, f"Write `{faces}`.", edit=Edit(value.span, faces))
 
 
 def _list(context: Context, value: Expression) -> Expression:

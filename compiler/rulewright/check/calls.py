@@ -32,6 +32,9 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
                 context.refer(callee.span, record.declaration.name.span)
                 return _construct(scope, node, Type("record", record.key), None)
         if not copies:
+            if symbol and not is_fact and _names_own_fields(scope, symbol, node):
+                made = use_item(scope, symbol, callee, callee.span, ())
+                return _construct(scope, node, made.type.required, present(context, made))
             if symbol and not is_fact and (callee.key not in BUILTINS or context.find(context.values, callee)):
                 return use_item(scope, symbol, callee, node.span, node.arguments)
             if callee.key in BUILTINS:
@@ -48,6 +51,17 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
         message = f"{quoted(callee.span)} is {in_words(context, base.type)}, so it takes nothing in parentheses."
         raise Problem("wrong-arguments", node.span, message, "To multiply, put `*` before the parentheses.")
     return _construct(scope, node, base.type.required, present(context, base))
+
+
+def _names_own_fields(scope: Scope, symbol: Symbol, node: ast.Call) -> bool:
+    """Whether this is as `goblin(hp: 9)`: a copy of the record that a rule gives, since no fact has that name."""
+    context = scope.context
+    item = context.items.get(symbol.key)
+    record = context.records.get(item.type.name) if item and item.type.kind == "record" else None
+    if not (isinstance(item, model.Formula) and record) or item.parameters:
+        return False
+    fields = {field.name for field in record.fields}
+    return any(a.name and a.name.key in fields and not context.find_fact(a.name) for a in node.arguments)
 
 
 def original(scope: Scope, word: ast.Word, node: ast.Call | None) -> Expression:

@@ -53,7 +53,9 @@ def binary(scope: Scope, node: ast.Binary, expected: Type | None) -> Expression:
             message = f"`or {word.key}` makes a range, which cannot stand here."
             hint = "A range is a type, as in `fact armor: 0 or more`, or follows `in`. To compare, use `>=` or `<=`."
             raise Problem("misplaced-word", word.span, message, hint)
-        left, right = expressions.test(scope, node.left), expressions.test(scope, node.right)
+        left = expressions.test(scope, node.left)
+        _refuse_bare_option(scope, node, left)
+        right = expressions.test(scope, node.right)
         return model.Binary(node.span, model.YES_NO, operator, left, right)
     if operator in COMPARISONS or operator in ("in", "not in"):
         return compare(scope, node, *operands(scope, node))
@@ -77,6 +79,23 @@ def binary(scope: Scope, node: ast.Binary, expected: Type | None) -> Expression:
             raise Problem("out-of-range", power.span, "A power must be 0 or more.", hint)
         return model.Binary(node.span, left.type.unbounded, operator, base, power)
     return _product(context, node, left, right)
+
+
+def _refuse_bare_option(scope: Scope, node: ast.Binary, left: Expression) -> None:
+    """Recognises `x is 1 or 2` and `size is small or large`."""
+    if not (node.operator == "or" and isinstance(left, model.Binary) and left.operator == "="):
+        return
+    word, choice = node.right, scope.context.choices.get(left.right.type.name)
+    is_member = (
+        isinstance(word, ast.Name)
+        and choice is not None
+        and any(member.name == word.key for member in choice.members)
+        and not (scope.variable(word) or word.key in scope.context.values)
+    )
+    if is_member or (word.span.text.lstrip("-").isdecimal() and left.right.type.is_numeric):
+        message = f"`or` joins two tests, and {quoted(word.span)} by itself is not one."
+        hint = f"Write `{left.left.span.text} in ({left.right.span.text}, {word.span.text})`."
+        raise Problem("type-mismatch", word.span, message, hint)
 
 
 def operands(scope: Scope, node: ast.Binary) -> tuple[Expression, Expression]:

@@ -60,7 +60,10 @@ def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", 
         else:
             slot = plain_slot(scope, node)
             if role == "result" and slot.default is None:
-                hint = f"Give it a starting value, as in `result {node.name.text} = 0`."
+                start = "0" if slot.type.is_numeric else "no" if slot.type.kind == "yes/no" else "nothing"
+                start = "()" if slot.type.item else start
+                typed = f": {node.type.span.text}" if node.type and slot.type.kind != "whole" else ""
+                hint = f"Give it a starting value, as in `result {node.name.text}{typed} = {start}`."
                 if near := nearest(node.name.text, context.facts):
                     hint += f" Or did you mean the fact `{near[0]}`?"
                 context.report("missing-default", node.span, f"`{node.name.text}` needs a value to start from.", hint)

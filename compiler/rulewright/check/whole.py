@@ -85,8 +85,9 @@ def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Menti
             if earlier:
                 item = rules.items[call.item].name
                 message = f"Each mention of `{item}` rolls afresh, so this and {quoted(earlier.span)} are two rolls."
-                rolled = "roll " * any(a.span == call.span and isinstance(a.value, model.Roll) for a in call.arguments)
-                once = rolled + call.span.text.removeprefix("roll ").partition(".")[0]
+                once = call.span.text.partition(".")[0]
+                is_rolled = any(a.name == "total" and isinstance(a.value, model.Roll) for a in call.arguments)
+                once = f"roll {once}" if is_rolled and "roll " not in once else once
                 hint = f"Resolve it once, as in `once = {once}`, and read both from that."
                 context.warn("resolved-twice", reading.span, message, hint, Label(earlier.span, "the first"))
                 return []

@@ -77,6 +77,17 @@ def items_of(rules: model.RuleSet, kind: type[_D]) -> dict[str, _D]:
     return {found.name: found for found in rules.contents if isinstance(found, kind)}
 
 
+def rules_to_play(source: str, variants: Sequence[str] | None = None) -> model.RuleSet:
+    """As `checked_rules`, except that warnings take one line, so that they do not bury an answer."""
+    compilation = compile_rules(source, variants or ())
+    if compilation.rules is None:
+        report(compilation.diagnostics)
+        raise typer.Exit(1)
+    if warnings := len(compilation.diagnostics):
+        typer.echo(f"warning: These rules have {counted(warnings, 'warning')}. See `rulewright check`.", err=True)
+    return compilation.rules
+
+
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         kind, colon, rest = str(diagnostic).partition(":")

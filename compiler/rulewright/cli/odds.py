@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from rulewright import model
-from rulewright.cli.common import ForceOption, JsonOption, SourceArgument, WithOption, checked_rules, fail, print_json
+from rulewright.cli.common import ForceOption, JsonOption, SourceArgument, WithOption, fail, print_json, rules_to_play
 from rulewright.cli.situations import (
     FactsOption,
     SettingsArgument,
@@ -73,7 +73,7 @@ def odds(
 ) -> None:
     """Show exact odds. A value such as skill=8..16 sweeps."""
     options = OddsOptions(words, facts, plot, budget, simulate, seed)
-    show_odds([checked_rules(source, variants)], name, options, as_json, force)
+    show_odds([rules_to_play(source, variants)], name, options, as_json, force)
 
 
 def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, as_json: bool, force: bool) -> None:

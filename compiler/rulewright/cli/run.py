@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from rulewright.cli.common import JsonOption, SourceArgument, WithOption, checked_rules, counted, print_json, report
+from rulewright.cli.common import (
+    JsonOption,
+    SourceArgument,
+    WithOption,
+    checked_rules,
+    counted,
+    print_json,
+    report,
+    rules_to_play,
+)
 from rulewright.cli.situations import FactsOption, SettingsArgument, repairs, settings_from, warn, warn_of_unread
 from rulewright.runtime.values import as_json, show
 
@@ -28,7 +37,7 @@ def run(
     """Resolve a rule, table, modifier or condition, and show how."""
     if seed is not None and rolls is not None:
         raise typer.BadParameter("--seed and --rolls each say where the dice come from. Give one of them.")
-    rules = checked_rules(source, variants)
+    rules = rules_to_play(source, variants)
 
     from rulewright.playing import Game, find_target, play, read_rolls
 

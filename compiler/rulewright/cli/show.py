@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rulewright.cli.common import SourceArgument, WithOption, checked_rules
+from rulewright.cli.common import SourceArgument, WithOption, rules_to_play
 from rulewright.cli.situations import repairs, screen_width
 
 
@@ -18,7 +18,7 @@ def show(
     variants: WithOption = None,
 ) -> None:
     """List what a rule set holds, or print one item with the facts that it needs."""
-    rules = checked_rules(source, variants)
+    rules = rules_to_play(source, variants)
 
     from rulewright.printing.catalogue import contents_text, item_text
 

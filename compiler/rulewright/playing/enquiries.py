@@ -20,7 +20,7 @@ from rulewright.playing.settings import InputError, Setting
 from rulewright.playing.sweeps import MOST_POINTS, sweep_of
 from rulewright.playing.targets import Target, find_target, slots_of
 from rulewright.runtime.budget import DEFAULT_BUDGET, Budget, OddsLimitError
-from rulewright.runtime.errors import RuleError
+from rulewright.runtime.errors import Forbidden, RuleError
 from rulewright.runtime.odds.answers import Odds
 from rulewright.runtime.values import as_json
 
@@ -30,6 +30,7 @@ _Z = 1.96  # 95% of a normal distribution lies within this many standard deviati
 class Answer(NamedTuple):
     odds: Odds
     samples: int = 0  # How many resolutions an estimate comes from. An exact answer has none.
+    refusal: Forbidden | None = None  # At a point of a sweep that the rules do not allow, which has no outcomes.
 
     @property
     def margin(self) -> float:
@@ -46,13 +47,18 @@ class Answer(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         outcomes = [{"value": as_json(value), "probability": str(chance)} for value, chance in self.odds.items()]
         estimate = {"estimate": {"samples": self.samples, "margin": round(self.margin, 6)}} if self.samples else {}
-        return {"outcomes": outcomes, "unresolved": str(self.odds.unresolved), **estimate}
+        refusal = {"forbidden": list(self.refusal.reasons)} if self.refusal else {}
+        return {"outcomes": outcomes, "unresolved": str(self.odds.unresolved), **estimate, **refusal}
 
 
 class Point(NamedTuple):
     labels: tuple[str, ...]  # The value of each swept key.
     facts: dict[str, Any]  # All that was given, checked.
     answers: tuple[Answer, ...]  # One for each side.
+
+    @property
+    def is_allowed(self) -> bool:
+        return not any(answer.refusal for answer in self.answers)
 
     def as_json(self) -> dict[str, Any]:
         facts = {"facts": {name: as_json(value) for name, value in self.facts.items()}}
@@ -61,7 +67,7 @@ class Point(NamedTuple):
         base, variant = self.answers
         changes = [
             {"value": as_json(value), "probability": str(variant.odds[value] - base.odds[value])}
-            for value in outcomes_of(self.answers)
+            for value in outcomes_of(self.answers if self.is_allowed else ())
         ]
         return facts | {"base": base.as_json(), "variant": variant.as_json(), "difference": changes}
 
@@ -75,6 +81,11 @@ class Report(NamedTuple):
     @property
     def answers(self) -> list[Answer]:
         return [answer for point in self.points for answer in point.answers]
+
+    @property
+    def allowed(self) -> Report:
+        """The same without the points that a side refuses."""
+        return self._replace(points=tuple(point for point in self.points if point.is_allowed))
 
 
 @dataclass
@@ -113,7 +124,10 @@ class Enquiry:
         return list(dict.fromkeys(names)) or [target.name]
 
     def report(self, name: str) -> Report:
-        """The odds at each point of the sweep, for each side that has `name`."""
+        """The odds at each point of the sweep, for each side that has `name`.
+
+        A point that the rules refuse does not end the sweep. Forbidden is raised only if no point is left.
+        """
         sides = self._targets(name)
         item = sides[-1][1].item.name
         sweeps = {
@@ -135,8 +149,10 @@ class Enquiry:
         points = []
         for labels, values in asked:
             at = ", ".join(f"{key}={label}" for key, label in zip(swept, labels, strict=True))
-            answers = tuple(self._answer(game, target, values[game], at) for game, target in sides)
+            answers = tuple(self._answer_or_refusal(game, target, values[game], at) for game, target in sides)
             points.append(Point(labels, {k: v for each in values.values() for k, v in each.items()}, answers))
+        if not any(point.is_allowed for point in points):
+            raise next(answer.refusal for answer in points[0].answers if answer.refusal)
         return Report(sides[-1][1], tuple(game.rules.title for game, _ in sides), swept, tuple(points))
 
     def _targets(self, name: str) -> list[tuple[Game, Target]]:
@@ -167,6 +183,12 @@ class Enquiry:
             with _saying(f"In {game.rules.title}"):
                 found[game] = game.values(game.rules.items[item], settings, lenient=True)
         return found | {last: values}
+
+    def _answer_or_refusal(self, game: Game, target: Target, values: dict[str, Any], at: str) -> Answer:
+        try:
+            return self._answer(game, target, values, at)
+        except Forbidden as refusal:
+            return Answer(Odds({}, 1), refusal=refusal)
 
     def _answer(self, game: Game, target: Target, values: dict[str, Any], at: str) -> Answer:
         where = ", ".join(filter(None, [game.rules.title * (len(self.games) > 1), at]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulewright import model
-from rulewright.wording import Phrase, Wording, joined, real_signs, title_of, words
+from rulewright.wording import Phrase, Wording, joined, real_signs, row_keys, title_of, type_in_words, words
 
 
 class Said(NamedTuple):
@@ -37,10 +37,7 @@ def entries(rules: model.RuleSet, declaration: model.Declaration) -> list[Entry]
 
 
 def keys_text(table: model.Table, row: model.Row) -> str:
-    if row.kind == "otherwise":
-        return "otherwise"
-    keys = zip(table.keys, row.keys, strict=False)
-    return real_signs(", ".join(f"{column.step} {key.text}".strip() for column, key in keys))
+    return real_signs(row_keys(table, row))
 
 
 def cell_said(wording: Wording, column: model.Slot, cell: model.Cell) -> Said:
@@ -92,8 +89,7 @@ def _entries(wording: Wording, declaration: model.Declaration) -> Iterator[Entry
 
 
 def _typed(wording: Wording, slot: model.Slot | model.Fact) -> Phrase:
-    kind = wording.rules.describe(slot.type)
-    kind = real_signs("a whole number" if kind == "whole" else kind)
+    kind = real_signs(type_in_words(wording.rules, slot.type))
     return words(kind, ", by default ", wording.phrase(slot.default)) if slot.default else words(kind)
 
 

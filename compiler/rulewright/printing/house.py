@@ -147,6 +147,7 @@ class Marker:
         while pending:
             nodes = list(model.walk(*pending))
             nodes += model.walk(*(getattr(inner, "note", None) for inner in nodes))
+            nodes += [model.Node(member.span) for member in node.members] if isinstance(node, model.Choice) else []
             if authors := {self.rules.variant_of(inner.span) for inner in nodes} - {""}:
                 return ", ".join(title for title in variants if title in authors)
             used = {part[:2] for inner in nodes if (part := part_used_by(inner))} - seen

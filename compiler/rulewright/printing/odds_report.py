@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_HALF_UP, localcontext
 from fractions import Fraction
 from itertools import accumulate, groupby
 from math import ceil
@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 from rulewright.playing.enquiries import Answer, Report, amount_of, outcomes_of
 from rulewright.playing.settings import InputError
+from rulewright.printing.charts import Series, as_decimal, bar_chart, line_chart, round_step
 from rulewright.printing.document import percent
-from rulewright.printing.terminal import columns, paragraph, plain
+from rulewright.printing.terminal import columns, paragraph
 from rulewright.runtime.trace import brief
 from rulewright.runtime.units import Quantity
 from rulewright.runtime.values import fields_of, show
+from rulewright.source import printable
 
 _SLIGHT = Fraction(1, 2000)  # Less than this prints as <0.1%.
 _MOST_UNFOLDED = 40
@@ -28,22 +30,23 @@ _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
 def odds_text(report: Report, width: int = 100, blocks: bool = True) -> str:
     """Without `blocks`, bars are drawn in ASCII."""
-    title = plain(_title(report))
+    refusals = [line for refusal in _refusals(report) for line in paragraph(refusal, width, "  ")]
+    report = report.allowed
+    title = printable(_title(report))
     outcomes = outcomes_of(report.answers)
-    if len(outcomes) == 1 and not any(answer.samples or answer.odds.unresolved for answer in report.answers):
+    if len(outcomes) == 1 and not (refusals or any(each.samples or each.odds.unresolved for each in report.answers)):
         return "\n".join(paragraph(f"{title}: always {_label(outcomes[0])}", width, hanging="  "))
     if report.swept:
         lines = _sweep(report, width)
     else:
         lines = _bars(report.answers[0], width, blocks) if len(report.sides) == 1 else _beside(report, width)
     remarks = [line for remark in _remarks(report) for line in paragraph(remark, width, "  ")]
-    return "\n".join([title, *lines, *remarks])
+    return "\n".join([title, *lines, *refusals, *remarks])
 
 
 def odds_chart(report: Report) -> str:
     """An SVG: bars for one question, and for a sweep, lines of the mean or of each outcome's chance."""
-    from rulewright.printing.charts import Series, bar_chart, line_chart
-
+    report = report.allowed
     title, is_pair = _title(report), len(report.sides) > 1
     if samples := max(answer.samples for answer in report.answers):
         title = f"{title.removesuffix(')')} from {samples:,} samples)"
@@ -123,7 +126,7 @@ def _sweep(report: Report, width: int) -> list[str]:
         lines = []
         for heading, cells in tables:
             rows = [[*point.labels, *row] for point, row in zip(report.points, cells, strict=True)]
-            lines += ["", f"  {plain(heading)}"]
+            lines += ["", f"  {printable(heading)}"]
             lines += columns([[*report.swept, *report.sides, "difference"], *rows], left + ">>>", width)
         return lines[1:]
     legend = []
@@ -140,16 +143,29 @@ def _sweep(report: Report, width: int) -> list[str]:
     return (turned if max(map(len, lines)) > max(width, *map(len, turned)) else lines) + legend
 
 
+def _refusals(report: Report) -> Iterator[str]:
+    """The points of a sweep that are left out of its table, gathered by who refuses them and why."""
+    places: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for point in report.points:
+        at = ", ".join(f"{key}={label}" for key, label in zip(report.swept, point.labels, strict=True))
+        reasons = [answer.refusal.reasons if answer.refusal else () for answer in point.answers]
+        for side, why in zip(report.sides, reasons, strict=True) if len(set(reasons)) > 1 else [("", reasons[0])]:
+            if why:
+                places.setdefault((side, why), []).append(at)
+    for (side, why), points in places.items():
+        yield f"not allowed{f' in {side}' * bool(side)} with {'; '.join(points)}: {'; '.join(why)}"
+
+
 def _remarks(report: Report) -> Iterator[str]:
     answers = report.answers
     if left := max(answer.odds.unresolved for answer in answers):
         most = "up to " * (len({answer.odds.unresolved for answer in answers}) > 1)
-        figure = percent(left) if left >= _SLIGHT else f"{_decimal(100 * left):.2g}%"
+        figure = percent(left) if left >= _SLIGHT else f"{as_decimal(100 * left):.2g}%"
         yield f"unresolved {most}{figure}: the chance that was cut off, or of never ending"
     if estimates := [answer for answer in answers if answer.samples]:
+        is_pair = len(report.sides) > 1
         which = [
             ", ".join([*(f"{k}={v}" for k, v in zip(report.swept, point.labels, strict=True)), *[side] * is_pair])
-            for is_pair in [len(report.sides) > 1]
             for point in report.points
             for side, answer in zip(report.sides, point.answers, strict=True)
             if answer.samples
@@ -166,9 +182,10 @@ def _title(report: Report) -> str:
 
 
 def _bands(answers: Sequence[Answer], most: int) -> list[_Band]:
-    """A band for each outcome. Of many numbers, the slight tails are folded, and then neighbours are joined."""
+    """A band for each outcome. Of many or endless numbers, slight tails are folded, and then neighbours are joined."""
     values = outcomes_of(answers)
-    if len(values) <= _MOST_UNFOLDED or not _is_ordered(answers):
+    is_endless = any(answer.odds.unresolved for answer in answers)
+    if (len(values) <= _MOST_UNFOLDED and not is_endless) or not _is_ordered(answers):
         return [_Band(_label(value), [value]) for value in values]
     head = [_Band(show(None), [values.pop(0)])] if values[0] is None else []
     peaks = [max(answer.odds[value] for answer in answers) for value in values]
@@ -177,7 +194,7 @@ def _bands(answers: Sequence[Answer], most: int) -> list[_Band]:
     middle = values[low : len(values) - high]
     runs = [[value] for value in middle]
     if len(middle) > most:
-        size = _round_step((amount_of(middle[-1]) - amount_of(middle[0])) / (most // 2))
+        size = round_step((amount_of(middle[-1]) - amount_of(middle[0])) / (most // 2))
         runs = [list(run) for _, run in groupby(middle, lambda value: amount_of(value) // size)]
     bands = [_Band(" to ".join(dict.fromkeys([show(run[0]), show(run[-1])])), run) for run in runs]
     below = [_Band(f"{show(values[low - 1])} or less", values[:low])] if low else []
@@ -215,19 +232,13 @@ def _thresholds(answers: Sequence[Answer]) -> list[_Band]:
     values = [value for value in outcomes_of(answers) if value is not None]
     likely = [value for value in values if max(answer.odds[value] for answer in answers) >= _SLIGHT] or values
     low, high = amount_of(likely[0]), amount_of(likely[-1])
-    size = _round_step((high - low) / (_MOST_COLUMNS - 2) or Fraction(1))
+    size = round_step((high - low) / (_MOST_COLUMNS - 2) or Fraction(1))
     marks = {amount_of(values[1]), *(size * n for n in range(low // size + 1, high // size + 1))}
     bands = {}
     for mark in sorted(marks if low == amount_of(values[0]) else marks - {amount_of(values[1])} or marks):
         reaching = [value for value in values if amount_of(value) >= mark]
         bands[len(reaching)] = _Band(f"{show(reaching[0])}+", reaching)
     return list(bands.values())
-
-
-def _round_step(least: Fraction) -> Fraction:
-    """The first of 1, 2 or 5 times a power of ten that is `least` or more."""
-    power = Fraction(10) ** _decimal(least).adjusted()
-    return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
 
 
 def _at_least(bands: Sequence[_Band], answer: Answer) -> list[str]:
@@ -268,11 +279,7 @@ def _compared(old: Fraction, new: Fraction) -> list[str]:
 
 def _figure(number: Fraction) -> str:
     with localcontext(rounding=ROUND_HALF_UP):
-        return f"{_decimal(number):{'.2f' if not number or Fraction(1, 100) <= abs(number) < 10**15 else '.2g'}}"
-
-
-def _decimal(number: Fraction) -> Decimal:
-    return Decimal(number.numerator) / number.denominator
+        return f"{as_decimal(number):{'.2f' if not number or Fraction(1, 100) <= abs(number) < 10**15 else '.2g'}}"
 
 
 def _label(value: object) -> str:

@@ -106,7 +106,9 @@ class _Run:
 
     def _unmet(self, expectation: model.Expectation, values: Any, chance: Fraction | None = None) -> Diagnostic:
         found = " and ".join(
-            f"`{text}` is {_shown(value)}" for (text, _), value in zip(expectation.shown, values, strict=False)
+            f"`{text}` is {_shown(value)}"
+            for (text, _), value in zip(expectation.shown, values, strict=False)
+            if text != show(value)
         )
         often = f" on {float(chance):.3%} of throws" if chance else ""
         why = f"{': for one, ' if often else ': '}{found}" if found else ""

@@ -242,6 +242,9 @@ class Emitter:
         item = model.Item(node.span, node.values.type.items)
         if any(isinstance(part, model.Roll | lowered.Invoke) for part in model.walk(node.bound)):
             # The bound is worked out once, after the list.
+            is_plain = all(type.is_numeric and not type.optional for type in (item.type, node.bound.type))
+            if is_plain and not node.operator.endswith("in"):
+                return self._use("count_passing", self.code(node.values), quote(node.operator), self.code(node.bound))
             ends = (node.bound.low, node.bound.high) if isinstance(node.bound, model.Range) else (node.bound,)
             values = [part for part in (node.values, *ends) if part]
             held = [
@@ -362,7 +365,7 @@ class Emitter:
             return f"{left} {node.operator} {self.code(among, _SUM)}", _COMPARE
         low, high = (self.code(end, _SUM) if end else "" for end in (among.low, among.high))
         if any(isinstance(part, model.Roll | lowered.Invoke) for part in model.walk(among)) and low and high:
-            test = f"(lambda value, low, high: low <= value <= high)({left}, {low}, {high})"  # All three, in order.
+            test = self._use("is_between", left, low, high)  # All three are worked out, in order.
         else:
             test = f"{low} <= {left} <= {high}" if low and high else f"{left} >= {low}" if low else f"{left} <= {high}"
         return (test, _COMPARE) if node.operator == "in" else (f"not {test}", _NOT)

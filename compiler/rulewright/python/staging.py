@@ -137,7 +137,8 @@ class _Stager:
                     self._set_parts(list(self.outputs.values()), node.value)
                 else:
                     self._set(self._result, node.value)
-                self.lines += [f"{self.module.use('Stop')}(),"] * (node is not self.body[-1])
+                if node is not self.body[-1]:
+                    self.lines.append(f"{self.module.use('Stop')}(),")
             case lowered.Refuse():
                 reasons = self._flat(node.reasons)
                 work = self._lambda(

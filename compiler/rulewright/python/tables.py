@@ -13,6 +13,7 @@ from rulewright.python.lowering import searched_rows
 from rulewright.python.module import Module
 from rulewright.python.text import called, indented, quote
 from rulewright.runtime.values import bounds_text
+from rulewright.wording import row_keys
 
 _MOST_INDEXED_KEYS = 200
 
@@ -43,7 +44,7 @@ def find_row(module: Module, key: str, values: Sequence[str]) -> str:
 def table_data(module: Module, table: model.Table) -> list[str]:
     rules, rows, run = module.rules, searched_rows(table), _run_of(table)
     lines = [
-        f"({', '.join([quote(_label(table, row)), *_keys(module, table, row), _stored(module, table, row)])}),"
+        f"({', '.join([quote(row_keys(table, row)), *_keys(module, table, row), _stored(module, table, row)])}),"
         for row in rows
     ]
     variants = {
@@ -72,11 +73,6 @@ def column_data(module: Module, choice: model.Choice, column: model.Slot) -> lis
     ]
     heading = f"{module.data(part)}: dict[{module.annotation(type)}, {module.annotation(column.type)}] = {{"
     return [heading, *indented(cells), "}"]
-
-
-def _label(table: model.Table, row: model.Row) -> str:
-    steps = [f"{column.step} " * (bool(column.step) and row.kind == "keyed") for column in table.keys]
-    return ", ".join(step + key.text for step, key in zip(steps, row.keys, strict=True) if key.text)
 
 
 def _stored(module: Module, table: model.Table, row: model.Row) -> str:

@@ -40,10 +40,15 @@ class MissingFact(FactError):
 
 
 class MissingRoll(RuleError):
-    """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far."""
+    """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far.
 
-    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = ()) -> None:
-        super().__init__(f"Another roll is needed: {dice} for {purpose}.")
+    Under `explain`, `during` names the steps and rules that led to the one that rolls, outermost first.
+    """
+
+    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = (), during: Iterable[str] = ()) -> None:
+        self.during = tuple(during)
+        self.wanted = f"{dice} for {purpose}" + (f" ({': '.join(self.during[-2:])})" if self.during else "")
+        super().__init__(f"Another roll is needed: {self.wanted}.")
         self.dice = dice
         self.purpose = purpose
         self.rolls = list(rolls)

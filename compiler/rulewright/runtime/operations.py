@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import isqrt
-from typing import NoReturn, TypeVar
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, NoReturn, TypeVar
 
 from .errors import (
     MOST_DIGITS,
@@ -26,6 +27,7 @@ _N = TypeVar("_N", int, Number)
 _Member = TypeVar("_Member", bound=Choice)
 
 _TOO_SMALL = -TOO_LARGE
+_COMPARISONS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def need(value: _T | None, origin: str) -> _T:
@@ -157,6 +159,15 @@ def words(*parts: object) -> str:
     if sum(map(len, texts)) > MOST_TEXT:
         raise LimitError("A text has grown past 1 MB, the most allowed.")
     return "".join(texts)
+
+
+def count_passing(values: Iterable[Number], comparison: str, bound: Number) -> int:
+    passes = _COMPARISONS[comparison]
+    return sum(bool(passes(value, bound)) for value in values)
+
+
+def is_between(value: Any, low: Any, high: Any) -> bool:
+    return bool(low <= value <= high)
 
 
 def highest(values: tuple[_T, ...]) -> _T:

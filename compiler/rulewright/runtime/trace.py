@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 from .dice import Dice
+from .errors import MissingRoll
 from .situations import BaseSituation, roll_each
 from .tables import Table
 from .units import Quantity, Unit
@@ -19,6 +21,7 @@ _T = TypeVar("_T")
 MOST_ENTRIES = 50_000
 
 _NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
+_ITEMS = ("rule", "table", "modifier", "condition")
 _SHORT_RECORD = 4
 
 
@@ -92,10 +95,16 @@ class Tracer:
         Opened(self._open, unit).close(value)
 
     def roll(self, dice: Dice, purpose: str) -> int:
-        return self._rolled(dice, purpose, self._situation.roll(dice, purpose))
+        try:
+            return self._rolled(dice, purpose, self._situation.roll(dice, purpose))
+        except MissingRoll as missing:
+            raise self._placed(missing) from None
 
     def roll_each(self, dice: Dice, purpose: str) -> tuple[int, ...]:
-        return self._rolled(dice, purpose, roll_each(self._situation, dice, purpose))
+        try:
+            return self._rolled(dice, purpose, roll_each(self._situation, dice, purpose))
+        except MissingRoll as missing:
+            raise self._placed(missing) from None
 
     def row(self, table: Table[Any], row: int) -> int:
         entry = self._open[-1]
@@ -105,6 +114,14 @@ class Tracer:
 
     def finish(self, value: _T) -> Trace[_T]:
         return Trace(value, self._open[0].entries, list(self._situation._thrown))
+
+    def _placed(self, missing: MissingRoll) -> MissingRoll:
+        """The same, with what lies between the item that was asked for and the one that rolls."""
+        items = [place for place, entry in enumerate(self._open) if entry.kind in _ITEMS]
+        between = self._open[items[0] + 1 : items[-1]] if items else []
+        labels = (entry.label for entry in between if entry.kind in (*_ITEMS, "step", "line"))
+        during = [label for label, _ in groupby(labels) if label.casefold() != missing.purpose.casefold()]
+        return MissingRoll(missing.dice, missing.purpose, missing.rolls, during)
 
     def _rolled(self, dice: Dice, purpose: str, value: _T) -> _T:
         if self._room:
@@ -155,6 +172,7 @@ class _Telling:
         self._top = top
         self._said: dict[str, str] = {}  # The last value that was shown under each label.
         self._fresh: set[str] = set()  # The labels that have been shown since the last roll.
+        self._house_values: set[str] = set()  # The lines for house rules with no working that have been shown.
         self._kinds: dict[int, frozenset[str]] = {}
 
     def lines(self, entries: list[Entry], is_own: bool = True) -> list[str]:
@@ -174,6 +192,10 @@ class _Telling:
         if kind == "roll":
             self._fresh.clear()
             return [_line(entry)]
+        if kind == "rule" and entry.variant and not entry.entries and entry is not self._top:
+            if _line(entry) in self._house_values:
+                return []
+            self._house_values.add(_line(entry))
         if kind == "test" and not (entry.value or is_own or is_notable):
             return []
         if kind in ("test", "set"):
@@ -189,7 +211,7 @@ class _Telling:
                 return [f"{entry.label}: {brief(entry.value)}{_sources(entry)}"] if is_own else []
             reasons = [f"  {_line(inner)}" for inner in _reasons(entry)]
             return [_line(entry), *reasons] if self._is_news(entry) else []
-        inside = self.lines(entry.entries, is_own and (kind in ("step", "line", "group") or entry is self._top))
+        inside = self.lines(_working(entry), is_own and (kind in ("step", "line", "group") or entry is self._top))
         if kind == "step" and not entry.variant and (not inside or not (is_own or entry.page or len(inside) > 4)):
             return inside
         if kind != "step":
@@ -218,6 +240,15 @@ class _Telling:
             ]
             self._kinds[id(entry)] = frozenset(own).union(*map(self._within, entry.entries))
         return self._kinds[id(entry)]
+
+
+def _working(entry: Entry) -> list[Entry]:
+    """What lies under an entry. A house rule that changed nothing here does not repeat the rule that it replaces."""
+    if entry.variant and len(entry.entries) == 1:
+        inner = entry.entries[0]
+        if (inner.kind, inner.label, inner.value, inner.variant) == ("rule", entry.label, entry.value, ""):
+            return inner.entries
+    return entry.entries
 
 
 def _reasons(entry: Entry) -> list[Entry]:

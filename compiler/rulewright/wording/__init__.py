@@ -7,17 +7,46 @@ parameters and results have titles of their own. A `Wording` words many things o
 
 from __future__ import annotations
 
+import re
+
 from rulewright import model
-from rulewright.wording.english import title_of
+from rulewright.wording.english import title_of, type_in_words
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
 from rulewright.wording.statements import Wording
 
-__all__ = ["Phrase", "Run", "Wording", "joined", "phrase", "real_signs", "statement_phrase", "title_of", "words"]
+__all__ = [
+    "Phrase",
+    "Run",
+    "Wording",
+    "joined",
+    "phrase",
+    "real_signs",
+    "row_keys",
+    "statement_phrase",
+    "title_of",
+    "type_in_words",
+    "words",
+]
 
 
 def phrase(rules: model.RuleSet, expression: model.Expression, owner: model.Declaration | None = None) -> Phrase:
     """An expression in words, as it would stand inside a sentence: "3d6 rolls over Shooting"."""
     return Wording(rules, owner).phrase(expression)
+
+
+def row_keys(table: model.Table, row: model.Row) -> str:
+    """Which row this is: "9-12". Several keys are each named: "location: arm or leg; type: crushing"."""
+    keys = [(column, key.text) for column, key in zip(table.keys, row.keys, strict=False) if key.text]
+    if row.kind != "keyed":
+        return keys[0][1] if keys else "otherwise"
+    if len(table.keys) == 1:
+        return f"{table.keys[0].step} {row.keys[0].text}".strip()
+    parts = []
+    for column, text in keys:
+        name = str(table.dice) if table.dice and column.parameter == table.parameters[-1] else column.parameter.title
+        listed = text if column.parameter.type.kind == "text" or "{" in text else re.sub(r", +", " or ", text)
+        parts.append(f"{name} {column.step} {listed}" if column.step else f"{name}: {listed}")
+    return "; ".join(parts)
 
 
 def statement_phrase(

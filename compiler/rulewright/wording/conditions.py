@@ -137,7 +137,8 @@ class ConditionWording(ValueWording):
         if len(terms) == 1:
             return self.test(*terms[0])
         worded = [self.test(*term) for term in terms]
-        parts = [part.within(Level.TEST if len(terms) > 2 else Level.AND) for part in worded]
+        # A comma marks the larger break, so an "and" that has a comma of its own goes in parentheses.
+        parts = [part.within(Level.TEST if len(terms) > 2 or "," in str(part.phrase) else Level.AND) for part in worded]
         is_mixed = any(mark in str(part) for part in parts for mark in (" and ", " or ", "not "))
         has_commas = any("," in str(part) for part in parts)
         return Worded(

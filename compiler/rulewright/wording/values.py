@@ -157,6 +157,8 @@ class ValueWording(ABC):
                 return Worded(words("the faces of ", self.operand(node.dice, Level.TRAILED)), Level.TRAILED)
             case model.Roll():
                 dice = self.operand(node.dice, Level.SUM if self.literal(node.dice) else Level.WHOLE)
+                if str(dice).startswith("a roll on ") or " rolled on " in str(dice):
+                    return Worded(words("a roll of the dice given by ", dice), Level.TRAILED)
                 return Worded(words(dice, " roll"))
             case model.Call():
                 return self.call(node)
@@ -164,6 +166,9 @@ class ValueWording(ABC):
                 return self._construct(node)
             case model.Field():
                 return self.test(node) if node.type.kind == "yes/no" else self._field(node)
+            case model.Each() if _is_column(node) and isinstance(bare(node.values), model.FactValue | model.Local):
+                owners = self.phrase(node.values)
+                return Worded(words(owners, "' " if str(owners).endswith("s") else "'s ", self.phrase(node.body)))
             case model.Each():
                 return Worded(words("each ", self.phrase(node.body), " of ", self.operand(node.values)), Level.SIGNED)
             case model.Count():
@@ -213,13 +218,10 @@ class ValueWording(ABC):
                 if toss := self._toss(item):
                     return Worded(toss.referring_to(target), Level.TRAILED)
             column = next((mid_sentence(self.rules, c.title) for c in item.columns if c.name == node.column), "")
-            lead = (
-                f"{column} rolled on "
-                if column and is_rolled
-                else f"{column} from "
-                if column
-                else "a roll on " * is_rolled
-            )
+            if column:
+                lead = f"{column} rolled on " if is_rolled else f"{column} from "
+            else:
+                lead = "a roll on " if is_rolled else ""
             is_long = len(item.title.split()) > 4
             is_looked_up = not is_rolled and (is_long or any(self._argument(item, each) for each in arguments))
             kind = "" if is_looked_up or "table" in item.title.lower().split() else " table"
@@ -299,7 +301,10 @@ class ValueWording(ABC):
         ):
             sign = " − " if node.operator == "+" else " + "
             right = Worded(words(Run(str(right.phrase)[1:], right.phrase.runs[0].target)))
-        return Worded(words(self.operand(node.left, level), sign, right.within(level + 1)), level)
+        start = self.worded(node.left)
+        # In "the sum of costs ÷ 2", a reader could not tell where the function ends.
+        is_open = level is Level.PRODUCT and start.level is Level.SIGNED and isinstance(bare(node.left), model.Builtin)
+        return Worded(words(start.within(Level.WHOLE if is_open else level), sign, right.within(level + 1)), level)
 
     def _case(self, case: model.Case) -> Phrase:
         value = self.operand(case.value, Level.TEST)
@@ -343,7 +348,11 @@ class ValueWording(ABC):
     def _count(self, node: model.Count) -> Worded:
         values, bound = bare(node.values), self.bound(node.operator, node.bound)
         if isinstance(values, model.Roll):
-            return Worded(words("the dice showing ", bound, " in a roll of ", self.phrase(values.dice)), Level.TRAILED)
+            said = words("the number of dice showing ", bound, " in a roll of ", self.phrase(values.dice))
+            return Worded(said, Level.TRAILED)
+        if isinstance(values, model.Each) and _is_column(values):
+            said = words("the number of ", self.operand(values.values), " whose ", self.phrase(values.body))
+            return Worded(words(said, " is ", bound), Level.TRAILED)
         return Worded(words("the number of ", self.operand(values), " that are ", bound), Level.TRAILED)
 
     def _builtin(self, node: model.Builtin) -> Worded:
@@ -364,6 +373,12 @@ class ValueWording(ABC):
         pieces = pattern.replace("{", "}").split("}")
         said = words(*(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(pieces)))
         return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
+
+
+def _is_column(node: model.Each) -> bool:
+    """Whether this is one part of each item, as `squad.nerve` is, and a part that is a noun."""
+    body = bare(node.body)
+    return isinstance(body, model.Field) and isinstance(bare(body.value), model.Item) and body.type.kind != "yes/no"
 
 
 def _as_typed(node: model.Constant, value: int | Fraction) -> str:
