@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rulewright import model
 from rulewright.diagnostics import listing
+from rulewright.wording import type_in_words
 
 
 class Need(NamedTuple):
@@ -43,5 +44,4 @@ def allowed(rules: model.RuleSet, type: model.Type) -> str:
     if type.kind == "record":
         record = rules.records[type.name]
         return f"{record.spelling} ({', '.join(slot.name for slot in record.fields)})"
-    described = rules.describe(type)
-    return {"whole": "a whole number", "number": "a number", "yes/no": "yes or no"}.get(described, described)
+    return type_in_words(rules, type)

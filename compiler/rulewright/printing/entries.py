@@ -9,9 +9,7 @@ from itertools import count
 from rulewright import model
 from rulewright.printing.document import Block, Entry, Paragraph, Row, Step, Steps, Table
 from rulewright.printing.tables import choice_rows, table_rows
-from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
-
-_KINDS = {"whole": "a whole number", "number": "a number", "yes/no": "yes or no"}
+from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, type_in_words, words
 
 
 @dataclass(frozen=True)
@@ -186,8 +184,7 @@ def _allowed(rules: model.RuleSet, kind: model.Type) -> Phrase:
         return joined((words(member.spelling) for member in named.members), last=" or ").referring_to(named)
     if named:
         return words("see ", Run(title_of(named), named))
-    described = rules.describe(kind)
-    return words(real_signs(_KINDS.get(described, described)))
+    return words(real_signs(type_in_words(rules, kind)))
 
 
 def _trimmed(headings: Sequence[str], rows: Sequence[Row]) -> Table:

@@ -10,13 +10,14 @@ from typing import assert_never
 from wcwidth import wcswidth
 
 from rulewright.printing.document import Block, Deck, Entry, Mark, Paragraph, Picture, Steps, Table
+from rulewright.source import printable
 
 _NARROWEST = 14
 
 
 def columns(rows: Sequence[Sequence[str]], aligns: str, width: int = 0, indent: str = "  ") -> list[str]:
     """Rows in columns. `aligns` has `<` or `>` for each. With a `width`, the widest cells are wrapped to fit it."""
-    cells = [[plain(cell) for cell in row] for row in rows]
+    cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max((wcswidth(row[place]) for row in cells), default=0) for place in range(len(aligns))]
     # A word is never broken, since it may be a name to type.
     least = [
@@ -41,12 +42,7 @@ def columns(rows: Sequence[Sequence[str]], aligns: str, width: int = 0, indent: 
 
 
 def paragraph(text: str, width: int, indent: str = "", hanging: str = "") -> list[str]:
-    return _wrap(plain(text), width, indent, indent + hanging)
-
-
-def plain(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    return _wrap(printable(text), width, indent, indent + hanging)
 
 
 def entry_lines(entry: Entry, width: int) -> Iterator[str]:

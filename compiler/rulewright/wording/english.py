@@ -41,6 +41,12 @@ def title_of(named: model.Declaration | model.Slot) -> str:
     return str(words(title).capitalized())
 
 
+def type_in_words(rules: model.RuleSet, type: model.Type) -> str:
+    """A type as it would stand in a sentence: "a whole number", "0 to 10"."""
+    described = rules.describe(type)
+    return {"whole": "a whole number", "number": "a number", "yes/no": "yes or no"}.get(described, described)
+
+
 def mid_sentence(rules: model.RuleSet, title: str) -> str:
     """A title without its opening capital, unless the rule set treats that word as a name: "Will roll", "DR"."""
     first, *rest = title.split(" ")
@@ -90,18 +96,11 @@ def denied(title: str, is_predicate: bool = False) -> str:
     if verb in ("has", "have"):
         if after[:1] in (["a"], ["an"]):
             return " ".join([*before, verb, "no", *after[1:]])
-        is_perfect = (
-            after and after[0].endswith(("ed", "en")) and set(after[1:2]) <= _ARTICLES | _PREPOSITIONS | {"this"}
-        )
-        return " ".join(
-            [*before, f"{verb} not" if is_perfect else "does not have" if verb == "has" else "do not have", *after]
-        )
-    plain = (
-        re.sub(r"(?<=..)ies$", "y", verb)
-        if re.search("..ies$", verb)
-        else re.sub(r"(?<=ss|sh|ch|.x|.o)es$|s$", "", verb)
-    )
-    return " ".join([*before, "does not", plain, *after])
+        is_participle = bool(after) and after[0].endswith(("ed", "en"))
+        if is_participle and set(after[1:2]) <= _ARTICLES | _PREPOSITIONS | {"this"}:
+            return " ".join([*before, verb, "not", *after])
+        return " ".join([*before, "does not have" if verb == "has" else "do not have", *after])
+    return " ".join([*before, "does not", _infinitive(verb), *after])
 
 
 def is_plural(subject: str) -> bool:
@@ -122,6 +121,13 @@ def label_says(label: str, text: str, besides: str = "") -> bool:
     said, meant = key_words(label), key_words(text)
     spare = key_words(besides) - _NEGATIVES | {"bonus", "penalty", "modifier", "limit", "cap"}
     return bool(meant) and meant <= said and said - meant <= spare
+
+
+def _infinitive(verb: str) -> str:
+    """The plain form: "carries" gives "carry", "pushes" gives "push" and "aims" gives "aim"."""
+    if re.search("..ies$", verb):
+        return f"{verb.removesuffix('ies')}y"
+    return re.sub(r"(?<=ss|sh|ch|.x|.o)es$|s$", "", verb)
 
 
 def _verb_at(parts: list[str]) -> int | None:
