@@ -46,6 +46,9 @@ def check_coverage(context: Context, table: model.Table, readers: list[KeyReader
     elif ends := [keys for zone, keys in holes if zone == _OPEN_END]:
         message = f'The table "{table.title}" has no result for {_situations(readers, ends)}.'
         hint = "Add `or less`, `or more` or an `otherwise` row, or give the parameter a range such as `1 to 6`."
+        if readers[-1].column.step and any(len(keys) == len(readers) for keys in ends):
+            # A threshold cannot be left open with `or less` or `or more`.
+            hint = "Add a last row `otherwise`, or give the parameter a range that the rows cover."
         context.warn("table-open-end", table.span, message, hint)
     if not changed and (table.first_match or not search.overlaps):
         for row in [row for index, row in enumerate(rows) if index not in search.winners][:_MOST_REPORTS]:

@@ -146,7 +146,7 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
         suggested = problem.diagnostic.edit
         is_other = suggested and suggested.text not in context.members(choice) and name.key not in context.owners
         return problem if is_other else not_a_member(context, choice, name)
-    hint = f"If the players supply it, declare it: `fact {name.text}: whole`."
+    hint = f"If the players supply it, declare it: `fact {name.text}: whole` or `fact {name.text}: yes/no`."
     return misspelt("unknown-name", name.span, message, name.text, [*known, *context.owners, *BUILTINS, *_WORDS], hint)
 
 

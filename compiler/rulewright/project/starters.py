@@ -75,6 +75,7 @@ def _penalty(rules: model.RuleSet, modifier: model.Modifier) -> str | None:
     return (
         "# A fact is something that the players tell the rules.\n"
         f"fact {fact}: yes/no = no\n\n"
+        "# If a lower total is better for the player, make this +2, and the example too.\n"
         f"change {modifier.name}:\n"
         f'  add "{label}": -2 when {fact}\n'
         "  > At our table, rain, wind and snow count.\n\n"
