@@ -54,7 +54,7 @@ def build(
     else:
         from rulewright.project.watching import recompiled
 
-        for compilations in recompiled(compile_all):
+        for compilations in recompiled(compile_all, output):
             try:
                 _write(_packages(compilations, output), force)
             except Problem as problem:

@@ -1,19 +1,15 @@
 """Follows a rule set's files, and keeps the last version of it that compiled.
 
-The files are looked at when a page asks, not watched. So nothing runs while no page is open, and a save is seen
-however it was made: in place, by renaming, or on a network drive.
+The files are looked at only when a page asks, so nothing runs while no page is open.
 """
 
 from __future__ import annotations
 
 import os
 import threading
-import time
 import traceback
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
 
@@ -23,12 +19,8 @@ from rulewright.playing import Game
 from rulewright.printing import building
 from rulewright.printing.document import Document, Entry
 from rulewright.project import Compilation, Workspace, compile_rules, deep_recursion
-from rulewright.project.workspace import SUFFIX
+from rulewright.project.watching import Watch
 from rulewright.python import unload_package
-
-_SETTLING = 0.05  # In seconds. Some editors empty a file and then write it, and the empty file must not be read.
-
-_Stamps = dict[Path, object]
 
 
 @dataclass(frozen=True)
@@ -50,7 +42,7 @@ class LiveRules:
         self._workspace = Workspace()
         self._shelf = _Shelf()
         self._lock = threading.Lock()
-        self._stamps: _Stamps = {}
+        self._watch = Watch()
         self._read: object = None
         self._state = State("", (), None)
         self._compile()
@@ -58,12 +50,7 @@ class LiveRules:
     def current(self) -> State:
         """The state of the files as they are now, compiled again if any has changed."""
         with self._lock:
-            if (stamps := _stamps(self._stamps)) != self._stamps:
-                for _ in range(20):
-                    time.sleep(_SETTLING)
-                    self._stamps, stamps = stamps, _stamps(stamps)
-                    if stamps == self._stamps:
-                        break
+            if self._watch.has_changed():
                 try:
                     self._compile()
                 except Exception as error:  # noqa: BLE001 (The next save may not meet this fault.)
@@ -73,9 +60,7 @@ class LiveRules:
 
     def _compile(self) -> None:
         compilation = compile_rules(self.source, self._variants, workspace=self._workspace)
-        # A stamp from before the files were read is kept, so that a save during the compile is seen next time.
-        watched = _stamps({*compilation.files, *compilation.folders})
-        self._stamps = {path: self._stamps.get(path, stamp) for path, stamp in watched.items()}
+        self._watch.follow([compilation])
         read = [(source.name, source.text) for source in compilation.paths], list(map(str, compilation.diagnostics))
         if read == self._read:
             return
@@ -167,18 +152,3 @@ def apology(error: Exception) -> str:
 
 def _revision() -> str:
     return os.urandom(6).hex()
-
-
-def _stamps(paths: Iterable[Path]) -> _Stamps:
-    return {path: _stamp(path) for path in paths}
-
-
-def _stamp(path: Path) -> object:
-    """Something that changes when a file does, or when a folder gains or loses what could be a rule set."""
-    with suppress(OSError):
-        if path.is_dir():
-            with os.scandir(path) as entries:
-                return {entry.name for entry in entries if entry.name.lower().endswith(SUFFIX) or entry.is_dir()}
-        status = path.stat()
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    return None
