@@ -175,8 +175,8 @@ class Enquiry:
     def _values(self, item: str, settings: Sequence[Setting]) -> dict[Game, dict[str, Any]]:
         *others, last = self.games
         # What only the base knows is kept from the variant. All else must be known to the variant.
-        unknown = {s.key for s in settings if others and not _knows(last, item, s.key)}
-        spared = {key for key in unknown if _knows(others[0], item, key)}
+        unknown = {s.key for s in settings if others and not last.knows(last.rules.items[item], s.key)}
+        spared = {key for key in unknown if others[0].knows(others[0].rules.items[item], key)}
         values = last.values(last.rules.items[item], [s for s in settings if s.key not in spared])
         found = {}
         for game in others:
@@ -249,12 +249,6 @@ def _picked(odds: Odds, target: Target) -> Odds:
         part = target.pick(value, skip=1)
         chances[part] = chances.get(part, 0) + chance
     return Odds(chances, 1)
-
-
-def _knows(game: Game, item: str, key: str) -> bool:
-    with suppress(InputError):
-        return bool(game.place(game.rules.items[item], key))
-    return False
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from rulewright import model
 from rulewright.model.usage import Part
 from rulewright.playing.needs import is_rolled, needs_of
 from rulewright.playing.settings import InputError, Setting, known_name, split_outside_brackets, suggestion, unwrapped
-from rulewright.playing.targets import slots_of
+from rulewright.playing.targets import holds_records, slots_of
 from rulewright.python import Names, load_package
 from rulewright.python.loading import package_with, trimmed
 from rulewright.runtime import inputs
@@ -121,6 +121,13 @@ class Game:
                 place = Place(place.root, (*place.path, slot.name), slot.type)
         return place
 
+    def knows(self, item: model.Callable, key: str) -> bool:
+        try:
+            self.place(item, key)
+        except InputError:
+            return False
+        return True
+
     def unread(self, item: model.Callable, settings: Iterable[Setting]) -> list[str]:
         """The facts that are set, but that the item never reads."""
         read = {need.subject.name for need in needs_of(self.rules, item)}
@@ -149,7 +156,7 @@ class Game:
 
     def _read(self, key: str, type: model.Type, value: Any, lenient: bool) -> Any:
         """A checked value, except that a record is a dictionary of the fields given so far."""
-        if type.item and _holds_records(type.item):
+        if type.item and holds_records(type.item):
             if isinstance(value, str) and (":" in value or "=" in value):
                 parts = split_outside_brackets(unwrapped(value))
                 value = [value] if parts and _FIELD.fullmatch(parts[0]) else parts
@@ -172,7 +179,7 @@ class Game:
             raise InputError(str(error), self._repair(key, type, value)) from None
 
     def _repair(self, key: str, type: model.Type, value: object) -> str:
-        if _holds_records(type):
+        if holds_records(type):
             first = ".1" if type.item else ""
             fields = slots_of(self.rules, type.item or type)
             return f"Give its fields one by one, as in {key}{first}.{fields[0].name}=..." if fields else ""
@@ -280,10 +287,6 @@ def _pairs(value: object, spelling: str) -> list[tuple[str, Any]] | None:
     if not text or not all(fields):
         return None
     return [(field[1], re.sub(r'^"([^"]*)"$', r"\1", field[2])) for field in fields if field]
-
-
-def _holds_records(type: model.Type) -> bool:
-    return _holds_records(type.item) if type.item else type.kind == "record"
 
 
 def _refuse(value: object) -> None:

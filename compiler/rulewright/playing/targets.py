@@ -69,3 +69,8 @@ def find_target(rules: model.RuleSet, typed: str) -> Target:
 def slots_of(rules: model.RuleSet, type: model.Type) -> tuple[model.Slot, ...]:
     """The fields of a record, a row or a procedure's results."""
     return rules.records[type.name].fields if type.kind == "record" else ()
+
+
+def holds_records(type: model.Type) -> bool:
+    """Whether a type is a record, or a list of them however deep."""
+    return holds_records(type.item) if type.item else type.kind == "record"

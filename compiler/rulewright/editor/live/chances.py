@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from heapq import nlargest
 from itertools import accumulate
 from typing import Any
 
 from rulewright.editor.live.situation import Situation
-from rulewright.printing.charts import Series, bar_chart
+from rulewright.printing.charts import Series, as_decimal, bar_chart
 from rulewright.printing.document import percent
 from rulewright.runtime.budget import Budget
 from rulewright.runtime.errors import Forbidden, MissingFact, RuleError
@@ -172,7 +171,7 @@ def _likeliest(labels: list[str], series: Sequence[Series], most: int) -> list[s
 def _decimal(mean: Any) -> str:
     if isinstance(mean, Quantity):
         return f"{_decimal(mean.amount)} {mean.unit}"
-    number = Decimal(mean.numerator) / mean.denominator
+    number = as_decimal(mean)
     return f"{number:.2f}".rstrip("0").rstrip(".") if 1 <= abs(number) < 10**9 else f"{number:.3g}"
 
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from rulewright import model
 from rulewright.editor.live.probing import usually_asked
-from rulewright.editor.live.situation import Situation, holds_records
+from rulewright.editor.live.situation import Situation
 from rulewright.playing import allowed
-from rulewright.playing.targets import slots_of
+from rulewright.playing.targets import holds_records, slots_of
 from rulewright.runtime.values import Choice, show
 from rulewright.wording import Wording, joined, title_of, words
 from rulewright.wording.values import bare

@@ -16,7 +16,7 @@ from rulewright.editor.live.watching import Edition
 from rulewright.playing import InputError, Setting, needs_of, read_rolls
 from rulewright.playing.game import Place
 from rulewright.playing.needs import is_rolled
-from rulewright.playing.targets import slots_of
+from rulewright.playing.targets import holds_records, slots_of
 from rulewright.runtime.errors import MissingFact, RuleError
 from rulewright.runtime.values import folded, show
 from rulewright.wording import title_of
@@ -83,11 +83,11 @@ class Situation:
         item = base and base.item(self.item.name)
         if not base or not item:
             return None
-        return Situation(base, item, (p for p in self._query.items() if p[0][:1] == "-" or _knows(base, item, p[0])))
+        return Situation(base, item, (p for p in self._query.items() if p[0][:1] == "-" or base.game.knows(item, p[0])))
 
     def wanted(self, missing: MissingFact) -> tuple[str, str]:
         """The key of the field that must be filled in, and words that ask for it."""
-        if not _knows(self.edition, self.item, missing.name):
+        if not self.edition.game.knows(self.item, missing.name):
             return "", str(missing)
         place = self.edition.game.place(self.item, missing.name)
         return place.key, f"Fill in {self._title(place)}."
@@ -148,15 +148,3 @@ class Situation:
                 slot = next(slot for slot in slots_of(self.edition.rules, type) if slot.name == step)
                 title, type = f"{title} › {title_of(slot)}", slot.type
         return title
-
-
-def holds_records(type: model.Type) -> bool:
-    return holds_records(type.item) if type.item else type.kind == "record"
-
-
-def _knows(edition: Edition, item: model.Callable, key: str) -> bool:
-    try:
-        edition.game.place(item, key)
-    except InputError:
-        return False
-    return True
