@@ -79,7 +79,7 @@ def odds(
 def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, as_json: bool, force: bool) -> None:
     from rulewright.playing import Enquiry, Game
     from rulewright.playing.targets import item_named
-    from rulewright.printing.odds_report import odds_chart, odds_text
+    from rulewright.printing.odds import odds_chart, odds_text
 
     with repairs():
         games = [Game(rules, only=item_named(rules, name)) for rules in sides]

@@ -13,13 +13,13 @@ from typing import Literal
 
 from rulewright import model
 from rulewright.model.boxes import Box, boxes_without, extent
-from rulewright.printing.comparable import Entry, Said, cell_said, entries, keys_text
+from rulewright.printing.diff.pieces import Piece, Said, cell_said, keys_text, pieces
 from rulewright.printing.known import known_values
 from rulewright.source import Span
 from rulewright.wording import Phrase, Wording, title_of, words
 
 Action = Literal["added", "changed", "removed"]
-_Entries = dict[tuple[str, str, int], Entry]  # By part and label, and a count for the few that can share a label.
+_Pieces = dict[tuple[str, str, int], Piece]  # By part and label, and a count for the few that can share a label.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Detail:
     """A part of a declaration that is added, changed or removed."""
 
     action: Action
-    part: str  # As in `Entry.part`, or title or page.
+    part: str  # As in `Piece.part`, or title or page.
     label: str  # Empty where the declaration has only one such part.
     before: tuple[Said, ...] = ()
     after: tuple[Said, ...] = ()
@@ -92,9 +92,9 @@ class _Comparer:
             details = list(self._row_details(old, new))
             nodes: list[model.Node] = [cell for row in new.rows for cell in row.cells]
         else:
-            before = self._entries(self.base, old) if old else {}
-            after = self._entries(self.variant, new)
-            nodes = [node for entry in after.values() for node in entry.nodes]
+            before = self._pieces(self.base, old) if old else {}
+            after = self._pieces(self.variant, new)
+            nodes = [node for piece in after.values() for node in piece.nodes]
             details = [*_heading_details(old, new), *self._details(new, before, after)]
         notes = self._new_notes(old.note if old else None, new.note, new)
         # A requirement inside a step has no detail of its own to carry the note on its removal.
@@ -130,16 +130,16 @@ class _Comparer:
                 result = (cell_said(wording, *pair) for pair in zip(table.columns, row.cells, strict=True))
                 yield Catch(choice, member, table, keys_text(table, row), tuple(result))
 
-    def _entries(self, rules: model.RuleSet, declaration: model.Declaration) -> _Entries:
+    def _pieces(self, rules: model.RuleSet, declaration: model.Declaration) -> _Pieces:
         counts: Counter[tuple[str, str]] = Counter()
         keyed = {}
-        for entry in entries(rules, declaration):
-            key = entry.part, entry.label.casefold()
+        for piece in pieces(rules, declaration):
+            key = piece.part, piece.label.casefold()
             counts[key] += 1
-            keyed[(*key, counts[key])] = entry
+            keyed[(*key, counts[key])] = piece
         return keyed
 
-    def _details(self, owner: model.Declaration, before: _Entries, after: _Entries) -> Iterator[Detail]:
+    def _details(self, owner: model.Declaration, before: _Pieces, after: _Pieces) -> Iterator[Detail]:
         old_order, new_order = _predecessors(before, after), _predecessors(after, before)
         for key, new in after.items():
             old = before.get(key)
@@ -239,9 +239,9 @@ def _differing(before: tuple[Said, ...], after: tuple[Said, ...]) -> tuple[tuple
     return tuple(old for old, _ in pairs), tuple(new for _, new in pairs)
 
 
-def _predecessors(entries: _Entries, others: _Entries) -> dict[tuple[str, str, int], object]:
-    """What comes before each entry, counting only those that both sides have."""
-    shared = [key for key in entries if key in others]
+def _predecessors(pieces: _Pieces, others: _Pieces) -> dict[tuple[str, str, int], object]:
+    """What comes before each piece, counting only those that both sides have."""
+    shared = [key for key in pieces if key in others]
     return dict(zip(shared, [None, *shared], strict=False))
 
 

@@ -1,4 +1,4 @@
-"""Breaks a declaration into entries that can be compared one by one: its lines, steps, rows, members and so on."""
+"""Breaks a declaration into pieces that can be compared one by one: its lines, steps, rows, members and so on."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Said(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Piece:
     part: str  # value, line, requirement, step, statements, row, member, field, result or parameters.
     label: str
     said: tuple[Said, ...]
@@ -27,13 +27,13 @@ class Entry:
     place: str = ""  # Where a line or a step stands: 'after "Smoke"'.
 
 
-def entries(rules: model.RuleSet, declaration: model.Declaration) -> list[Entry]:
+def pieces(rules: model.RuleSet, declaration: model.Declaration) -> list[Piece]:
     wording = Wording(rules, declaration)
     found = []
     if isinstance(declaration, model.Callable) and not isinstance(declaration, model.Table) and declaration.parameters:
         said = (Said(words(slot.title, " (", _typed(wording, slot), ")")) for slot in declaration.parameters)
-        found.append(Entry("parameters", "", tuple(said), declaration.parameters))
-    return [*found, *_entries(wording, declaration)]
+        found.append(Piece("parameters", "", tuple(said), declaration.parameters))
+    return [*found, *_pieces(wording, declaration)]
 
 
 def keys_text(table: model.Table, row: model.Row) -> str:
@@ -46,15 +46,15 @@ def cell_said(wording: Wording, column: model.Slot, cell: model.Cell) -> Said:
     return Said(value if is_alone else words(column.title, ": ", value))
 
 
-def _entries(wording: Wording, declaration: model.Declaration) -> Iterator[Entry]:
+def _pieces(wording: Wording, declaration: model.Declaration) -> Iterator[Piece]:
     match declaration:
         case model.Fact():
-            yield Entry("value", "", (Said(_typed(wording, declaration)),), (declaration,))
+            yield Piece("value", "", (Said(_typed(wording, declaration)),), (declaration,))
         case model.Formula():
-            yield Entry("value", "", tuple(_cases(wording, declaration.value)), (declaration,))
+            yield Piece("value", "", tuple(_cases(wording, declaration.value)), (declaration,))
         case model.UnitDeclaration():
             size = wording.phrase(declaration.size) if declaration.size else words("a new kind of unit")
-            yield Entry("value", "", (Said(size),), (declaration,))
+            yield Piece("value", "", (Said(size),), (declaration,))
         case model.Modifier() | model.Condition():
             yield from _lines(wording, declaration.lines)
         case model.Record():
@@ -63,29 +63,29 @@ def _entries(wording: Wording, declaration: model.Declaration) -> Iterator[Entry
             yield from (_slot(wording, "result", slot) for slot in declaration.results)
             loose = [part for part in declaration.body if not isinstance(part, model.Step | model.Require)]
             if loose:
-                yield Entry("statements", "", tuple(_statements(wording, loose)), tuple(_own(loose)))
+                yield Piece("statements", "", tuple(_statements(wording, loose)), tuple(_own(loose)))
             yield from _lines(wording, (part for part in declaration.body if isinstance(part, model.Require)))
             place = "first"
             for step in model.walk(*declaration.body):
                 if isinstance(step, model.Step):
                     said = tuple(_statements(wording, step.body))
-                    yield Entry("step", step.label, said, (step, *_own(step.body)), step.note, place)
+                    yield Piece("step", step.label, said, (step, *_own(step.body)), step.note, place)
                     place = f'after "{step.label}"'
         case model.Table():
             for row in declaration.rows:
-                yield Entry("row", keys_text(declaration, row), _cells(wording, declaration, row), row.cells)
+                yield Piece("row", keys_text(declaration, row), _cells(wording, declaration, row), row.cells)
         case model.Choice():
             for member in declaration.members:
                 rows = declaration.rows[member.position :][:1]
                 said = tuple(cell for row in rows for cell in _cells(wording, declaration, row))
                 nodes = (model.Node(member.span), *(cell for row in rows for cell in row.cells))
-                yield Entry("member", member.spelling, said, nodes)
+                yield Piece("member", member.spelling, said, nodes)
         case model.Sheet():
             lines = [
                 words(f"{section.title}: " * bool(section.title), joined(map(_sheet_part, section.parts)))
                 for section in declaration.sections
             ]
-            yield Entry("value", "", tuple(map(Said, lines)), (declaration,))
+            yield Piece("value", "", tuple(map(Said, lines)), (declaration,))
 
 
 def _typed(wording: Wording, slot: model.Slot | model.Fact) -> Phrase:
@@ -93,8 +93,8 @@ def _typed(wording: Wording, slot: model.Slot | model.Fact) -> Phrase:
     return words(kind, ", by default ", wording.phrase(slot.default)) if slot.default else words(kind)
 
 
-def _slot(wording: Wording, part: str, slot: model.Slot) -> Entry:
-    return Entry(part, slot.title, (Said(_typed(wording, slot)),), (slot,), slot.note)
+def _slot(wording: Wording, part: str, slot: model.Slot) -> Piece:
+    return Piece(part, slot.title, (Said(_typed(wording, slot)),), (slot,), slot.note)
 
 
 def _cases(wording: Wording, value: model.Expression) -> Iterator[Said]:
@@ -108,7 +108,7 @@ def _cases(wording: Wording, value: model.Expression) -> Iterator[Said]:
 
 def _lines(
     wording: Wording, lines: Iterable[model.Line | model.Group | model.Require], place: str = "first"
-) -> Iterator[Entry]:
+) -> Iterator[Piece]:
     for line in lines:
         if isinstance(line, model.Require):
             said = words("requires ", wording.requirement(line.test))
@@ -119,14 +119,14 @@ def _lines(
         if not isinstance(line, model.Require) and line.when:
             said = words(said, " when ", wording.test(line.when).phrase)
         part = "requirement" if isinstance(line, model.Require) else "line"
-        yield Entry(part, line.label, (Said(said),), (line,), line.note, place if part == "line" else "")
+        yield Piece(part, line.label, (Said(said),), (line,), line.note, place if part == "line" else "")
         place = f'after "{line.label}"'
         if isinstance(line, model.Group):
             yield from _lines(wording, line.lines, f'first in "{line.label}"')
 
 
 def _statements(wording: Wording, body: Iterable[model.Statement | model.Branch], depth: int = 0) -> Iterator[Said]:
-    """Steps are left out, since each is an entry of its own."""
+    """Steps are left out, since each is a piece of its own."""
     for index, part in enumerate(body):
         if isinstance(part, model.If):
             yield from _statements(wording, part.branches, depth)

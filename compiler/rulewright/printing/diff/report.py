@@ -4,25 +4,17 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulewright import model
 from rulewright.diagnostics import listing
-from rulewright.printing.changes import Catch, Change, Comparison, Detail
-from rulewright.printing.comparable import Said
-from rulewright.source import Span
+from rulewright.printing.diff.changes import Catch, Change, Comparison, Detail
+from rulewright.printing.diff.examples import Upset
+from rulewright.printing.diff.pieces import Said
 from rulewright.wording import Phrase, title_of
 
 _WIDTH = 100
 _MOST_UNABRIDGED = 6  # A longer part shows only the lines around those that differ.
-
-
-class Upset(NamedTuple):
-    """One of the base's examples that does not pass under the variant."""
-
-    title: str
-    span: Span
-    failures: tuple[str, ...]
 
 
 def report_text(base: model.RuleSet, variant: model.RuleSet, found: Comparison, upsets: Sequence[Upset]) -> str:
