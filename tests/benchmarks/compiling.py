@@ -36,12 +36,16 @@ rule search_N:
 """
 
 
-def usage(commands, rounds):
-    """For each command, the least CPU time and the least peak memory over some rounds, taken in turns."""
+def usage(commands, rounds, bytecode):
+    """For each command, the least CPU time and the least peak memory over some rounds, taken in turns.
+
+    The first round leaves bytecode in a folder for the others, as an install does, however this Python is set up.
+    """
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
     best = [(float("inf"), float("inf"))] * len(commands)
     for _ in range(rounds):
         for place, command in enumerate(commands):
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
             _, status, used = os.wait4(process.pid, 0)
             process.returncode = status
             assert status == 0, command
@@ -50,13 +54,14 @@ def usage(commands, rounds):
 
 
 def ratios():
-    (ours, _), (lark, _) = usage([[*RULEWRIGHT, "check", "gurps3e"], [sys.executable, "-c", "import lark"]], 9)
-    yield Ratio("`rulewright check gurps3e`", "importing Lark", ours, lark, 10)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as bytecode:
+        commands = [[*RULEWRIGHT, "check", "gurps3e"], [sys.executable, "-c", "import lark"]]
+        (ours, _), (lark, _) = usage(commands, 9, bytecode)
+        yield Ratio("`rulewright check gurps3e`", "importing Lark", ours, lark, 10)
         files = [Path(folder, "large.rules"), Path(folder, "small.rules")]
         for file, parts in zip(files, (1000, 100), strict=True):
             file.write_text("".join(PART.replace("N", str(number)) for number in range(parts)))
         for verb, options in (("check", []), ("build", ["-o", folder])):
-            large, small = usage([[*RULEWRIGHT, verb, file, *options] for file in files], 2)
+            large, small = usage([[*RULEWRIGHT, verb, file, *options] for file in files], 2, bytecode)
             yield Ratio(f"`{verb}` of ten times the text, time", "the smaller run", large[0], small[0], 12)
             yield Ratio(f"`{verb}` of ten times the text, memory", "the smaller run", large[1], small[1], 12)

@@ -71,14 +71,14 @@ class _Checker:
                 self._collect(node)
         units = declarations.units(context, [node for node in rules.declarations if isinstance(node, ast.Unit)])
         self._declare_members_and_facts()
-        early: list[list[Symbol]] = []
-        for group in components(self.mentions, self._mentioned):
+        early = []
+        for group in self._groups():
             first_note = len(context.notes)
-            self._check_group(group)
+            self._check_group(*group)
             if any(getattr(part, "type", None) == model.UNKNOWN for part in model.walk(*context.notes[first_note:])):
                 early.append(group)
         for group in early:  # Notes have no say in the order, so these named something that had not been checked yet.
-            self._check_group(group)
+            self._check_group(*group)
         contents = tuple(filter(None, (units.get(id(node)) or self._printed(node) for node in rules.declarations)))
         headers = {context.layer_of(header.span): header for header in rules.headers}
         notes = {layer: expressions.note(context, header.note) for layer, header in headers.items()}
@@ -167,22 +167,30 @@ class _Checker:
                 context.facts[key] = model.Fact(node.span, name=key, title=title_of(node), type=type, default=None)
         del context.diagnostics[before:]  # Each fact is checked in full later.
 
-    def _mentioned(self, symbol: Symbol) -> Iterator[Symbol]:
-        context = self.context
-        for name in sorted(self.mentions[symbol]):
-            found = [
-                context.values.get(name),
-                context.types.get(name),
-                *map(context.types.get, context.owners.get(name, ())),
-            ]
-            yield from (other for other in found if other and other in self.mentions)
-        if symbol.original in self.mentions and symbol.original:
-            yield symbol.original
+    def _groups(self) -> Iterator[tuple[list[Symbol], bool]]:
+        """The declarations in groups, each after those that it mentions, and whether it mentions itself."""
+        starts: list[Symbol | str] = [*self.mentions]
+        for found in components(starts, self._mentioned):
+            if group := [each for each in found if isinstance(each, Symbol)]:
+                is_own = group[0].declaration.name.key in self.mentions[group[0]]
+                yield group, len(found) > 1 or is_own
 
-    def _check_group(self, group: list[Symbol]) -> None:
+    def _mentioned(self, source: Symbol | str) -> Iterator[Symbol | str]:
+        """A member's name stands for all the choices that have it, or the links would be as many as both multiplied."""
         context = self.context
-        is_cycle = len(group) > 1 or group[0].declaration.name.key in self.mentions[group[0]]
-        is_cycle = is_cycle or group[0] in self._mentioned(group[0])  # A choice's cell may name one of its members.
+        if isinstance(source, str):
+            yield from (context.types[key] for key in context.owners[source])
+            return
+        for name in sorted(self.mentions[source]):
+            found = (context.values.get(name), context.types.get(name))
+            yield from (other for other in found if other and other in self.mentions)
+            if name in context.owners:
+                yield name
+        if source.original in self.mentions and source.original:
+            yield source.original
+
+    def _check_group(self, group: list[Symbol], is_cycle: bool) -> None:
+        context = self.context
         mark = context.mark()
         settled = None
         for _ in range(len(group) + _SPARE_ROUNDS if is_cycle else 1):
@@ -277,8 +285,8 @@ def _mentions(node: ast.Named) -> Iterator[str]:
             yield part.key
         elif type(part) is ast.Word:
             yield part.word
-        elif type(part) is ast.Cell:
-            pending.append(part.braced)
+        elif type(part) is ast.Row:
+            pending += (cell.braced for cell in part.cells if cell.braced)
         elif type(part) is ast.Dot:
             pending.append(part.value)
         elif isinstance(part, ast.Node):

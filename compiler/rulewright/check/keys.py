@@ -182,7 +182,7 @@ class KeyReader:
 
     def _amount(self, amount: cells.Amount, span: Span) -> model.Number:
         context, type = self.context, self.type
-        if self.dice == Dice.parse("d100"):
+        if self.dice and self.dice == Dice.parse("d100"):
             # A lone 0 means 100 only once the rows have climbed, since a table may also start with one.
             if amount.written in ("00", "000") or (amount.written == "0" and self._highest >= 50):
                 return 100

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import field, fields, replace
 from fractions import Fraction
-from functools import cache
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from rulewright.model.types import Type
 from rulewright.runtime.dice import Dice
@@ -29,6 +28,12 @@ Value = int | Fraction | bool | str | Dice | Member | None
 
 class Node(Struct):
     span: Span = field(compare=False, repr=False)
+    _holders: ClassVar[tuple[str, ...]] = ()  # The fields that may hold parts, which are all that a walk looks at.
+
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        super().__init_subclass__(kw_only)
+        plain = ("Span", "Type", "Value", "str", "bool", "int")
+        cls._holders = tuple(each.name for each in fields(cls) if each.name != "note" and each.type not in plain)
 
 
 class Expression(Node):
@@ -178,7 +183,7 @@ class Refused(Expression):
 
 def parts(node: Node) -> Iterator[Node]:
     """The nodes directly inside a node. Notes are left out, since nothing in them is worked out in play."""
-    for name in _holders(type(node)):
+    for name in node._holders:
         value = getattr(node, name)
         if type(value) is tuple:
             yield from (part for part in value if isinstance(part, Node))
@@ -193,19 +198,12 @@ def walk(*nodes: Node | None) -> Iterator[Node]:
         node = pending.pop()
         if isinstance(node, Node):
             yield node
-            for name in reversed(_holders(type(node))):
+            for name in reversed(node._holders):
                 value = getattr(node, name)
                 if type(value) is tuple:
                     pending += value[::-1]
                 elif value is not None:
                     pending.append(value)
-
-
-@cache
-def _holders(kind: type) -> tuple[str, ...]:
-    """The fields that may hold parts. Passing over the commonest that cannot makes a walk much quicker."""
-    plain = ("Span", "Type", "Value", "str", "bool", "int")
-    return tuple(each.name for each in fields(kind) if each.name != "note" and each.type not in plain)
 
 
 _N = TypeVar("_N", bound=Node)

@@ -52,7 +52,7 @@ class _Public:
         it to be by position only, so each of those has a twin that takes the keyword.
         """
         module, slots = self.module, self.item.parameters
-        shared = {module.names.fact(name) for name in module.rules.facts}
+        shared = module.names.fact_keywords
         last = max((place for place, slot in enumerate(slots) if self.keywords[slot.name] in shared), default=-1)
         parameters, twins, opening = [], [], []
         has_default = False

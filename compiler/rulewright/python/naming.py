@@ -68,8 +68,7 @@ class Names:
         self._facts = Namespace(KEYWORDS)
         self._module = Namespace(_IN_MODULES | _ERRORS | _IMPORTED)
         self._inner: dict[object, Namespace] = {}
-        for name in rules.facts:
-            self.fact(name)
+        self.fact_keywords = {self.fact(name) for name in rules.facts}
         for item in rules.items.values():
             self.item(item.name)
         declared = [each.name for each in rules.contents if isinstance(each, model.Choice | model.Record)]
