@@ -24,6 +24,7 @@ def reference_markdown(rules: model.RuleSet) -> str:
 def default_pdf(rules: model.RuleSet, warn: Callable[[Diagnostic], object] = lambda _: None) -> bytes:
     """The first sheet, or the whole reference if there is none. Raises Problem if it cannot be printed whole."""
     from rulewright.printing.building import default
+    from rulewright.printing.oversize import without_huge_tables
     from rulewright.printing.pdf import to_pdf
 
-    return to_pdf(default(rules), warn)
+    return to_pdf(without_huge_tables(default(rules), warn), warn)
