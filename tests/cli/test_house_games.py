@@ -140,3 +140,35 @@ def test_the_package_passes_the_default_lint(cli):
         f"Near: {near}\n  Bonus: {n - 10}\n  Bonus: {n - 1}\n"
         for n, near in ((3, "no"), (4, "yes"), (13, "yes"), (14, "no"))
     ]
+
+
+def test_a_refusal_says_that_a_condition_does_not_hold(cli):
+    Path("shot.rules").write_text(
+        'fact gap = 0\ncondition may_fire:\n  "In range": gap < 9\n  "In sight": gap < 20\n'
+        "rule fire:\n  result hit = no\n  require may_fire\n  hit = roll 1d6 > 3\n"
+    )
+    assert 'Not allowed: "In range" does not hold.' in cli("run", "shot.rules", "fire", "gap=9").err
+    assert '"In range" and "In sight" do not hold.' in cli("odds", "shot.rules", "fire", "gap=20").err
+
+
+def test_one_removal_is_one_error(cli):
+    Path("less.rules").write_text("variant less of game\nremove success\n")
+    (found,) = [
+        d for d in json.loads(cli("check", "less.rules", "--json").out)["diagnostics"] if d["file"] == "less.rules"
+    ]
+    assert found["code"] == "still-used" and "used in 2 places" in found["message"]
+
+
+def test_a_handout_shows_a_new_member_once_and_says_whose_it_is(cli):
+    Path("ranks.rules").write_text("choice Rank: low, high\nfact rank: Rank = low\nrule is_high = rank is high\n")
+    Path("more.rules").write_text('variant more "More" of ranks\nchange Rank:\n  add royal\n')
+    Path("extra.rules").write_text("variant extra of ranks\nrule one = 1\n")
+    cli("sheet", "more.rules", "--with", "extra.rules", "--changes", "-o", "handout.md")
+    (line,) = [line for line in Path("handout.md").read_text().splitlines() if "royal" in line]
+    assert "More: was low, high" in line
+
+
+def test_a_table_that_rolls_on_itself_comes_back_from_foundry(cli):
+    Path("loot.rules").write_text("table loot:\n  | 1d2 | find |\n  | 1 | Gold |\n  | 2 | Twice {roll loot} |\n")
+    cli("export", "loot.rules", "loot", "-o", "loot.json")
+    assert "| Twice {roll loot} |" in cli("import", "loot.json").out

@@ -49,7 +49,10 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
         return _unjudged(scope, node.span, node.arguments)
     if base.type.kind != "record":
         message = f"{quoted(callee.span)} is {in_words(context, base.type)}, so it takes nothing in parentheses."
-        raise Problem("wrong-arguments", node.span, message, "To multiply, put `*` before the parentheses.")
+        hint = "To multiply, put `*` before the parentheses."
+        if any(argument.name for argument in node.arguments):
+            hint = "Only a rule, table, modifier or condition can be given other facts. Read this in a rule."
+        raise Problem("wrong-arguments", node.span, message, hint)
     return _construct(scope, node, base.type.required, present(context, base))
 
 

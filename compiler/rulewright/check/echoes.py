@@ -27,7 +27,8 @@ def without_echoes(context: Context, repaired: list[Span]) -> list[Diagnostic]:
     groups: dict[object, list[Diagnostic]] = {}
     for each in found:
         is_shared = each.code in _UNKNOWN and not (each.edit and name_from(each.edit.text) in used)
-        groups.setdefault(name_from(each.span.text) if is_shared else each, []).append(each)
+        key = name_from(each.span.text) if is_shared else each.span if each.code == "still-used" else each
+        groups.setdefault(key, []).append(each)
     return [_folded(*group) for group in groups.values()]
 
 
@@ -41,7 +42,9 @@ def _encloses(outer: Diagnostic, inner: Diagnostic | None) -> bool:
 def _folded(first: Diagnostic, *others: Diagnostic) -> Diagnostic:
     if not others:
         return first
-    labels = tuple(Label(other.span, "and here") for other in others[:_MOST_LABELS])
+    # An error about a removal stands at the `remove` line, and its label at the use.
+    uses = [other.labels[0].span if other.span == first.span and other.labels else other.span for other in others]
+    labels = tuple(Label(use, "and here") for use in uses[:_MOST_LABELS])
     # It may well be the declaration that is misspelt, so no edit is safe.
     message = f"{first.message} It is used in {len(others) + 1} places."
     return replace(first, message=message, labels=first.labels + labels, edit=None)

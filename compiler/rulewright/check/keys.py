@@ -164,6 +164,8 @@ class KeyReader:
                 if owners
                 else ""
             )
+            if self.type.unit and re.search("""[0-9] ?["”″'’′]""", text):
+                hint = "Write the unit in letters, as in `6 in` or `10 ft`."
             message = f"I cannot read `{text[:60]}` as a key, where {in_words(self.context, self.type)} is needed."
             raise misspelt("bad-key", span, message, text, ("otherwise", "any"), hint or _EXAMPLES)
         intervals = []

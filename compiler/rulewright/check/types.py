@@ -50,6 +50,9 @@ def read_unit(context: Context, name: ast.Name) -> Unit | None:
         ours = name.key.replace("times", "x").replace("x", " * ").rstrip()
         message = "Multiplying is written with `*` outside a table."
         raise Problem("wrong-sign", name.span, message, f"Write `{ours.strip()}`.", edit=Edit(name.span, ours))
+    if re.fullmatch("d[0-9]+[a-z][a-z0-9]*", name.key):
+        hint = "Dice can keep the highest (`4d6kh3`), keep the lowest (`2d20kl1`) or explode (`1d6!`)."
+        raise Problem("bad-dice", name.span, f"I cannot read the end of `{name.text}` as dice.", hint)
     if is_slip_for(name.key, "rounded") or name.key == "round":
         message = f"I do not know the word `{name.text}` here."
         raise Problem("unknown-keyword", name.span, message, "Did you mean `rounded`?", edit=Edit(name.span, "rounded"))
@@ -182,10 +185,11 @@ def mismatch(context: Context, value: Expression, target: Type, what: str = "", 
         hint = f"To count it, write `if {shown[1:-1]} then 1 else 0`."
     if source.kind == "nothing":
         hint = "Only a fact, field or result whose default is `nothing` can be nothing."
+    elif source.kind == "record" and source.name in context.records and context.records[source.name].fields:
+        fitting = min(context.records[source.name].fields, key=lambda field: field.type.kind != target.kind)
+        hint = f"Pick one of its parts with a dot, as in `{shown[1:-1]}.{fitting.name}`."
     elif target.kind == "yes/no":
         hint = f"Compare it with something, as in `{shown[1:-1]} {'> 0' if source.is_numeric else 'is ...'}`."
-    elif source.kind == "record" and source.name in context.records and context.records[source.name].fields:
-        hint = f"Pick one of its parts with a dot, as in `{shown[1:-1]}.{context.records[source.name].fields[0].name}`."
     elif source.kind == "text" and target.kind == "choice":
         hint = f"Write a member without quotes. In a table, put `: {context.describe(target)}` in the column's heading."
     return Problem("type-mismatch", value.span, message, hint, *labels)

@@ -49,6 +49,8 @@ def write_foundry(
     rows = []
     for low, high, cells in results:
         words = _words(headings, cells)
+        # Braces that are found in Foundry's own text come back as plain text.
+        is_plain = list(cells) == [_plain(words)] and not (LIVE_MARK in headings[0] and "{" in words)
         row = {
             "_id": hashlib.sha256(f"{title} {low}".encode()).hexdigest()[:16],
             "type": "text",
@@ -57,7 +59,7 @@ def write_foundry(
             "weight": high - low + 1,
             "range": [low, high],
             "drawn": False,
-            "flags": {} if list(cells) == [_plain(words)] else {_FLAG: {"cells": list(cells)}},
+            "flags": {} if is_plain else {_FLAG: {"cells": list(cells)}},
         }
         rows.append(row)
     table = {

@@ -62,6 +62,8 @@ class Marker:
     def marked(self, entry: Entry, old: Entry | None) -> Entry:
         if old is None:
             return replace(entry, mark=self._mark(entry.subject))
+        if self._only_lists_members(entry.subject, old.subject):
+            return entry
         body, old_body = ([b for b in each.blocks if not isinstance(b, Paragraph)] for each in (entry, old))
         if entry.summary != old.summary or list(map(_shape, body)) != list(map(_shape, old_body)):
             was = _difference(str(entry.summary), str(old.summary)) or "; ".join(map(_text, old_body))
@@ -79,6 +81,13 @@ class Marker:
             else:
                 blocks.append(next(notes))
         return replace(entry, blocks=tuple(blocks))
+
+    def _only_lists_members(self, new: model.Declaration | None, old: model.Declaration | None) -> bool:
+        """A fact that no variant has touched reads differently when its choice grows, which is marked on the choice."""
+        if not (isinstance(new, model.Fact) and isinstance(old, model.Fact)) or self.rules.variant_of(new.span):
+            return False
+        is_fixed = not any(isinstance(node, model.Call | model.Field) for node in model.walk(new, new.note))
+        return (new.type.item or new.type).kind == "choice" and is_fixed
 
     def paragraphs(self, new: Sequence[Paragraph], old: Sequence[Paragraph]) -> Iterator[Paragraph]:
         same = {paragraph.text for paragraph in old}

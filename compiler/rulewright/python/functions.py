@@ -80,9 +80,7 @@ class _Writer:
                     f"return {self.entry}.close({code(node.value)})" if self.entry else f"return {code(node.value)}"
                 ]
             case lowered.Refuse():
-                return [
-                    f"raise {self.module.use('Forbidden')}({'*' * bool(node.reasons.type.item)}{code(node.reasons)})"
-                ]
+                return [f"raise {self.module.use('Forbidden')}({node.arguments(code(node.reasons))})"]
             case lowered.Section():
                 return self._section(node)
             case _:

@@ -112,7 +112,11 @@ class Return(Node):
 
 
 class Refuse(Node):
-    reasons: Expression  # A text, or a list of them.
+    reasons: Expression  # A text, or a list of the labels of a condition's lines that failed.
+
+    def arguments(self, reasons: str) -> str:
+        """What Forbidden is given, from the code of `reasons`."""
+        return f"*{reasons}, unmet=True" if self.reasons.type.item else reasons
 
 
 class Section(Node):

@@ -142,7 +142,7 @@ class _Stager:
             case lowered.Refuse():
                 reasons = self._flat(node.reasons)
                 work = self._lambda(
-                    lambda: f"{self.module.use('forbid')}({'*' * bool(reasons.type.item)}{self.emitter.code(reasons)})"
+                    lambda: f"{self.module.use('forbid')}({node.arguments(self.emitter.code(reasons))})"
                 )
                 self._step("Let", '"_"', work, "always=True")
             case lowered.Section():

@@ -57,8 +57,11 @@ class MissingRoll(RuleError):
 class Forbidden(RuleError):
     """The rules refuse this situation. `reasons` holds the label of each requirement that failed."""
 
-    def __init__(self, *reasons: str) -> None:
-        super().__init__(f"Not allowed: {'; '.join(reasons)}")
+    def __init__(self, *reasons: str, unmet: bool = False) -> None:
+        """With `unmet`, the labels are a condition's: they say what must be so, and not what is wrong."""
+        labels = " and ".join(f'"{reason}"' for reason in reasons)
+        self.why = f"{labels} {'do' if reasons[1:] else 'does'} not hold" if unmet else "; ".join(reasons)
+        super().__init__(f"Not allowed: {self.why}")
         self.reasons = reasons
 
 

@@ -62,8 +62,8 @@ def within(value: _N, low: Number | None, high: Number | None, what: str, unit: 
     return value
 
 
-def forbid(*reasons: str) -> NoReturn:
-    raise Forbidden(*reasons)
+def forbid(*reasons: str, unmet: bool = False) -> NoReturn:
+    raise Forbidden(*reasons, unmet=unmet)
 
 
 def fails(test: Callable[[], bool], earlier: tuple[str, ...]) -> bool:

@@ -61,6 +61,13 @@ _HABITS = sorted(
     key=lambda habit: -len(habit[0]),
 )
 _KINDS = ("ruleset", "section", "example", "step", "flowchart", "cards")
+# What rulebooks say of dice in words, by the word that gives it away.
+_DICE_WORDS = {
+    ("drop", "keep", "dropping", "keeping"): "`4d6kh3` keeps the highest 3 dice, and `2d20kl1` the lowest one.",
+    ("advantage", "disadvantage"): "Write `2d20kh1` for the higher of two d20, or `2d20kl1` for the lower.",
+    ("explode", "explodes", "exploding"): "Put `!` after the dice, as in `3d6!`.",
+    ("reroll", "rerolling"): "Roll again on a line of its own, as in `if total = 1: total = roll 1d6`.",
+}
 _ENDINGS = frozenset({"end", "endif", "done", "fi", "}", "pass"})
 
 
@@ -137,6 +144,37 @@ def statements(site: Site) -> Iterator[Slip]:
         hint = "Remove this line. To build on another rule set, start with `variant NAME of BASE`."
         yield Slip("unknown-keyword", site.span(0), "All the files in a folder see one another's names.", hint)
     yield from _updates(site)
+    yield from _lone_value(site)
+    yield from _in_words(site)
+
+
+def _lone_value(site: Site) -> Iterator[Slip]:
+    """A call or a roll that stands as a statement."""
+    if site.is_root or site.kind not in ("rule", "example") or (site.parent and site.parent.last_word == "="):
+        return
+    last = len(site.tokens) - 1
+    for place in site.back(1):
+        is_call = site.is_name(place) and site.word(place + 1) == "(" and site.word(last) == ")"
+        is_roll = site.word(place) == "roll" and place < last and site.kind == "rule"
+        if (is_call or is_roll) and (not place or site.word(place - 1) == ":") and "=" not in site.line.words[place:]:
+            span = site.span(place, last)
+            message = "This gives a value and changes nothing, so the value must be kept."
+            edit = Edit(span._replace(end=span.start), "answer = ")
+            yield Slip("syntax", span, message, f"Give it a name, as in `answer = {span.text}`.", edit, "guess")
+
+
+def _in_words(site: Site) -> Iterator[Slip]:
+    """What a rulebook would say, where the rules have a notation."""
+    place = site.index
+    word = site.word(place + (site.word(place) in ("with", ",")))
+    for triggers, hint in _DICE_WORDS.items() if site.type(place - 1) == "DICE" else ():
+        if word in triggers:
+            yield Slip("bad-dice", site.span(place, len(site.tokens) - 1), "Dice cannot be changed in words.", hint)
+    for start in site.back(1):
+        if site.word(start) == "between" and site.word(start + 2) == "and" and start + 3 < len(site.tokens):
+            span, ours = site.span(start, start + 3), f"in {site.tokens[start + 1]} to {site.tokens[start + 3]}"
+            span = site.span(start - 1, start + 3) if site.word(start - 1) == "is" else span
+            yield Slip("unknown-keyword", span, "The rules have no `between`.", f"Write `{ours}`.", Edit(span, ours))
 
 
 def _updates(site: Site) -> Iterator[Slip]:
