@@ -127,7 +127,7 @@ def _settle_dice(table: Table, report: Report) -> bool:
         unnamed = asks_for_roll(heading) or heading == "%"
         dice = dice_for(keys, any_size=unnamed)
         titled = dice_in(table.title) if unnamed else None
-        if titled and (dice is None or reach(dice) != reach(titled)):
+        if titled and (dice is None or dice == titled or reach(dice) != reach(titled)):
             dice = titled
             report.guess(table.heading.place, f"The dice are taken from the title: {dice}.")
         elif dice:
