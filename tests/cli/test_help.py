@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from rulewright.cli.app import app
+from rulewright.cli.app import app_for
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
-COMMANDS = get_command(app).commands
+COMMANDS = get_command(app_for()).commands
 
 
 def test_no_summary_is_cut_short(cli):

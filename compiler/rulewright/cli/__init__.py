@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import sys
 from collections.abc import Sequence
 
 
@@ -18,8 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
     # The imports are guarded too, since an impatient Ctrl-C lands in them.
     with guarded():
-        from rulewright.cli.app import app
+        from rulewright.cli.app import app_for
         from rulewright.project import deep_recursion
 
+        words = sys.argv[1:] if arguments is None else arguments
         with deep_recursion():
-            app(arguments, prog_name="rulewright")
+            app_for(*words[:1])(arguments, prog_name="rulewright")

@@ -11,12 +11,19 @@ import rulewright
 from rulewright.cli import build, check, diff, editing, new, odds, run, serve, sheet, show, site, tables
 from rulewright.cli.usage import Command
 
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+
+def app_for(first_word: str = "") -> typer.Typer:
+    """Typer reads the signature of every command that it has, so it is given only the one named, if one is."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name, command, summary in [each for each in _COMMANDS if each[0] == first_word] or _COMMANDS:
+        app.command(name, cls=Command, short_help=summary)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -25,7 +32,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
@@ -52,5 +58,3 @@ _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("lsp", editing.lsp, "Run the language server for a text editor."),
     ("serve", serve.serve, "Open a live page with the sheet, forms, dice and odds."),
 ]
-for _name, _command, _summary in _COMMANDS:
-    app.command(_name, cls=Command, short_help=_summary)(_command)

@@ -131,8 +131,10 @@ def _build(
     if unwraps and size == 1 and places == [0] and not spliced:
         return None
     make: Any = None if method[0] == "_" else getattr(builder, method, None)
-    if make and not unwraps and not spliced and places == [*range(size)]:
-        return lambda values: make(*values)
+    if make and not unwraps and not spliced:
+        if places == [*range(size)]:
+            return lambda values: make(*values)
+        return lambda values: make(*[None if place is None else values[place] for place in places])
 
     def build(values: list[Any]) -> Any:
         parts: list[Any] = []

@@ -86,7 +86,7 @@ def width(indent: str, tab: int = 8) -> int:
 
 def depth(tokens: list[Lexeme]) -> int:
     """How many more parentheses are opened than closed."""
-    return sum(opens(token) - (token.word == ")") for token in tokens)
+    return sum(opens(token) - (token.word == ")") for token in tokens if token[-1] in "()")
 
 
 def _physical_lines(source: Source, comments: list[Span], problems: list[Diagnostic]) -> list[Line]:

@@ -29,6 +29,8 @@ class _Level:
 
 
 def check_sizes(tokens: list[Lexeme]) -> None:
+    if len(tokens) <= MOST_NESTED_PARENTHESES and max(map(len, tokens), default=0) <= MOST_WRITTEN_DIGITS:
+        return  # Nearly every line is too short to reach any limit.
     levels = [_Level()]
     before, tests = "", 0
     for token in tokens:

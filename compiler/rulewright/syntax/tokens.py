@@ -72,9 +72,8 @@ def scan(source: Source, text: str, offset: int) -> list[Lexeme]:
             word = "-"
         elif kind == "_SLASH":
             word = "/"
-        tokens.append(
-            lexeme(kind, written, Span(source, offset + found.end() - len(written), offset + found.end()), word)
-        )
+        end = offset + found.end()
+        tokens.append(lexeme(kind, written, Span(source, end - len(written), end), word))
         if len(tokens) > 1:
             _join_phrases(tokens, spelled)
     return tokens
