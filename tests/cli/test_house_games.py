@@ -42,6 +42,12 @@ rule picket = guard(men: 3, quality: green)
 rule elites = count(units.quality = elite)
 rule half = sum(units.men) / 2
 rule fumble(total) = total = 100 or (distance < 5 and total >= 96)
+rule gap(mine, theirs) = mine - theirs
+rule lead = gap(theirs: roll d6, mine: roll d8)
+modifier harm:
+  "Blade": 1d6
+  "Charge": 2 when distance > 9
+rule stride(length: yards) = length
 rule near = 3 in bonus(distance) to bonus(distance + 9)
 """
 HOUSE = """
@@ -123,6 +129,7 @@ def test_a_record_that_a_rule_gives_can_be_copied(cli):
     ("name", "said"),
     [
         ("elites", "the number of units whose quality is elite"),
+        ("lead", "gap (theirs: 1d6 roll, mine: 1d8 roll)"),
         ("half", "(the sum of units' men) ÷ 2"),
         ("fumble", "total is 100, or (distance is under 5, and total is 96 or more)"),
     ],
@@ -131,11 +138,15 @@ def test_words_can_be_read_only_one_way(cli, name, said):
     assert said in cli("show", "game.rules", name).out.lower()
 
 
-def test_the_package_passes_the_default_lint(cli):
+def test_the_package_passes_lint_and_strict_typing(cli):
     assert cli("build", "game.rules").status == 0
     lint = [sys.executable, "-m", "ruff", "check", "--isolated", "generated"]
     ran = subprocess.run(lint, capture_output=True, check=False)
     assert ran.returncode == 0, ran.stdout.decode()
+    typing = [sys.executable, "-m", "mypy", "--strict", "generated/game/game"]
+    ran = subprocess.run(typing, capture_output=True, check=False)
+    assert ran.returncode == 0, ran.stdout.decode()
+    assert "Lead: 6\n" in cli("run", "game.rules", "lead", "--rolls", "2,8").out
     assert [cli("run", "game.rules", "near", f"distance={n}").out for n in (3, 4, 13, 14)] == [
         f"Near: {near}\n  Bonus: {n - 10}\n  Bonus: {n - 1}\n"
         for n, near in ((3, "no"), (4, "yes"), (13, "yes"), (14, "no"))
@@ -149,6 +160,17 @@ def test_a_refusal_says_that_a_condition_does_not_hold(cli):
     )
     assert 'Not allowed: "In range" does not hold.' in cli("run", "shot.rules", "fire", "gap=9").err
     assert '"In range" and "In sight" do not hold.' in cli("odds", "shot.rules", "fire", "gap=20").err
+
+
+def test_a_fine_fraction_comes_with_its_size(cli):
+    # A yard is 0.9144 m.
+    assert cli("run", "game.rules", "stride", "length=100 m").out == "Stride: 125000/1143 yd (about 109.36)\n"
+
+
+def test_a_chart_of_very_many_outcomes_keeps_the_likeliest(cli):
+    Path("pairs.rules").write_text("rule pair = (roll d20, roll d10)\n")
+    rest = cli("odds", "pairs.rules", "pair").out.splitlines()[-1]
+    assert rest.split()[:3] == ["any", "other", "80.5%"]  # 161 of 200.
 
 
 def test_one_removal_is_one_error(cli):

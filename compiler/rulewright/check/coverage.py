@@ -7,6 +7,7 @@ gap where the table must cover it, an open end where it only might be asked, and
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -174,6 +175,8 @@ def _report_overlaps(context: Context, table: model.Table, readers: list[KeyRead
             f'The table "{table.title}" has two results for {_situations(readers, [tuple(k) for _, k in others])}.'
         )
         hint = "Change the keys of one. If the upper row should win, put `, first match` before the table's colon."
+        if dice := next((c.title for c in table.columns if re.fullmatch("[0-9]*[dD][0-9%]+", c.title)), None):
+            hint = hint if table.dice else f"To roll on this table, make `{dice}` its first column."
         labels = [Label(other, "these keys overlap them") for other, _ in others[:3]]
         context.report("table-overlap", culprit, message, hint, *labels)
 

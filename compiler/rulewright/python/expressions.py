@@ -179,7 +179,7 @@ class Emitter:
                 names = [self.variable(binding.name) for binding in node.bindings]
                 body = self.code(node.body)
                 self.reads = {name: None for name in self.reads if name not in names}
-                return called(f"(lambda {', '.join(names)}: {body})", values)
+                return self._use("with_values", tuple_of(values), f"lambda {', '.join(names)}: {body}")
             case lowered.Absent():
                 return module.use("ABSENT")
             case model.Forbid():
@@ -392,7 +392,7 @@ class Emitter:
                 value if factor.denominator == 1 else (self._use("divide", value[0], str(factor.denominator)), _ATOM)
             )
         if target.kind == "dice" and source.kind == "whole":
-            return f"{self._use('Dice')} + {_bound(value, _PRODUCT)}", _SUM
+            return self._use("as_dice", value[0]), _ATOM
         if target.is_bounded and (source.low, source.high, source.unit) != (target.low, target.high, target.unit):
             ends = [self.module.value(end) for end in (target.low, target.high)]
             unit = [self.module.unit(target.unit)] if target.unit else []

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import isqrt
 from operator import eq, ge, gt, le, lt, ne
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, TypeVarTuple
 
+from .dice import Dice
 from .errors import (
     MOST_DIGITS,
     MOST_ITEMS,
@@ -23,6 +24,7 @@ from .values import TOO_LARGE, Choice, Number, bounds_text, show, tidy
 
 _T = TypeVar("_T")
 _U = TypeVar("_U")
+_Values = TypeVarTuple("_Values")
 _N = TypeVar("_N", int, Number)
 _Member = TypeVar("_Member", bound=Choice)
 
@@ -51,8 +53,17 @@ def default_to(value: _T | None, other: Callable[[], _U]) -> _T | _U:
     return other() if value is None else value
 
 
+def with_values(values: tuple[*_Values], work: Callable[[*_Values], _T]) -> _T:
+    """Has each value worked out once and in the order written, wherever `work` uses it."""
+    return work(*values)
+
+
 def unless_nothing(value: _T | None, change: Callable[[_T], _U]) -> _U | None:
     return None if value is None else change(value)
+
+
+def as_dice(value: Dice | int) -> Dice:
+    return value if isinstance(value, Dice) else Dice((), value)
 
 
 def within(value: _N, low: Number | None, high: Number | None, what: str, unit: Unit | None = None) -> _N:

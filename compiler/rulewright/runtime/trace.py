@@ -23,6 +23,7 @@ MOST_ENTRIES = 50_000
 _NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
 _ITEMS = ("rule", "table", "modifier", "condition")
 _SHORT_RECORD = 4
+_PLAIN_DENOMINATOR = 100  # A fraction that is finer than this is hard to size up.
 
 
 @dataclass
@@ -293,11 +294,14 @@ def _sources(entry: Entry) -> str:
 def brief(value: Any) -> str:
     """A value as it prints, except that a long record leaves out the fields that are as usual or empty."""
     if fields := fields_of(value):
-        if len(fields) > _SHORT_RECORD:
+        if len(fields) > _SHORT_RECORD or any(fields_of(part) for _, part in fields):
             usual = [value._field_defaults.get(name, ABSENT) for name in value._fields]
             pairs = zip(fields, usual, strict=True)
             fields = [f for f, plain in pairs if f[1] != plain and not (plain is ABSENT and _is_blank(f[1], True))]
         return (
             "(" + ("; ".join(f"{name.replace('_', ' ')}: {brief(part)}" for name, part in fields) or "as usual") + ")"
         )
+    amount = value.amount if isinstance(value, Quantity) else value
+    if isinstance(amount, Fraction) and amount.denominator > _PLAIN_DENOMINATOR and 10**-9 < abs(amount) < 10**9:
+        return f"{show(value)} (about {float(amount):{'.2f' if abs(amount) >= 1 else '.2g'}})"
     return ", ".join(map(brief, value)) if isinstance(value, tuple) and value else show(value)

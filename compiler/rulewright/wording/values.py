@@ -231,7 +231,11 @@ class ValueWording(ABC):
             named = words(usual, Run(re.sub("^The ", "the ", title_of(item)), target))
         else:
             named = words(usual, Run(title or mid_sentence(self.rules, item.title), target))
-        given = joined(self._argument(item, argument) for argument in arguments)
+        # A value that is out of its parameter's place would be taken for another's, so then each is named.
+        places = [slot.name for slot in item.parameters]
+        written = [places.index(argument.name) for argument in arguments if argument.name in places]
+        is_named = written != sorted(written)
+        given = joined(self._argument(item, argument, is_named) for argument in arguments)
         return Worded(words(named, " (", given, ")") if given else named)
 
     def slot(self, node: model.Field) -> tuple[str, model.Declaration | None]:
@@ -254,7 +258,7 @@ class ValueWording(ABC):
             return Phrase()
         return words(results[0], f" ({keys[0]} on {table.dice}) or ", results[1], f" ({keys[1]})")
 
-    def _argument(self, item: model.Callable, argument: model.Argument) -> Phrase:
+    def _argument(self, item: model.Callable, argument: model.Argument, is_named: bool = False) -> Phrase:
         value = bare(argument.value)
         parameter = next((slot for slot in item.parameters if slot.name == argument.name), None)
         if isinstance(value, model.Local | model.FactValue) and value.name.rstrip("'") == argument.name:
@@ -263,7 +267,7 @@ class ValueWording(ABC):
         if parameter is None:
             return words("with ", self.name(argument.name, is_fact=True), ": ", shown)
         is_plain = isinstance(value, model.Constant) and value.type.kind != "choice"
-        if is_plain and (len(item.parameters) > 1 or value.type.kind == "yes/no"):
+        if is_named or (is_plain and (len(item.parameters) > 1 or value.type.kind == "yes/no")):
             return words(mid_sentence(self.rules, parameter.title), ": ", shown)
         return shown
 
@@ -350,7 +354,7 @@ class ValueWording(ABC):
         if isinstance(values, model.Roll):
             said = words("the number of dice showing ", bound, " in a roll of ", self.phrase(values.dice))
             return Worded(said, Level.TRAILED)
-        if isinstance(values, model.Each) and _is_column(values):
+        if isinstance(values, model.Each) and _is_column(values) and not isinstance(bare(values.values), model.Each):
             said = words("the number of ", self.operand(values.values), " whose ", self.phrase(values.body))
             return Worded(words(said, " is ", bound), Level.TRAILED)
         return Worded(words("the number of ", self.operand(values), " that are ", bound), Level.TRAILED)

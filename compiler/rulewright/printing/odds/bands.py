@@ -32,6 +32,8 @@ class Band(NamedTuple):
 def bands_of(answers: Sequence[Answer], most: int) -> list[Band]:
     """A band for each outcome. Of many or endless numbers, slight tails are folded, and then neighbours are joined."""
     values = outcomes_of(answers)
+    if len(values) > most and not are_ordered(answers):
+        return likeliest(answers, _MOST_UNFOLDED)
     is_endless = any(answer.odds.unresolved for answer in answers)
     if (len(values) <= _MOST_UNFOLDED and not is_endless) or not are_ordered(answers):
         return [Band(label_of(value), [value]) for value in values]
