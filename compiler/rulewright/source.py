@@ -112,6 +112,6 @@ class Layer:
         return bool(self.parents)
 
     def place(self, span: Span) -> str:
-        """A file and line that read the same on every machine: "skirmish.rules, line 12"."""
+        """A file and line that read the same on every machine: "combat.rules, line 12"."""
         file = span.source.name.replace("\\", "/").rpartition("/")[2]
         return f"{self.name + '/' if len(self.sources) > 1 else ''}{file}, line {span.line}"

@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 from rulewright import model
-from rulewright.cli.common import ForceOption, NameOption, WithOption, complete_source, counted, fail, report
+from rulewright.cli.common import (
+    ForceOption,
+    NameOption,
+    WithOption,
+    complete_source,
+    counted,
+    fail,
+    report,
+    require_folder,
+)
 from rulewright.diagnostics import Problem
 from rulewright.project import Compilation, Workspace, compile_rules
 from rulewright.project.built import differences, write_built
@@ -40,8 +49,7 @@ def build(
         raise typer.BadParameter("One name cannot serve several rule sets. Build them one by one.", param_hint="--name")
     if check and watch:
         raise typer.BadParameter("--check builds nothing, so it cannot go with --watch.")
-    if output.exists() and not output.is_dir():
-        fail(f"`{output}` is a file, and a build needs a folder.", "Give -o the name of a folder, or a new name.")
+    require_folder(output, "a build")
     workspace = Workspace()
 
     def compile_all() -> list[Compilation]:

@@ -88,6 +88,11 @@ def rules_to_play(source: str, variants: Sequence[str] | None = None) -> model.R
     return compilation.rules
 
 
+def require_folder(output: Path, what: str) -> None:
+    if output.exists() and not output.is_dir():
+        fail(f"`{output}` is a file, and {what} needs a folder.", "Give -o the name of a folder, or a new name.")
+
+
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         kind, colon, rest = str(diagnostic).partition(":")

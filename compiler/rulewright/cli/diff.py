@@ -47,7 +47,7 @@ def diff(
 ) -> None:
     """Show what a variant changes; with NAME, its odds beside the base's."""
     options = odds.OddsOptions(words, facts, plot, budget, simulate, seed)
-    if item is None and any(options):
+    if item is None and any(option not in (None, []) for option in options):
         raise typer.BadParameter("Those options are for comparing odds. Name a rule too, as in `attack.injury`.")
 
     from rulewright.printing.diff import compare, report_json, report_text, upsets

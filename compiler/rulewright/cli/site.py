@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from rulewright.cli.common import ForceOption, NameOption, SourceArgument, WithOption, checked_rules, fail
+from rulewright.cli.common import (
+    ForceOption,
+    NameOption,
+    SourceArgument,
+    WithOption,
+    checked_rules,
+    require_folder,
+)
 
 
 def site(
@@ -18,8 +25,7 @@ def site(
     force: ForceOption = False,
 ) -> None:
     """Build a searchable reference site that works offline."""
-    if output.exists() and not output.is_dir():
-        fail(f"`{output}` is a file, and a site needs a folder.", "Give -o the name of a folder, or a new name.")
+    require_folder(output, "a site")
     rules = checked_rules(source, variants, name)
 
     from rulewright.printing.site import site_files, write_site
