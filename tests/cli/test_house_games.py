@@ -88,6 +88,18 @@ def test_a_trace_says_each_house_rule_once(cli):
     ]
 
 
+def test_a_trace_tells_a_house_rule_from_the_rule_that_it_replaces(cli):
+    assert cli("run", "house.rules", "bonus", "score=18").out.splitlines() == [
+        "Bonus: 3 (house rule: House)",
+        "  Without the house rule: 8",
+    ]
+
+
+def test_a_step_that_starts_with_roll_is_not_asked_for_twice_over(cli):
+    Path("hit.rules").write_text('rule hit:\n  result total = 0\n  step "Roll to hit":\n    total = roll d20\n')
+    assert "needed: 1d20 to hit." in cli("run", "hit.rules", "hit", "--rolls", "").err
+
+
 def test_a_shared_rule_asks_for_its_roll_by_what_it_is_for(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("12\n11\n"))
     ran = cli("run", "game.rules", "fight", "--ask")

@@ -59,12 +59,10 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
 def _names_own_fields(scope: Scope, symbol: Symbol, node: ast.Call) -> bool:
     """Whether this is as `goblin(hp: 9)`: a copy of the record that a rule gives, since no fact has that name."""
     context = scope.context
-    item = context.items.get(symbol.key)
+    named = {a.name.key for a in node.arguments if a.name and not context.find_fact(a.name)}
+    item = context.items.get(symbol.key) if named and not symbol.declaration.parameters else None
     record = context.records.get(item.type.name) if item and item.type.kind == "record" else None
-    if not (isinstance(item, model.Formula) and record) or item.parameters:
-        return False
-    fields = {field.name for field in record.fields}
-    return any(a.name and a.name.key in fields and not context.find_fact(a.name) for a in node.arguments)
+    return isinstance(item, model.Formula) and record is not None and any(f.name in named for f in record.fields)
 
 
 def original(scope: Scope, word: ast.Word, node: ast.Call | None) -> Expression:

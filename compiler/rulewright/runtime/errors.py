@@ -47,7 +47,8 @@ class MissingRoll(RuleError):
 
     def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = (), during: Iterable[str] = ()) -> None:
         self.during = tuple(during)
-        self.wanted = f"{dice} for {purpose}" + (f" ({': '.join(self.during[-2:])})" if self.during else "")
+        aim = purpose[5:] if purpose.lower().startswith(("roll to ", "roll for ")) else f"for {purpose}"
+        self.wanted = f"{dice} {aim}" + (f" ({': '.join(self.during[-2:])})" if self.during else "")
         super().__init__(f"Another roll is needed: {self.wanted}.")
         self.dice = dice
         self.purpose = purpose

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, Generic, TypeVar
@@ -244,11 +244,11 @@ class _Telling:
 
 
 def _working(entry: Entry) -> list[Entry]:
-    """What lies under an entry. A house rule that changed nothing here does not repeat the rule that it replaces."""
+    """What lies under an entry. The rule that a house rule replaces shows only where the two differ."""
     if entry.variant and len(entry.entries) == 1:
         inner = entry.entries[0]
-        if (inner.kind, inner.label, inner.value, inner.variant) == ("rule", entry.label, entry.value, ""):
-            return inner.entries
+        if (inner.kind, inner.label, inner.variant) == ("rule", entry.label, "") and entry.kind == "rule":
+            return inner.entries if inner.value == entry.value else [replace(inner, label="Without the house rule")]
     return entry.entries
 
 
