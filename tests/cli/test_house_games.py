@@ -22,7 +22,7 @@ rule cost = price * 100
 rule success(target) "Success roll" = roll 3d6 <= target
 rule dodge "Dodge" = success(9)
 rule bonus(score) = score - 10
-table save(quality: Quality, covered: yes/no):
+table save(quality "Quality": Quality, covered: yes/no):
   | quality        | covered | save |
   | green, regular | any     | 6    |
   | elite          | any     | 4    |

@@ -44,6 +44,7 @@ def row_keys(table: model.Table, row: model.Row) -> str:
     parts = []
     for column, text in keys:
         name = str(table.dice) if table.dice and column.parameter == table.parameters[-1] else column.parameter.title
+        name = name.lower() if name == name.capitalize() and not name[:1].isdigit() and name[1:] else name
         listed = text if column.parameter.type.kind == "text" or "{" in text else re.sub(r", +", " or ", text)
         parts.append(f"{name} {column.step} {listed}" if column.step else f"{name}: {listed}")
     return "; ".join(parts)
