@@ -132,6 +132,8 @@ def read_column(
     for cell, value in zip(written, values, strict=True):
         if value.type != type:
             with context.recovering():
+                if type.kind == "dice" and cells.unmarked(cell.text).lower().startswith(("x", "×", "*")):
+                    raise _odd_cell(context, cell.text, cell.span, "is a multiplier, but this column holds dice")
                 value = convert(context, value, type, f'the column "{heading.title}"')
         fitted.append(model.Cell(cell.span, cell.text, value))
     return model.Slot(heading.span, heading.name, heading.title, type), fitted

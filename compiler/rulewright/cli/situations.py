@@ -13,8 +13,8 @@ import typer
 
 from rulewright.cli.common import fail
 from rulewright.diagnostics import listing
-from rulewright.runtime.budget import OddsLimitError
-from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll
+from rulewright.runtime.budget import BudgetError, OddsLimitError
+from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll, WrongRoll
 
 if TYPE_CHECKING:
     from rulewright.playing import Setting
@@ -68,10 +68,12 @@ def repairs(can_ask: bool = False) -> Iterator[None]:
         rolls = ",".join([*map(str, error.rolls), "N"])
         fail(str(error), f"Give it after the others, as in --rolls {rolls}{', or add --ask to be asked' * can_ask}.")
     except FactError as error:
-        is_roll = str(error).startswith("Roll ")
+        is_roll = isinstance(error, WrongRoll)
         fail(str(error), "Give each throw in the order that it is made: the dice alone, without any bonus." * is_roll)
     except Forbidden as error:
         fail(f"{str(error).rstrip('.')}.", "The rules refuse this situation. Change the facts that they object to.")
     except OddsLimitError as error:
-        raised = "Allow more steps with --budget N, or estimate" if "budget of" in str(error) else "You can estimate"
+        raised = (
+            "Allow more steps with --budget N, or estimate" if isinstance(error, BudgetError) else "You can estimate"
+        )
         fail(str(error), f"{raised} by sampling with --simulate 10000.")

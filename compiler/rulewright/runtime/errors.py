@@ -27,6 +27,10 @@ class FactError(RuleError, ValueError):
     """A fact, an argument or a thrown number is not one that the rules allow."""
 
 
+class WrongRoll(FactError):
+    """A thrown number is not one that its dice can show."""
+
+
 class MissingFact(FactError):
     """The rule needs the fact `name`. Call again with it, and with `rolls`, the dice thrown so far."""
 

@@ -14,10 +14,10 @@ from .dice import Dice, Group, every_total
 from .errors import (
     MOST_CALL_DEPTH,
     MOST_STEPS,
-    FactError,
     LimitError,
     MissingFact,
     MissingRoll,
+    WrongRoll,
 )
 from .values import ABSENT
 
@@ -65,7 +65,7 @@ class BaseSituation:
         if len(thrown) < len(self._given):
             total = self._given[len(thrown)]
             if type(total) is not int or not group.can_show(total):
-                raise FactError(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
+                raise WrongRoll(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
         elif self._rng is None:
             raise MissingRoll(str(group), purpose, thrown)
         elif singly or not (totals := every_total(group)):

@@ -13,7 +13,7 @@ from typing import Any
 from rulewright.editor.live.situation import Situation
 from rulewright.printing.charts import Series, as_decimal, bar_chart
 from rulewright.printing.document import percent
-from rulewright.runtime.budget import Budget
+from rulewright.runtime.budget import Budget, BudgetError
 from rulewright.runtime.errors import Forbidden, MissingFact, RuleError
 from rulewright.runtime.odds.answers import Odds
 from rulewright.runtime.units import Quantity
@@ -26,7 +26,6 @@ _MOST_NUMBERED_BARS = 1000
 _MOST_ROWS = 500
 _THIN_TAIL = Fraction(1, 500)
 _LEFT_OUT = "The chart leaves out"
-_RAISE_IT = " Or raise the budget."
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,9 @@ def chances(situation: Situation, progress: Callable[[int, str], object]) -> Cha
     except MissingFact as missing:
         return Chances(situation.wanted(missing)[1])
     except RuleError as error:
-        return Chances(str(error).replace(_RAISE_IT, " `rulewright odds --budget` can go further."))
+        return Chances(
+            f"{error.why} `rulewright odds --budget` can go further." if isinstance(error, BudgetError) else str(error)
+        )
     named: list[tuple[str, Odds]] = [("", ours)]
     remarks = []
     base = situation.in_base()
@@ -57,7 +58,13 @@ def chances(situation: Situation, progress: Callable[[int, str], object]) -> Cha
         try:
             named = [(situation.edition.rules.title, ours), (theirs, _odds(base, progress))]
         except RuleError as error:
-            why = "it is not allowed" if isinstance(error, Forbidden) else str(error).removesuffix(_RAISE_IT)
+            why = (
+                "it is not allowed"
+                if isinstance(error, Forbidden)
+                else error.why
+                if isinstance(error, BudgetError)
+                else str(error)
+            )
             remarks.append(f"There are no odds to compare in {theirs}: {why.rstrip('.')}.")
     elif situation.edition.base:
         remarks.append(f"{situation.edition.base.rules.title} has nothing like this to compare.")
