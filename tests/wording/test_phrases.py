@@ -123,6 +123,39 @@ def test_a_line_leaves_out_only_what_goes_without_saying(rules, number, source):
     assert (str(wording.line_value(line)), str(wording.line_when(line))) == LINES[source]
 
 
+@pytest.mark.parametrize(
+    ("line", "value", "when"),
+    [
+        ('"Smoke": -2 when smoke and not running', "−2", "unless running"),
+        ('"Smoke": -2 when smoke and not running and armor != 2', "−2", "unless running or DR is 2"),
+        ('"Smoke": -2 when smoke and running', "−2", "running"),
+        ('"Haze": -2 when smoke and not running', "−2", "smoke and not running"),
+        ('"Haste": -2 * haste', "−2 per level of haste", ""),
+        ('"Haste": -haste', "−1 per level of haste", ""),
+        ('"Haste": min(haste, cap)', "+1 per level of haste, up to +9", ""),
+        ('"Haste": -max(2, haste)', "−2 or −1 per level of haste, whichever is lower", ""),
+        ('"Haste": min(-2, skill)', "−2 or weapon skill, whichever is lower", ""),
+        ('"Haste": if smoke then haste else 0', "if smoke: +1 per level of haste", ""),
+        ('"Haste": if smoke then haste else 1', "levels of haste if smoke, otherwise 1", ""),
+    ],
+)
+def test_a_line_reads_as_a_rate_and_its_exceptions(tmp_path, line, value, when):
+    rules = rules_from(tmp_path, f'{GAME}fact haste "Levels of haste": 0 or more = 0\nmodifier m:\n  {line}\n')
+    wording, (found,) = Wording(rules, rules.items["m"]), rules.items["m"].lines
+    assert (str(wording.line_value(found)), str(wording.line_proviso(found))) == (value, when)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("hits_scored", "hit scored"), ("those_left", "hit among those left"), ("volley", "hit in volley")],
+)
+def test_a_loop_does_not_name_its_items_twice(tmp_path, name, said):
+    rules = rules_from(
+        tmp_path, f"fact {name}: list of whole\nrule r:\n  result n = 0\n  for each hit in {name}: n = hit\n"
+    )
+    assert str(statement_phrase(rules, rules.items["r"].body[0])) == f"For each {said}"
+
+
 def test_a_test_for_zero_is_kept_where_a_zero_could_win(rules):
     item = rules.items["rivals"]
     assert str(Wording(rules, item).line_when(item.lines[0].lines[0])) == "darkness is over 0"

@@ -28,6 +28,7 @@ _PREPOSITIONS = frozenset(
 )
 _PREPOSITIONS |= {"from", "in", "into", "of", "on", "over", "past", "per", "since", "to", "under", "with", "within"}
 _NEGATIVES = frozenset({"no", "not", "non", "without", "never", "cannot", "unless"})
+_COUNTED = {f"{noun}s": noun for noun in ("level", "point", "rank", "round", "step", "turn")} | {"dice": "die"}
 _MID_SENTENCE = re.compile(r"(?<![\w-])(?=[a-z][\w']*[,;]? ([^\W\d]+)\b(?![ -][A-Z]))")  # Not part of a longer name.
 
 _proper_words: WeakKeyDictionary[model.RuleSet, frozenset[str]] = WeakKeyDictionary()
@@ -109,6 +110,12 @@ def is_plural(subject: str) -> bool:
         lambda word: word not in _PREPOSITIONS | {"that"} and word.isalpha(), subject.replace("'s ", " ").split(" ")
     )
     return not subject.startswith(("what ", "how ", "where ")) and any(re.fullmatch("[a-z]+[^sui]s", w) for w in head)
+
+
+def one_of(title: str) -> str:
+    """One of what a title counts: "levels of Riposte" gives "level of Riposte". It is empty for any other title."""
+    plural, link, rest = title.partition(" of ")
+    return f"{_COUNTED[plural]} of {rest}" if link and plural in _COUNTED else ""
 
 
 def key_words(text: str) -> frozenset[str]:

@@ -6,8 +6,8 @@ import re
 from typing import assert_never
 
 from rulewright import model
-from rulewright.wording.conditions import ConditionWording, terms_of
-from rulewright.wording.english import key_words
+from rulewright.wording.conditions import ConditionWording, Term, terms_of
+from rulewright.wording.english import key_words, one_of, starts_with_preposition
 from rulewright.wording.idle import is_idle
 from rulewright.wording.runs import Phrase, Run, real_signs, words
 from rulewright.wording.values import Level, bare
@@ -21,11 +21,48 @@ class Wording(ConditionWording):
     """Words the expressions, lines and statements of one declaration, its `owner`."""
 
     def signed(self, expression: model.Expression) -> Phrase:
-        """A value that is added to a total: a plain number has its sign."""
+        """A value that is added to a total: a plain number has its sign, and a count reads "−2 per level of Haste"."""
         value = self.literal(expression)
         if value and str(value)[0] in "0123456789." and str(value) != "0":
             return words(Run(f"+{value}", value.runs[0].target))
-        return self.phrase(expression)
+        node = bare(expression)
+        if not value and isinstance(node, model.Cases) and len(node.cases) == 2:
+            first, last = node.cases
+            if first.test and not last.test and str(self.literal(last.value)) == "0":
+                return words("if ", self.phrase(first.test), ": ", self.signed(first.value))
+        return value or self._rate(node) or self.phrase(expression)
+
+    def _rate(self, expression: model.Expression, sign: str = "+") -> Phrase:
+        """So much for each of a count, perhaps within a limit. It is empty for any other value."""
+        node = bare(expression)
+        if self.literal(node):
+            return Phrase()
+        match node:
+            case model.Unary(operator="-") if sign == "+":
+                return self._rate(node.value, "−")
+            case model.Binary(operator="*") if sign == "+" and node.left.type.kind == "whole":
+                each = self._counted(node.right)
+                return words(self.signed(node.left), " per ", each) if each and self.literal(node.left) else Phrase()
+            case model.Builtin(name="min" | "max") if len(node.arguments) == 2:
+                for fixed, free in (node.arguments, node.arguments[::-1]):
+                    limit, each = self.literal(fixed), self._counted(free)
+                    if limit and each and str(limit).isdigit() and str(limit) != "0":
+                        if node.name == "min":
+                            return words(f"{sign}1 per ", each, f", up to {sign}", limit)
+                        which = "higher" if sign == "+" else "lower"
+                        return words(sign, limit, f" or {sign}1 per ", each, f", whichever is {which}")
+                    if limit and sign == "+" and node.name == "min" and str(limit)[0] == "−":
+                        return words(limit, " or ", self.operand(free, Level.SUM), ", whichever is lower")
+        each = self._counted(node)
+        return words(f"{sign}1 per ", each) if each else Phrase()
+
+    def _counted(self, expression: model.Expression) -> Phrase:
+        node = bare(expression)
+        is_name = isinstance(node, model.FactValue | model.Local | model.Call) and node.type.kind == "whole"
+        runs = self.phrase(node).runs if is_name else ()
+        return (
+            words(Run(one_of(runs[0].text), runs[0].target), *runs[1:]) if runs and one_of(runs[0].text) else Phrase()
+        )
 
     def line_value(self, line: model.Line | model.Group) -> Phrase:
         """What a line of a modifier does: "−4", "at most 9", "by posture (attack)", "lowest only"."""
@@ -60,6 +97,15 @@ class Wording(ConditionWording):
             terms = [term for term in terms if not is_idle(self.rules, self.owner, line, term)]
         return self.unsaid(terms, line.label)
 
+    def line_proviso(self, line: model.Line | model.Group) -> Phrase:
+        """`line_when` for a column of its own. Where only exceptions to the label are left, it opens with "unless"."""
+        said = self.line_when(line)
+        terms = terms_of(line.when, True, "and") if line.when else []
+        rest = [term for term in terms if not self._is_said(term, line.label)]
+        if len(rest) == len(terms) - 1 and said and said == self._all_of(rest).phrase and all(map(_is_denial, rest)):
+            return words("unless ", self._any_of([(node, not holds) for node, holds in rest]).phrase)
+        return said
+
     def statement(self, node: model.Statement | model.Branch) -> Phrase:
         """A statement as a sentence with no full stop; for one with a body, its first line."""
         match node:
@@ -77,8 +123,7 @@ class Wording(ConditionWording):
                 return words(node.label)
             case model.Loop():
                 if node.variable:
-                    link = " from " if isinstance(bare(node.value), model.Range) else " in "
-                    return words("For each ", self.phrase(node.variable), link, self.phrase(node.value))
+                    return self._for_each(self.phrase(node.variable), node.value)
                 if node.kind == "while":
                     return words("While ", self.test(node.value).phrase)
                 if count := self.literal(node.value):
@@ -105,6 +150,15 @@ class Wording(ConditionWording):
             result.append(words(*parts))
         return tuple(result)
 
+    def _for_each(self, one: Phrase, values: model.Expression) -> Phrase:
+        """A list that is named for its items is not said twice: "For each hit scored"."""
+        many = self.phrase(values)
+        first, _, rest = str(many).partition(" ")
+        if first == f"{one}s" and (re.match(r"\w+ed\b", rest) or starts_with_preposition(rest)):
+            return words("For each ", Run(f"{one} {rest}", many.runs[0].target))
+        link = " from " if isinstance(bare(values), model.Range) else " among " if first == "those" else " in "
+        return words("For each ", one, link, many)
+
     def _assignment(self, node: model.Assign) -> Phrase:
         name, value = self.name(node.name, node.is_fact).styled(italic=True), bare(node.value)
 
@@ -129,6 +183,11 @@ class Wording(ConditionWording):
         if isinstance(value, model.Field) and self.slot(value)[0] == str(name):
             return words("Copy ", name, " from ", self.operand(value.value))
         return words("Set ", name, " to ", said)
+
+
+def _is_denial(term: Term) -> bool:
+    node, holds = term
+    return holds == (isinstance(node, model.Binary) and node.operator in ("!=", "not in"))
 
 
 def _emphasized(text: str) -> Phrase:

@@ -159,6 +159,8 @@ class ValueWording(ABC):
                 dice = self.operand(node.dice, Level.SUM if self.literal(node.dice) else Level.WHOLE)
                 if str(dice).startswith("a roll on ") or " rolled on " in str(dice):
                     return Worded(words("a roll of the dice given by ", dice), Level.TRAILED)
+                if str(dice).endswith(")") and not str(dice).startswith("("):
+                    return Worded(words("a roll of ", dice), Level.SIGNED)
                 return Worded(words(dice, " roll"))
             case model.Call():
                 return self.call(node)
