@@ -12,6 +12,7 @@ from rulewright import model
 from rulewright.diagnostics import Problem
 from rulewright.printing import building, default_pdf, fonts
 from rulewright.printing.pdf import to_pdf
+from rulewright.printing.typesetting import Typesetter
 from rulewright.project import compile_rules
 
 HOSTILE = r'#read("x") $ <script>a</script> $ `b` _c_ [d](e) &amp; @f ~~g~~ \ // h'
@@ -84,6 +85,27 @@ def test_a_long_narrow_table_folds(tmp_path):
     pieces = placed(default_pdf(rules_from(tmp_path, long_table(60, text="Gem{n}x"))))
     gems = [piece for piece in pieces if "Gem" in piece[0]]
     assert len(gems) == 60 and len({round(piece[3]) for piece in gems}) <= 30
+
+
+def test_a_few_numbers_lie_in_a_row_under_their_keys(tmp_path):
+    text = "table pace(gait: text):\n  | gait | cost |\n  | Walk | 11 |\n  | Trot | 22 |\n  | Run | 33 |\n"
+    assert "GaitWalkTrotRunCost112233" in pdf_pages(default_pdf(rules_from(tmp_path, text)))[0]
+
+
+def test_a_modifiers_conditions_start_at_one_place(tmp_path):
+    text = (
+        'fact fog "The fog lies thick on the whole field": yes/no\nfact skill "Skill with the weapon in hand": whole\n'
+    )
+    text += 'modifier aim:\n  "First": -2 when fog [p1]\n  "Second": skill when fog [p2]\nsheet s, 3 columns:\n  aim'
+    pieces = placed(default_pdf(rules_from(tmp_path, text)))
+    starts = [x for words, _, x, *_ in pieces if words.split()[0] == "if"]
+    assert len(starts) == 2 and starts[0] == pytest.approx(starts[1], abs=0.1)
+
+
+def test_a_flowchart_alone_on_a_sheet_has_the_whole_page(tmp_path):
+    text = 'rule go:\n  result n = 0\n  step "Roll":\n    n = roll 1d6\nsheet s:\n  flowchart go'
+    data = Typesetter(building.sheet(rules := rules_from(tmp_path, text), rules.sheets["s"]), 9, len).data()
+    assert not data["flow"] and [plate["kind"] for plate in data["plates"]] == ["picture"]
 
 
 def test_a_long_wide_table_goes_on_under_its_heading(tmp_path):
@@ -167,6 +189,10 @@ def test_cards_are_poker_size_nine_to_a_page_and_shrink_to_fit(tmp_path, paper):
     at = {words: (x, y) for words, _, x, y, _ in placed(pdf)}
     assert (at["Spell 2"][0] - at["Spell 1"][0]) * 25.4 / 72 == pytest.approx(63)
     assert (at["Spell 1"][1] - at["Spell 4"][1]) * 25.4 / 72 == pytest.approx(88)
+
+
+def test_a_brief_cards_text_grows(tmp_path):
+    assert [size for words, *_, size in placed(to_pdf(deck(tmp_path, ["It glows."]))) if "glows" in words] == [12]
 
 
 def test_a_card_that_cannot_hold_its_text_is_named(tmp_path):

@@ -30,7 +30,8 @@ class Mark:
 
     @property
     def phrase(self) -> Phrase:
-        detail = f"removed {self.old}" if self.kind == "removed" else f"was {self.old}" if self.old else ""
+        old = self.old.removeprefix("see ")
+        detail = f"removed {self.old}" if self.kind == "removed" else f"was {old}" if old else ""
         return words(f"{HOUSE_SIGN} {self.variant}", f": {detail}" if detail else "")
 
 
@@ -51,6 +52,7 @@ class Row:
     footnote: Phrase = BLANK
     mark: Mark | None = None
     source: model.Node | None = field(default=None, compare=False, repr=False)
+    proviso: Phrase = BLANK  # A modifier's condition, once layout has moved it beneath a value that is in words.
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Table:
     rows: tuple[Row, ...]
     keys: int = 1  # How many columns, from the left, tell which row it is.
     across: Phrase = BLANK  # In a grid, what the headings of the other columns are values of.
-    link: str = ""  # Words that can join a row's last two cells into one, where a page is too narrow for both.
+    link: str = ""  # In a modifier, the word that opens each condition on a page, where values may run into its column.
 
     @property
     def footnotes(self) -> dict[Phrase, str]:

@@ -55,7 +55,7 @@ class Writer:
                 summary = wording.phrase(subject.size) if subject.size else words("a unit")
             case model.Modifier():
                 table = _trimmed(("Modifier", "Value", "When"), list(_modifier_rows(wording, subject.lines)))
-                blocks.append(replace(table, link="when"))
+                blocks.append(replace(table, link="if"))
             case model.Condition() if subject.is_formula:
                 summary = words("when ", wording.phrase(subject.lines[0].value))
             case model.Condition():
@@ -134,7 +134,7 @@ def _modifier_rows(
                 yield _row(wording, line, needs.capitalized(), words("required"), Phrase(), depth=depth)
             continue
         label = words(real_signs(line.label))
-        yield _row(wording, line, label, wording.line_value(line), wording.line_when(line), depth=depth)
+        yield _row(wording, line, label, wording.line_value(line), wording.line_proviso(line), depth=depth)
         if isinstance(line, model.Group):
             yield from _modifier_rows(wording, line.lines, depth + 1)
 
@@ -173,7 +173,10 @@ def _result(wording: Wording, slot: model.Slot) -> Phrase:
 
 
 def _note(wording: Wording, node: model.Node) -> Phrase:
-    return joined(wording.paragraphs(getattr(node, "note", None)), " ")
+    """A note on one line. A semicolon closes each paragraph that would otherwise run into the next."""
+    paragraphs = wording.paragraphs(getattr(node, "note", None))
+    closed = (words(text, ";" * (str(text)[-1:] not in ".,:;!?")) for text in paragraphs[:-1])
+    return joined([*closed, *paragraphs[-1:]], " ")
 
 
 def _allowed(rules: model.RuleSet, kind: model.Type) -> Phrase:

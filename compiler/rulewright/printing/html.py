@@ -149,6 +149,10 @@ def _row(table: Table, panel: layout.Panel, row: Row, letter: str) -> str:
     extras = filter(None, [_text(layout.beneath(table, panel, row)), _mark(row.mark)])
     width = len(panel.columns) + bool(panel.pages)
     below = "".join(f'<tr><td class="beneath" colspan="{width}">{extra}</td></tr>' for extra in extras)
+    proviso, inset = layout.proviso(panel, row)
+    if proviso:
+        style = f"padding-top:0;padding-left:{inset + layout.PADDING:.2f}em"
+        below = f'<tr><td></td><td colspan="{width - 1}" style="{style}">{_text(proviso)}</td></tr>{below}'
     opening = '<tbody class="house">' if row.mark else "<tbody>"
     return f"{opening}<tr>{''.join(cells)}</tr>{below}</tbody>"
 
@@ -164,7 +168,7 @@ def _card(card: Card) -> str:
             lines += 0.3 + max(layout.lines_of(str(t), ems * s, _measure) for t, s in ((name, 0.38), (value, 0.55)))
         return 1.25 * points * (lines + 1 + 1.2 * layout.lines_of(card.title, ems / 1.3, _measure))
 
-    points = next((half / 2 for half in range(20, 12, -1) if height(half / 2) < 220), 6)
+    points = next((half / 2 for half in range(24, 12, -1) if height(half / 2) < 220), 6)
     fields = "".join(
         f"<tbody><tr><th>{_text(name)}</th><td>{_text(value)}</td></tr></tbody>" for name, value in card.fields
     )

@@ -1,7 +1,8 @@
 """Fits a table to a column of the page, so that no renderer ever has to clip one. All lengths are in ems.
 
-A long narrow table folds into panels side by side. In a wide one, a column of prose drops beneath the rest of its
-row; if that is not enough, the columns are dealt into several bands, each of which repeats the keys.
+A long narrow table folds into panels side by side, and a short one lies on its side. In a wide one, a column of prose
+drops beneath the rest of its row; if that is not enough, the columns are dealt into several bands, each of which
+repeats the keys.
 """
 
 from __future__ import annotations
@@ -25,6 +26,8 @@ _NUMBER = re.compile(r"[-+−×<>]?[0-9.,/¼-¾]*[0-9¼-¾]%?|–")
 _LONGEST_WORD = 11.0  # A longer word is broken if there is no room for it.
 _FEWEST_FOLDED = 6
 _MOST_SPREAD = 4.5  # Columns any farther apart are hard to read across.
+_LEAST_VALUE = 3.3  # Of a modifier's column of values, so that its heading stands clear of the next.
+_BRIEF_VALUE = 4.6
 _BOLD = 1.05
 _VARIES = words(Run("varies", italic=True))
 
@@ -60,14 +63,25 @@ def tightened(table: Table, width: float, measure: Measure) -> tuple[Table, Phra
     """A table without the few wordy cells that would widen its columns, and a line to go under it. Nothing is lost."""
     natural, rows = natural_width(table, measure), list(table.rows)
     if table.link:
-        if natural > width and len(table.headings) == 3:
-            table = replace(table, rows=tuple(_linked(row, table.link) for row in rows))
+        if len(table.headings) == 3:
+            # Brief words, such as "at least 9", earn a wider column where they are much of the table.
+            values = [row.cells[1] for row in rows if row.cells[1] and row.cells[2]]
+            brief = [value for value in values if not is_number(value) and measure(str(value)) < _BRIEF_VALUE]
+            beside = values if natural <= width else brief if 4 * len(brief) >= len(values) else []
+            table = replace(table, rows=tuple(_linked(row, table.link, row.cells[1] not in beside) for row in rows))
+        if len(table.headings) == 3 and not any(row.cells[2] for row in rows):
+            rows = [replace(row, cells=row.cells[:2]) for row in table.rows]
+            table = replace(table, headings=table.headings[:2], rows=tuple(rows))
         return table, Phrase()
+    if turned := _on_its_side(table, width, measure):
+        return turned, Phrase()
     if len(rows) > _FEWEST_FOLDED and not (rows[-1].mark or rows[-1].footnote or rows[-1].page or table.across):
         rest, last = replace(table, rows=table.rows[:-1]), rows[-1].cells
-        if natural > (width - GAP) / 2 >= natural_width(rest, measure) and natural > 1.4 * natural_width(rest, measure):
+        narrow = natural_width(rest, measure)
+        folds, more = ((width + GAP) // (each + GAP) for each in (natural, narrow))
+        if more > max(1, folds) and natural > 1.4 * narrow and (folds < 2 or len(rows) > 4 * _FEWEST_FOLDED):
             cells = [words(table.headings[at], ": ", last[at]) for at in range(table.keys, len(last))]
-            said = joined(cells, "; ") if len(cells) > 1 else last[-1]
+            said = joined(cells, "; ") if len(set(last[table.keys :])) > 1 else last[-1]
             return rest, words(joined(last[: table.keys]).capitalized().styled(bold=True), " → ", said)
     for index in range(table.keys, len(table.headings)):
         wordy = [place for place, row in enumerate(rows) if len(str(row.cells[index])) > 18]
@@ -79,11 +93,32 @@ def tightened(table: Table, width: float, measure: Measure) -> tuple[Table, Phra
     return replace(table, rows=tuple(rows)), Phrase()
 
 
-def _linked(row: Row, link: str) -> Row:
+def _linked(row: Row, link: str, is_tight: bool) -> Row:
+    """A line of a modifier. Every condition starts at one place: beside a number, or beneath a value in words."""
     label, value, when = row.cells
-    if not when or not value or is_number(value):
-        return row
-    return replace(row, cells=(label, words(value, ", ", Run(link, italic=True), " ", when), Phrase()))
+    if when:
+        when = words("" if str(when).startswith("unless ") else f"{link} ", when).styled(italic=True)
+    if is_number(value):
+        return replace(row, cells=(label, value.styled(bold=True), when))
+    if is_tight and value:
+        return replace(row, cells=(label, value, Phrase()), proviso=when)
+    return replace(row, cells=(label, value, when))
+
+
+def _on_its_side(table: Table, width: float, measure: Measure) -> Table | None:
+    """A few keys with one number each, as a row of keys over a row of numbers. None if that does not suit or fit."""
+    rows = table.rows
+    is_plain = all(
+        row.cells[0] and is_number(row.cells[-1]) and not (row.mark or row.footnote or row.page) for row in rows
+    )
+    if len(table.headings) != 2 or table.across or not 1 < len(rows) < _FEWEST_FOLDED or not is_plain:
+        return None
+    keys, values = zip(table.headings, *(row.cells for row in rows), strict=True)
+    turned = Table(keys, (Row(values),))
+    fitter = _Fitter(turned, measure)
+    # A key may take two lines, but no more.
+    needed = sum(max(most, 0.7 * head) for most, head in zip(fitter.most, fitter.heads, strict=True))
+    return turned if needed + GAP * len(rows) <= width else None
 
 
 def arrange(table: Table, width: float, measure: Measure, tallest: int = 26) -> list[Band]:
@@ -92,7 +127,7 @@ def arrange(table: Table, width: float, measure: Measure, tallest: int = 26) -> 
     every = list(range(len(table.headings)))
     if folded := fitter.folded(every, width, tallest):
         return folded
-    if sum(fitter.most) + fitter.pages > width and not is_numeric(row.cells[-1] for row in table.rows):
+    if not fitter.fits(every, 0.9 * width) and not is_numeric(row.cells[-1] for row in table.rows):
         fitter.pages = 0  # Page references then close each row's last cell.
     prose = sorted((i for i in every[table.keys :] if fitter.most[i] > 14), key=lambda i: -fitter.mean[i])
     best: Panel | None = None
@@ -148,6 +183,12 @@ def beneath(table: Table, panel: Panel, row: Row) -> Phrase:
     return joined(parts, " · ")
 
 
+def proviso(panel: Panel, row: Row) -> tuple[Phrase, float]:
+    """The condition that goes beneath a row's value, and how far it is set in to stand in its own column."""
+    shown = [column.index for column in panel.columns]
+    return row.proviso if 1 in shown else Phrase(), panel.columns[1].width if len(shown) == 3 else 0
+
+
 def pieces_of(text: str) -> list[str]:
     """Text cut at the places where a line can surely break."""
     return re.split(r" |(?<=[a-z]/)(?=[a-z])", text)
@@ -194,6 +235,10 @@ class _Fitter:
             if index == len(table.headings) - 1:
                 # Words that run on from an earlier column need their room in this one.
                 cells += (max(0, length - sum(self.most[start:])) for start, length in run_on)
+                cells += (measure(str(row.proviso)) for row in table.rows if row.proviso)
+                pieces += (measure(word) for row in table.rows for word in str(row.proviso).split())
+            elif table.link and index == 1:
+                pieces.append(_LEAST_VALUE - 2 * PADDING)
             self.least.append(min(max(pieces), _LONGEST_WORD) + 2 * PADDING)
             self.most.append(max(self.least[-1], max(cells, default=0) + 2 * PADDING))
             self.mean.append((sum(cell**2 for cell in cells) / max(1, len(table.rows))) ** 0.5 + 1)
@@ -239,8 +284,11 @@ class _Fitter:
         numbers = [cell for cell in cells if is_number(cell) and str(cell) != "–"]
         if not numbers or (index < table.keys and (not index or not is_numeric(cells))):
             return Column(index, width, is_numeric=False)
-        is_terse = all(len(str(cell)) <= 10 for cell in cells) and all(all(row.cells) for row in table.rows)
+        is_terse = all(len(str(cell)) <= (14 if table.across else 10) for cell in cells) and all(
+            all(row.cells) for row in table.rows
+        )
         is_centered = is_numeric(cells) or (is_terse and (bool(table.across) or 2 * len(numbers) >= len(cells)))
+        is_centered &= not table.link
         decimals = max(self.measure(_decimals(cell)) for cell in numbers)
         units = max(self.measure(str(cell)) - self.measure(_decimals(cell)) for cell in numbers) + 0.03
         has_room = units + decimals <= width - 2 * PADDING + 0.04
@@ -279,4 +327,6 @@ def row_lines(row: Row, panel: Panel, measure: Measure) -> int:
             tallest, lines_of(f"{text} {row.page}" if ends_row and row.page else text, room - 2 * PADDING, measure)
         )
     extras = [" ".join(str(row.cells[index]) for index in panel.beneath), str(row.mark.phrase) if row.mark else ""]
+    below, inset = proviso(panel, row)
+    tallest += lines_of(str(below), whole - panel.columns[0].width - inset, measure) if below else 0
     return tallest + sum(lines_of(text, whole - INDENT, measure) for text in extras if text)

@@ -21,7 +21,17 @@
 }
 #let aside(words) = text(size: small * size, weight: 400, fill: muted, runs(words))
 #let paged(words) = if words != () { [ ] + box() + h(1fr) + sym.wj + box(aside(words)) }
-#let mark(words) = text(size: 0.92 * size, fill: house, weight: 400, runs(words))
+// In running text, the last word goes down with a page reference that would otherwise have a line to itself.
+#let closed(words, page) = {
+  let is-roomy = frame.width / frame.columns > 24 * data.size and words != () and page != ()
+  if is-roomy and words.last().first().split(" ").last().len() + page.first().first().len() < 32 {
+    h(0.6em) + h(1fr) + sym.wj + box(aside(page))
+  } else { paged(page) }
+}
+#let mark(words) = text(size: 0.92 * size, fill: house, weight: 400, {
+  show "◆ ": "◆\u{a0}"
+  runs(words)
+})
 #let marked(words) = if words != () { [ ] + highlight(fill: house-fill, extent: 1pt, mark(words)) }
 #let raised(letter) = super(typographic: false, size: 0.75em, baseline: -0.35em, text(fill: accent, weight: 600, letter))
 
@@ -52,6 +62,10 @@
   }
   let row-cells(row) = {
     let cell = grid.cell.with(fill: if row.mark != () { house-fill } else if row.striped { stripe })
+    let (proviso, set-in) = row.proviso
+    // A row with no page reference has that column's room, and a reference of several pages has the row's height.
+    let spills = panel.pages > 0 and row.page == () and not row.cells.last().last()
+    let is-tall = panel.pages > 0 and proviso != () and row.page.any(run => " " in run.first())
     let extras = ()
     if row.beneath != () { extras.push(runs(row.beneath)) }
     if row.mark != () { extras.push(mark(row.mark)) }
@@ -61,15 +75,18 @@
       if place == 0 and row.letter != "" { body = body + sym.wj + raised(row.letter) }
       if place == row.cells.len() - 1 and panel.pages == 0 { body = body + paged(row.page) }
       if place == 0 and row.depth > 0 { body = pad(left: row.depth * indent * size, body) }
-      (cell(colspan: span, align: if is-numeric { center } else { left }, body),)
+      (cell(colspan: span + int(spills and place == row.cells.len() - 1), rowspan: 1 + int(place == 0 and proviso != ()), align: if is-numeric { center } else { left }, body),)
     }
-    if panel.pages > 0 { (cell(align: right, inset: (..inset, top: 0.39 * size), aside(row.page)),) }
+    if panel.pages > 0 and not spills { (cell(rowspan: 1 + int(is-tall), align: right, inset: (..inset, top: 0.39 * size), aside(row.page)),) }
+    if proviso != () {
+      (cell(colspan: count - 1 - int(is-tall), inset: (left: inset.x + set-in * size, right: inset.x, top: 0.17 * size, bottom: inset.y), runs(proviso)),)
+    }
     for extra in extras {
       (cell(colspan: count, inset: (left: (padding + indent) * size, right: inset.x, top: 0.08 * size, bottom: inset.y), extra),)
     }
   }
   let cells = for clump in panel.clumps {
-    let span = clump.rows.map(row => 1 + int(row.beneath != ()) + int(row.mark != ())).sum()
+    let span = clump.rows.map(row => 1 + int(row.proviso.first() != ()) + int(row.beneath != ()) + int(row.mark != ())).sum()
     (grid.cell(rowspan: span, breakable: not clump.whole, inset: 0pt)[], ..clump.rows.map(row-cells).join())
   }
   grid(
@@ -82,7 +99,7 @@
 }
 
 #let step(item) = block(width: 100%, above: if item.number == "" { 0.48em } else { 0.62em }, sticky: item.leads, breakable: item.lines > 8, {
-  let body = runs(item.text) + marked(item.mark) + paged(item.page)
+  let body = runs(item.text) + marked(item.mark) + closed(item.text + item.mark, item.page)
   pad(left: item.depth * 1.5em, if item.number == "" { par(hanging-indent: 0.6em, body) } else {
     let badge = box(fill: accent, radius: 0.6em, inset: (x: 0.3em), outset: (y: 0.2em), text(size: 0.88em, weight: 600, fill: white, item.number))
     grid(columns: (auto, 1fr), column-gutter: 0.4em, badge, body)
@@ -106,13 +123,13 @@
 } else if item.kind == "title" {
   block(above: 0.9em, below: 0pt, sticky: true, title(item))
 } else if item.kind == "band" {
-  block(above: if item.panels.first().title == none { 0.05em } else { 0.8em }, breakable: not item.whole, {
+  block(above: if item.panels.first().title == none { 0.05em } else { 0.8em }, breakable: not item.whole, sticky: item.leads and item.whole, {
     if item.panels.len() == 1 { panel(item.panels.first()) } else {
       grid(columns: item.panels.len(), column-gutter: gap * size, ..item.panels.map(panel))
     }
   })
 } else if item.kind == "summary" {
-  block(width: 100%, par(hanging-indent: 0.8em, runs(item.text) + marked(item.mark) + paged(item.page)))
+  block(width: 100%, par(hanging-indent: 0.8em, runs(item.text) + marked(item.mark) + closed(item.text + item.mark, item.page)))
 } else if item.kind == "paragraph" {
   block(above: 0.68em, runs(item.text) + marked(item.mark))
 } else if item.kind == "note" {
@@ -137,13 +154,19 @@
   set text(size: points)
   set par(leading: 0.48em)
   block(width: 100%, fill: accent, radius: 1mm, inset: (x: 2mm, y: 2.4mm), below: 2mm, {
-    text(size: calc.min(1.4 * points, 11.5pt), weight: 600, fill: white, runs(card.title))
+    text(size: calc.min(1.4 * points, calc.max(11.5pt, points + 1pt)), weight: 600, fill: white, runs(card.title))
   })
-  let head(words) = text(size: 0.86em, weight: 600, fill: muted, runs(words))
+  let head(words) = text(size: calc.min(0.9 * points, 9.5pt), weight: 600, fill: accent, runs(words))
+  let letters(words) = words.map(run => run.first().len()).sum(default: 0)
   if card.fields != () {
-    let is-brief = card.fields.all(((name, _)) => name.map(run => run.first().len()).sum(default: 0) <= 14)
-    grid(columns: if is-brief { (auto, 1fr) } else { (9fr, 11fr) }, inset: (x: 1.5mm, y: 0.36em), fill: (_, y) => if calc.even(y) { stripe },
-      ..for (name, value) in card.fields { (pad(top: 0.1em, head(name)), runs(value)) })
+    let is-brief = card.fields.all(((name, _)) => letters(name) <= 14)
+    grid(columns: if is-brief { (auto, 1fr) } else { (9fr, 11fr) }, inset: (x: 1.5mm, y: 0.4em), fill: (_, y) => if calc.even(y) { stripe },
+      ..for (name, value) in card.fields {
+        if letters(value) > 36 { (grid.cell(colspan: 2, head(name) + linebreak() + runs(value)),) } else {
+          (pad(top: 0.66 * (points - calc.min(0.9 * points, 9.5pt)), head(name)), runs(value))
+        }
+      },
+      grid.hline(stroke: hairline))
   }
   for (name, value) in card.texts {
     block(above: 0.9em, inset: (x: 1.5mm), if card.texts.len() > 1 { head(name) + linebreak() } + runs(value))
@@ -157,7 +180,7 @@
 })
 #let largest-size(card, deck) = {
   let room = face-height - measure(foot(deck)).height - 1.5mm
-  range(21, 11, step: -1).map(half => half * 0.5pt).find(points => measure(face(card, points), width: face-width).height <= room)
+  range(calc.min(24, calc.floor(2 * card.largest)), 11, step: -1).map(half => half * 0.5pt).find(points => measure(face(card, points), width: face-width).height <= room)
 }
 #let card(card, points, deck) = block(width: card-width, height: card-height, inset: card-inset, {
   if points == none [#metadata(card.name)<overfull>] else if card.fields == () and card.texts == () and card.mark == () and card.name.len() < 60 {
@@ -168,7 +191,8 @@
 // A deck has one size of text, except that a few wordy cards do not shrink all the others.
 #let sized(deck) = {
   let sizes = deck.cards.map(card => largest-size(card, deck))
-  let usual = calc.max(8.5pt, calc.min(11pt, ..sizes.filter(points => points != none)))
+  let fitting = sizes.filter(points => points != none).sorted()
+  let usual = calc.max(8.5pt, fitting.at(calc.quo(fitting.len(), 3), default: 0pt))
   deck.cards.zip(sizes.map(points => if points != none { calc.min(points, usual) }))
 }
 #let deck(deck) = context for cards in sized(deck).chunks(9) {
@@ -183,8 +207,8 @@
       place(dx: x + calc.rem(n, 3) * card-width, dy: y + calc.quo(n, 3) * card-height, box(stroke: 0.2pt + luma(215), card(..each, deck)))
     }
     let credit(width) = block(width: width, align(center, text(size: 5.5pt, fill: muted, runs(data.credit))))
-    if y > x { place(dx: x, dy: height - y + 4.5mm, credit(3 * card-width)) } else {
-      place(dx: width - x + 4.5mm, dy: y, rotate(-90deg, reflow: true, credit(3 * card-height)))
+    if y > x { place(dx: x, dy: height - y + 5.2mm, credit(3 * card-width)) } else {
+      place(dx: width - x + 5.2mm, dy: y, rotate(-90deg, reflow: true, credit(3 * card-height)))
     }
   })
 }
@@ -192,7 +216,7 @@
 // A large picture gets a page that is turned whichever way shows it larger.
 #let plate(item) = {
   let (short, long) = (frame.width, frame.height).sorted()
-  let scale(width, height) = calc.min((width - 2 * frame.margin) / item.width, (height - frame.margin - frame.bottom - 44) / item.height, 1.25)
+  let scale(width, height) = calc.min((width - 2 * frame.margin) / item.width, (height - frame.margin - frame.bottom - 44) / item.height, 1.5)
   let (width, height) = ((frame.height, frame.width), (frame.width, frame.height)).sorted(key: sides => scale(..sides)).last()
   page(width: width * 1pt, height: height * 1pt, columns: 1, {
     masthead(item.title, (data.subtitle, item.page, item.mark).filter(part => part != ()).join(((" · ", 0),), default: ()))

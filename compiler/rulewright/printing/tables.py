@@ -163,7 +163,7 @@ def _interval(interval: model.Interval, kind: model.Type, step: str) -> str:
 
 
 def _signed_columns(rows: tuple[model.Row, ...]) -> set[int]:
-    return {index for row in rows for index, cell in enumerate(row.cells) if re.match(r"\+[0-9]", cell.text)}
+    return {index for row in rows for index, cell in enumerate(row.cells) if re.match(r"\+[0-9]|\{-", cell.text)}
 
 
 def _cell(wording: Wording, cell: model.Cell, is_signed: bool) -> Phrase:

@@ -6,7 +6,7 @@ The rules' text reaches Typst only as JSON strings, so none of it is ever read a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, assert_never
@@ -14,6 +14,7 @@ from typing import Any, assert_never
 from rulewright.printing import layout
 from rulewright.printing.document import (
     Block,
+    Card,
     Deck,
     Document,
     Entry,
@@ -36,6 +37,7 @@ SMALLEST_TEXT = 7.0
 _MARGIN = 26.0
 _GUTTER = 12.0
 _FOOTER_TEXT = 6.2
+_CARD_LINE = 146.0
 _LINE = 1.2  # In ems.
 _BOLD, _ITALIC, _BREAKS = 1, 2, 4
 
@@ -212,9 +214,10 @@ class Typesetter:
             if title and len(band) > 1:
                 yield {"kind": "title", **title, "lines": 2}
             lines = band[0].lines + 2
-            is_short = lines < (0.5 if len(band[0].rows) <= 16 or len(band) > 1 else 0.35) * self.lines
+            # Panels side by side are read down and then across, so a break in them would shuffle the rows.
+            is_short = lines < (0.85 if len(band) > 1 else 0.5 if len(band[0].rows) <= 16 else 0.35) * self.lines
             panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
-            yield {"kind": "band", "panels": panels, "whole": is_short, "lines": lines}
+            yield {"kind": "band", "panels": panels, "whole": is_short, "leads": bool(closing), "lines": lines}
         yield from self._block(Paragraph(closing), None) if closing else ()
         for note, letter in table.footnotes.items():
             yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}
@@ -260,8 +263,10 @@ class Typesetter:
                 (self._text(cell, room - layout.INDENT * row.depth * (not place)), span, figure, column.is_numeric)
             )
             place += span
+        proviso, inset = layout.proviso(panel, row)
         return {
             "cells": cells,
+            "proviso": (self._text(proviso, panel.columns[-1].width - 2 * layout.PADDING), inset),
             "depth": row.depth,
             "letter": letter,
             "page": self._text(words(row.page), (panel.pages or panel.columns[-1].width) / layout.SMALL - 0.7),
@@ -272,7 +277,10 @@ class Typesetter:
 
     def _takes_a_page(self, block: Block) -> bool:
         if isinstance(block, Picture):
-            return self.frame.columns == 1 or block.text_size * self._scale_in_column(block) < SMALLEST_TEXT - 0.5
+            entries = [entry for section in self.document.sections for entry in section.entries]
+            is_alone = all(any(isinstance(each, Picture | Deck) for each in entry.blocks) for entry in entries)
+            is_tiny = block.text_size * self._scale_in_column(block) < SMALLEST_TEXT - 0.5
+            return self.frame.columns == 1 or is_alone or is_tiny
         return isinstance(block, Deck)
 
     def _scale_in_column(self, picture: Picture) -> float:
@@ -291,10 +299,22 @@ class Typesetter:
                 "fields": [(self._text(head, 7), self._text(value, 8)) for head, value in card.fields],
                 "texts": [(self._text(head, 14), self._text(value, 14)) for head, value in card.texts],
                 "mark": self._mark(card.mark),
+                "largest": self._largest_text(card),
             }
             for card in block.cards
         ]
         return {"kind": "deck", **title, "cards": cards}
+
+    def _largest_text(self, card: Card) -> float:
+        """The size of text, in points, above which a card's longest words would stick out."""
+
+        def longest(phrases: Iterable[Phrase]) -> float:
+            return max((self.measure(word) for each in phrases for word in str(each).split()), default=0)
+
+        heads = max((self.measure(str(head)) for head, _ in card.fields), default=0)
+        beside = min(heads, 7) + longest(value for _, value in card.fields) + 1
+        alone = longest([words(card.title), *(text for pair in card.texts for text in pair)])
+        return max(10, _CARD_LINE / max(beside, 1.1 * alone))
 
     def _title(self, title: str, page: str) -> Data:
         return {"title": self._text(words(title), 0.8 * self.width - 1), "page": self._text(words(page))}
