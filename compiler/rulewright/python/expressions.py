@@ -327,6 +327,8 @@ class Emitter:
             # An `and` inside an `or` gets parentheses for the reader's sake.
             texts = [f"({text})" if own < binding or (own == _AND != binding) else text for text, own in sides]
             return f" {operator} ".join(texts), binding
+        if operator in ("at most", "at least") and node.type.is_numeric:
+            return self._use(operator.replace(" ", "_"), self.code(left), self.code(right)), _ATOM
         if operator in ("at most", "at least"):
             return called("min" if operator == "at most" else "max", (self.code(left), self.code(right))), _ATOM
         if operator in ("in", "not in"):

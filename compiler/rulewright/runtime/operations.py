@@ -108,6 +108,15 @@ def times(left: _N, right: _N) -> _N:
     return sized(left * right)
 
 
+def at_most(number: _N, limit: _N) -> _N:
+    """As `min`, which takes more than twice as long."""
+    return limit if number > limit else number  # noqa: FURB136
+
+
+def at_least(number: _N, limit: _N) -> _N:
+    return limit if number < limit else number  # noqa: FURB136
+
+
 def absolute(number: _N) -> _N:
     return -number if number < 0 else number
 

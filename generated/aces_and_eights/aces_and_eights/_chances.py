@@ -36,6 +36,8 @@ from ._runtime.odds.steps import (
 )
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     forbid,
@@ -141,7 +143,7 @@ def action_time() -> list[Step]:
             ]),
         ),
         # Shortest time
-        Let("total", lambda total: max(total, SHORTEST_TIME)),
+        Let("total", lambda total: at_least(total, SHORTEST_TIME)),
         Let("value", "total"),
     ]
 
@@ -185,14 +187,14 @@ def timeline() -> list[Step]:
                 Case(lambda action: ACTION_KIND[action] == ActionKind.SHOOTING, [
                     Cases(
                         Case(lambda since_shot, taken: since_shot + taken < QUICK_SHOT_WINDOW, [
-                            Let("taken", lambda taken, s: sized(max(taken + s.quick_shot_speed, SHORTEST_TIME))),
+                            Let("taken", lambda taken, s: sized(at_least(taken + s.quick_shot_speed, SHORTEST_TIME))),
                         ]),
                     ),
                     Let("shots", lambda shots: shots + 1),
                     Let("since_shot", lambda: 0),
                 ]),
                 Case(None, [
-                    Let("since_shot", lambda since_shot, taken: sized(min(since_shot + taken, QUICK_SHOT_WINDOW))),
+                    Let("since_shot", lambda since_shot, taken: sized(at_most(since_shot + taken, QUICK_SHOT_WINDOW))),
                 ]),
             ),
             Let("counts", lambda counts, taken: sized(counts + taken)),
@@ -244,7 +246,7 @@ def initiative() -> list[Step]:
         Let("shooter_band_", lambda s: _rules.shooter_band(s), costly=True),
         Let("total", lambda total, shooter_band_: total + shooter_band_.speed),
         # Earliest count
-        Let("total", lambda total: max(total, SHORTEST_TIME)),
+        Let("total", lambda total: at_least(total, SHORTEST_TIME)),
         Let("value", "total"),
     ]
 
@@ -295,7 +297,7 @@ def damage_roll() -> list[Step]:
     return [
         Let("damage_dice_", lambda s: _rules.damage_dice(s), costly=True),
         Roll("roll", lambda damage_dice_: need(damage_dice_, "`damage`")),
-        Let("value", lambda roll: max(roll, 0)),
+        Let("value", lambda roll: at_least(roll, 0)),
     ]
 
 

@@ -10,6 +10,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -415,17 +417,22 @@ TECHNIQUE_MODIFIERS: Table[TechniqueModifiersRow] = Table(
     "Aiming technique",
     [Key("technique"), Key("kind")],
     [
-        ("plain shot, any", Technique.PLAIN_SHOT, ANY, TechniqueModifiersRow(0, 0)),
-        ("deliberate fire, Pistol", Technique.DELIBERATE_FIRE, GunKind.PISTOL, TechniqueModifiersRow(4, 2)),
-        ("careful aim, Pistol", Technique.CAREFUL_AIM, GunKind.PISTOL, TechniqueModifiersRow(10, 3)),
+        ("technique: plain shot; kind: any", Technique.PLAIN_SHOT, ANY, TechniqueModifiersRow(0, 0)),
         (
-            "deliberate fire, Rifle, Shotgun",
+            "technique: deliberate fire; kind: Pistol",
+            Technique.DELIBERATE_FIRE,
+            GunKind.PISTOL,
+            TechniqueModifiersRow(4, 2),
+        ),
+        ("technique: careful aim; kind: Pistol", Technique.CAREFUL_AIM, GunKind.PISTOL, TechniqueModifiersRow(10, 3)),
+        (
+            "technique: deliberate fire; kind: Rifle or Shotgun",
             Technique.DELIBERATE_FIRE,
             [GunKind.RIFLE, GunKind.SHOTGUN],
             TechniqueModifiersRow(8, 4),
         ),
         (
-            "careful aim, Rifle, Shotgun",
+            "technique: careful aim; kind: Rifle or Shotgun",
             Technique.CAREFUL_AIM,
             [GunKind.RIFLE, GunKind.SHOTGUN],
             TechniqueModifiersRow(20, 6),
@@ -727,7 +734,7 @@ def action_time(s: Situation, action: Action) -> int:
         total += shot_speed(s)  # Speed of the shot
     if ACTION_KIND[action] == ActionKind.MOVING:
         total += move_speed(s)  # Speed of the move
-    total = max(total, SHORTEST_TIME)  # Shortest time
+    total = at_least(total, SHORTEST_TIME)  # Shortest time
     return total
 
 
@@ -758,11 +765,11 @@ def timeline(s: Situation, actions: tuple[Action, ...], start: int) -> TimelineR
         )
         if ACTION_KIND[action] == ActionKind.SHOOTING:
             if since_shot + taken < QUICK_SHOT_WINDOW:
-                taken = sized(max(taken + s.quick_shot_speed, SHORTEST_TIME))
+                taken = sized(at_least(taken + s.quick_shot_speed, SHORTEST_TIME))
             shots += 1
             since_shot = 0
         else:
-            since_shot = sized(min(since_shot + taken, QUICK_SHOT_WINDOW))
+            since_shot = sized(at_most(since_shot + taken, QUICK_SHOT_WINDOW))
         counts = sized(counts + taken)
         ends = append(ends, start + counts)
         weigh(s, ends)
@@ -966,7 +973,7 @@ def initiative(s: Situation) -> int:
     total += s.shooter.speed  # Personal Speed
     total += FAMILIARITY_SPEED[s.shooter.familiarity]  # Knowing the gun
     total += shooter_band(s).speed  # Hit points lost
-    total = max(total, SHORTEST_TIME)  # Earliest count
+    total = at_least(total, SHORTEST_TIME)  # Earliest count
     return total
 
 
@@ -988,7 +995,7 @@ def shot_speed(s: Situation) -> int:
     """Speed of a shot (aces_and_eights/07_totals.rules, line 25)."""
     total = 0
     if not may_shoot(s):
-        raise Forbidden(*may_shoot_failures(s))
+        raise Forbidden(*may_shoot_failures(s), unmet=True)
     total += shooter_technique(s).speed  # Aiming technique
     if s.shooter.steady_hand:
         total += STEADY_HAND_SPEED  # Steady hand
@@ -1027,7 +1034,7 @@ def shot_accuracy(s: Situation) -> int:
     """Accuracy of a shot (aces_and_eights/07_totals.rules, line 40)."""
     total = 0
     if not may_shoot(s):
-        raise Forbidden(*may_shoot_failures(s))
+        raise Forbidden(*may_shoot_failures(s), unmet=True)
     total += s.shooter.accuracy  # Personal Accuracy
     # Range
     value: int | None = range_accuracy(s)
@@ -1148,7 +1155,7 @@ def strikes(place: Place | None) -> bool:
 
 def damage_roll(s: Situation) -> int:
     """Damage roll (aces_and_eights/08_shot.rules, line 77)."""
-    return max(s.roll(need(damage_dice(s), "`damage`"), "Damage roll"), 0)
+    return at_least(s.roll(need(damage_dice(s), "`damage`"), "Damage roll"), 0)
 
 
 def shot(s: Situation) -> ShotResult:

@@ -68,6 +68,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -282,7 +284,7 @@ def action_time(s: Situation, t: Tracer, action: Action) -> int:
         total += t.open("line", "Speed of the shot").close(shot_speed(s, t))
     if ACTION_KIND[action] == ActionKind.MOVING:
         total += t.open("line", "Speed of the move").close(move_speed(s, t))
-    total = max(total, t.open("line", "Shortest time", detail="at least").close(SHORTEST_TIME))
+    total = at_least(total, t.open("line", "Shortest time", detail="at least").close(SHORTEST_TIME))
     return entry.close(total)
 
 
@@ -317,11 +319,11 @@ def timeline(s: Situation, t: Tracer, actions: tuple[Action, ...], start: int) -
         )
         if t.open("test", "If action's kind is shooting").close(ACTION_KIND[action] == ActionKind.SHOOTING):
             if t.open("test", "If since shot + taken is under 20").close(since_shot + taken < QUICK_SHOT_WINDOW):
-                taken = t.open("set", "Taken").close(sized(max(taken + s.quick_shot_speed, SHORTEST_TIME)))
+                taken = t.open("set", "Taken").close(sized(at_least(taken + s.quick_shot_speed, SHORTEST_TIME)))
             shots = t.open("set", "Shots").close(shots + 1)
             since_shot = t.open("set", "Since shot").close(0)
         else:
-            since_shot = t.open("set", "Since shot").close(sized(min(since_shot + taken, QUICK_SHOT_WINDOW)))
+            since_shot = t.open("set", "Since shot").close(sized(at_most(since_shot + taken, QUICK_SHOT_WINDOW)))
         counts = t.open("set", "Counts in all", detail="result").close(sized(counts + taken))
         ends = t.open("set", "Count on which each action ends", detail="result").close(append(ends, start + counts))
         weigh(s, ends)
@@ -558,7 +560,7 @@ def initiative(s: Situation, t: Tracer) -> int:
     total += t.open("line", "Personal Speed").close(s.shooter.speed)
     total += t.open("line", "Knowing the gun").close(FAMILIARITY_SPEED[s.shooter.familiarity])
     total += t.open("line", "Hit points lost").close(shooter_band(s, t).speed)
-    total = max(total, t.open("line", "Earliest count", detail="at least").close(SHORTEST_TIME))
+    total = at_least(total, t.open("line", "Earliest count", detail="at least").close(SHORTEST_TIME))
     return entry.close(total)
 
 
@@ -583,7 +585,7 @@ def shot_speed(s: Situation, t: Tracer) -> int:
     entry = t.open("modifier", "Speed of a shot")
     total = 0
     if not t.open("when", "").close(may_shoot(s, t)):
-        raise Forbidden(*may_shoot_failures(s, t))
+        raise Forbidden(*may_shoot_failures(s, t), unmet=True)
     total += t.open("line", "Aiming technique").close(shooter_technique(s, t).speed)
     if s.shooter.steady_hand:
         total += t.open("line", "Steady hand").close(STEADY_HAND_SPEED)
@@ -621,7 +623,7 @@ def shot_accuracy(s: Situation, t: Tracer) -> int:
     entry = t.open("modifier", "Accuracy of a shot")
     total = 0
     if not t.open("when", "").close(may_shoot(s, t)):
-        raise Forbidden(*may_shoot_failures(s, t))
+        raise Forbidden(*may_shoot_failures(s, t), unmet=True)
     total += t.open("line", "Personal Accuracy").close(s.shooter.accuracy)
     value: int | None = t.open("line", "Range").close(range_accuracy(s, t))
     if value is not None:
@@ -754,7 +756,7 @@ def strikes(s: Situation, t: Tracer, place: Place | None) -> bool:
 def damage_roll(s: Situation, t: Tracer) -> int:
     """Damage roll (aces_and_eights/08_shot.rules, line 77)."""
     entry = t.open("rule", "Damage roll")
-    return entry.close(max(t.roll(need(damage_dice(s, t), "`damage`"), "Damage roll"), 0))
+    return entry.close(at_least(t.roll(need(damage_dice(s, t), "`damage`"), "Damage roll"), 0))
 
 
 def shot(s: Situation, t: Tracer) -> ShotResult:

@@ -1911,7 +1911,7 @@ def wound_multiplier(
 ) -> Number:
     """Wounding multipliers (gurps3e/16_wounds.rules, line 44) [B74, B203].
 
-    **Ruling:** a bullet in the neck is x1, and bullet type and caliber count on limbs too.
+    **Ruling:** a bullet in the neck is ×1, and bullet type and caliber count on limbs too.
     """
     if part_ is not ABSENT:
         part = part_

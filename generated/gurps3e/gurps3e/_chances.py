@@ -59,6 +59,8 @@ from ._runtime.odds.steps import (
 )
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     forbid,
     need,
@@ -210,7 +212,6 @@ def even_chance() -> list[Step]:
 )
 def attack() -> list[Step]:
     return [
-        Let("target_hp", lambda s: s.target_hp),
         Let("outcome", lambda: Outcome.MISS),
         Let("location", lambda: None),
         Let("side", lambda: None),
@@ -225,14 +226,14 @@ def attack() -> list[Step]:
         Cases(
             Case(lambda legal_attack_: not legal_attack_, [
                 Let("legal_attack_failures_", lambda s: _rules.legal_attack_failures(s), costly=True),
-                Let("_", lambda legal_attack_failures_: forbid(*legal_attack_failures_), always=True),
+                Let("_", lambda legal_attack_failures_: forbid(*legal_attack_failures_, unmet=True), always=True),
             ]),
         ),
         Let("legal_defense_", lambda s: _rules.legal_defense(s), costly=True),
         Cases(
             Case(lambda legal_defense_: not legal_defense_, [
                 Let("legal_defense_failures_", lambda s: _rules.legal_defense_failures(s), costly=True),
-                Let("_", lambda legal_defense_failures_: forbid(*legal_defense_failures_), always=True),
+                Let("_", lambda legal_defense_failures_: forbid(*legal_defense_failures_, unmet=True), always=True),
             ]),
         ),
         Let("needed", lambda s: _rules.effective_skill(s), always=True, costly=True),
@@ -246,6 +247,7 @@ def attack() -> list[Step]:
         # Step: Miss
         Cases(
             Case(lambda attack_roll: attack_roll == Grade.FAILURE, [
+                Let("target_hp", lambda s: s.target_hp),
                 Let("target_fatigue_lost", lambda s: s.target_fatigue_lost),
                 Stop(),
             ]),
@@ -255,6 +257,7 @@ def attack() -> list[Step]:
                 Let("outcome", lambda: Outcome.CRITICAL_MISS),
                 Call(lambda: fumble, {"value": "mishap"}, always=True),
                 Call(lambda: self_harm, {"value": "self_damage"}, [lambda mishap: need(mishap, "`mishap`")]),
+                Let("target_hp", lambda s: s.target_hp),
                 Let("target_fatigue_lost", lambda s: s.target_fatigue_lost),
                 Stop(),
             ]),
@@ -294,10 +297,7 @@ def attack() -> list[Step]:
                         "defense_bonus_spent": "guard_defense_bonus_spent",
                     },
                     [lambda location: need(location, "`location`"), lambda: False],
-                    facts={
-                        "target_hp": lambda target_hp: target_hp,
-                        "target_fatigue_lost": lambda target_fatigue_lost: target_fatigue_lost,
-                    },
+                    facts={"target_fatigue_lost": lambda target_fatigue_lost: target_fatigue_lost},
                     always=True,
                 ),
                 Let("outcome", lambda guard_stopped: Outcome.DEFENDED if guard_stopped else Outcome.HIT),
@@ -337,6 +337,7 @@ def attack() -> list[Step]:
             ]),
         ),
         # Step: Hit points
+        Let("target_hp", lambda s: s.target_hp),
         Cases(
             Case(lambda injury: injury > 0, [
                 Call(
@@ -488,7 +489,6 @@ def keeps_aim() -> list[Step]:
 )
 def fire() -> list[Step]:
     return [
-        Let("target_hp", lambda s: s.target_hp),
         Let("hits", lambda: 0),
         Let("injury", lambda: 0),
         Let("effects", lambda: ()),
@@ -501,6 +501,7 @@ def fire() -> list[Step]:
             Case(lambda rounds: rounds == 0, [
                 Let("turns_fired", lambda: 0),
                 Let("groups_fired", lambda: 0),
+                Let("target_hp", lambda s: s.target_hp),
                 Let("target_fatigue_lost", lambda s: s.target_fatigue_lost),
                 Let("defense_bonus_spent", lambda s: s.defense_bonus_spent),
                 Let("aim_turns", lambda s: s.aim_turns),
@@ -518,14 +519,14 @@ def fire() -> list[Step]:
         Cases(
             Case(lambda legal_attack_: not legal_attack_, [
                 Let("legal_attack_failures_", lambda s: _rules.legal_attack_failures(s), costly=True),
-                Let("_", lambda legal_attack_failures_: forbid(*legal_attack_failures_), always=True),
+                Let("_", lambda legal_attack_failures_: forbid(*legal_attack_failures_, unmet=True), always=True),
             ]),
         ),
         Let("legal_defense_", lambda s: _rules.legal_defense(s), costly=True),
         Cases(
             Case(lambda legal_defense_: not legal_defense_, [
                 Let("legal_defense_failures_", lambda s: _rules.legal_defense_failures(s), costly=True),
-                Let("_", lambda legal_defense_failures_: forbid(*legal_defense_failures_), always=True),
+                Let("_", lambda legal_defense_failures_: forbid(*legal_defense_failures_, unmet=True), always=True),
             ]),
         ),
         # Step: Shoot
@@ -554,7 +555,6 @@ def fire() -> list[Step]:
                     lambda rounds_fired: rounds_fired > 0,
                 ],
                 facts={
-                    "target_hp": lambda target_hp: target_hp,
                     "turns_fired": lambda turns_fired: turns_fired,
                     "groups_fired": lambda groups_fired: groups_fired,
                     "target_fatigue_lost": lambda target_fatigue_lost: target_fatigue_lost,
@@ -590,6 +590,7 @@ def fire() -> list[Step]:
         ]),
         Let("turns_fired", lambda turns_fired: turns_fired + 1),
         # Step: Hit points
+        Let("target_hp", lambda s: s.target_hp),
         Cases(
             Case(lambda injury: injury > 0, [
                 Call(
@@ -983,7 +984,7 @@ def mishap_details() -> list[Step]:
             ]),
             Case(lambda mishap: mishap == Mishap.HURTS_OWN_LIMB, [
                 Roll("roll", lambda: OWN_LIMB_DICE),
-                Let("self_damage", lambda roll: max(roll, 0)),
+                Let("self_damage", lambda roll: at_least(roll, 0)),
             ]),
         ),
         # Step: Explosions
@@ -1273,7 +1274,7 @@ def drop_damage() -> list[Step]:
     return [
         Roll("roll", lambda height: DICE_1D6.sized(height)),
         Let("drop_penalty_", lambda height: _rules.drop_penalty(height), costly=True),
-        Let("value", lambda roll, height, drop_penalty_: max(roll + times(height, drop_penalty_), 0)),
+        Let("value", lambda roll, height, drop_penalty_: at_least(roll + times(height, drop_penalty_), 0)),
     ]
 
 
@@ -1312,7 +1313,7 @@ def counter_damage() -> list[Step]:
             ]),
         ),
         Roll("roll", lambda s: s.target_weapon_damage),
-        Let("value", lambda roll, s: max(roll, DAMAGETYPE_MINIMUM[s.target_damage_type])),
+        Let("value", lambda roll, s: at_least(roll, DAMAGETYPE_MINIMUM[s.target_damage_type])),
     ]
 
 
@@ -1486,7 +1487,7 @@ def penetration() -> list[Step]:
             ),
             costly=True,
         ),
-        Let("through", lambda points, resistance: max(points - resistance, 0)),
+        Let("through", lambda points, resistance: at_least(points - resistance, 0)),
         Cases(
             Case(lambda points, resistance: points < resistance, [
                 Let("falls_short", lambda: True),
@@ -1765,7 +1766,7 @@ def crippling_recovery() -> list[Step]:
             Case(lambda duration: duration == Duration.LASTING, [
                 Roll("roll_", lambda: LASTING_DICE),
                 Let("medical_help_", lambda s: _rules.medical_help(s.tech_level), costly=True),
-                Let("months", lambda roll_, medical_help_: max(roll_ - medical_help_, 1)),
+                Let("months", lambda roll_, medical_help_: at_least(roll_ - medical_help_, 1)),
             ]),
         ),
     ]
@@ -1804,7 +1805,7 @@ def feint() -> list[Step]:
         Cases(
             Case(lambda may_feint_: not may_feint_, [
                 Let("may_feint_failures_", lambda s: _rules.may_feint_failures(s), costly=True),
-                Let("_", lambda may_feint_failures_: forbid(*may_feint_failures_), always=True),
+                Let("_", lambda may_feint_failures_: forbid(*may_feint_failures_, unmet=True), always=True),
             ]),
         ),
         Roll("roll", lambda: SUCCESS_DICE),
@@ -1817,7 +1818,7 @@ def feint() -> list[Step]:
         # Step: Resist
         Roll("roll_", lambda: SUCCESS_DICE),
         Let("margin_of_", lambda roll_, foe_skill: _rules.margin_of(roll_, foe_skill), costly=True),
-        Let("penalty", lambda made_by, margin_of_: max(made_by - max(margin_of_, 0), 0)),
+        Let("penalty", lambda made_by, margin_of_: at_least(made_by - max(margin_of_, 0), 0)),
     ]
 
 
@@ -1927,7 +1928,7 @@ def choke() -> list[Step]:
             ]),
         ),
         Call(lambda: quick_contest, {"value": "outcome"}, [lambda s: s.st, lambda s: s.target_ht]),
-        Let("injury", lambda outcome: max(outcome, 0)),
+        Let("injury", lambda outcome: at_least(outcome, 0)),
         Let("suffocating", lambda injury: injury > 0),
     ]
 
@@ -1967,7 +1968,7 @@ def stray_attack() -> list[Step]:
             always=True,
             costly=True,
         ),
-        Let("needed", lambda effective_skill_: min(effective_skill_, STRAY_LIMIT)),
+        Let("needed", lambda effective_skill_: at_most(effective_skill_, STRAY_LIMIT)),
         Call(lambda: shuffle, {"order": "order"}, [lambda dodges: within(len(dodges), 0, None, "size")]),
         ForEach("place", lambda order: order, [
             Call(lambda: succeeds, {"value": "value"}, [lambda needed: needed]),

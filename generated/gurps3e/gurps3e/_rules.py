@@ -11,6 +11,8 @@ from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     absolute,
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -766,18 +768,18 @@ STRIKING_DOWN: Table[int] = Table(
     "Striking down",
     [Key("gap"), Key("level")],
     [
-        ("1 or less, head", Between(None, 1), Level.HEAD, 0),
-        ("1 or less, body", Between(None, 1), Level.BODY, 0),
-        ("1 or less, legs", Between(None, 1), Level.LEGS, 0),
-        ("> 1 to 3, head", Between(1, 3, "(]"), Level.HEAD, 1),
-        ("> 1 to 3, body", Between(1, 3, "(]"), Level.BODY, 0),
-        ("> 1 to 3, legs", Between(1, 3, "(]"), Level.LEGS, -2),
-        ("> 3 to 5, head", Between(3, 5, "(]"), Level.HEAD, 1),
-        ("> 3 to 5, body", Between(3, 5, "(]"), Level.BODY, 0),
-        ("> 3 to 5, legs", Between(3, 5, "(]"), Level.LEGS, ABSENT),
-        ("> 5, head", Between(5, None, "(]"), Level.HEAD, 0),
-        ("> 5, body", Between(5, None, "(]"), Level.BODY, ABSENT),
-        ("> 5, legs", Between(5, None, "(]"), Level.LEGS, ABSENT),
+        ("gap: 1 or less; level: head", Between(None, 1), Level.HEAD, 0),
+        ("gap: 1 or less; level: body", Between(None, 1), Level.BODY, 0),
+        ("gap: 1 or less; level: legs", Between(None, 1), Level.LEGS, 0),
+        ("gap: > 1 to 3; level: head", Between(1, 3, "(]"), Level.HEAD, 1),
+        ("gap: > 1 to 3; level: body", Between(1, 3, "(]"), Level.BODY, 0),
+        ("gap: > 1 to 3; level: legs", Between(1, 3, "(]"), Level.LEGS, -2),
+        ("gap: > 3 to 5; level: head", Between(3, 5, "(]"), Level.HEAD, 1),
+        ("gap: > 3 to 5; level: body", Between(3, 5, "(]"), Level.BODY, 0),
+        ("gap: > 3 to 5; level: legs", Between(3, 5, "(]"), Level.LEGS, ABSENT),
+        ("gap: > 5; level: head", Between(5, None, "(]"), Level.HEAD, 0),
+        ("gap: > 5; level: body", Between(5, None, "(]"), Level.BODY, ABSENT),
+        ("gap: > 5; level: legs", Between(5, None, "(]"), Level.LEGS, ABSENT),
     ],
 )
 
@@ -786,18 +788,18 @@ STRIKING_UP: Table[int] = Table(
     "Striking up",
     [Key("gap"), Key("level")],
     [
-        ("1 or less, head", Between(None, 1), Level.HEAD, 0),
-        ("1 or less, body", Between(None, 1), Level.BODY, 0),
-        ("1 or less, legs", Between(None, 1), Level.LEGS, 0),
-        ("> 1 to 4, head", Between(1, 4, "(]"), Level.HEAD, -2),
-        ("> 1 to 4, body", Between(1, 4, "(]"), Level.BODY, 0),
-        ("> 1 to 4, legs", Between(1, 4, "(]"), Level.LEGS, 2),
-        ("> 4 to 5, head", Between(4, 5, "(]"), Level.HEAD, ABSENT),
-        ("> 4 to 5, body", Between(4, 5, "(]"), Level.BODY, 0),
-        ("> 4 to 5, legs", Between(4, 5, "(]"), Level.LEGS, 2),
-        ("> 5, head", Between(5, None, "(]"), Level.HEAD, ABSENT),
-        ("> 5, body", Between(5, None, "(]"), Level.BODY, ABSENT),
-        ("> 5, legs", Between(5, None, "(]"), Level.LEGS, 0),
+        ("gap: 1 or less; level: head", Between(None, 1), Level.HEAD, 0),
+        ("gap: 1 or less; level: body", Between(None, 1), Level.BODY, 0),
+        ("gap: 1 or less; level: legs", Between(None, 1), Level.LEGS, 0),
+        ("gap: > 1 to 4; level: head", Between(1, 4, "(]"), Level.HEAD, -2),
+        ("gap: > 1 to 4; level: body", Between(1, 4, "(]"), Level.BODY, 0),
+        ("gap: > 1 to 4; level: legs", Between(1, 4, "(]"), Level.LEGS, 2),
+        ("gap: > 4 to 5; level: head", Between(4, 5, "(]"), Level.HEAD, ABSENT),
+        ("gap: > 4 to 5; level: body", Between(4, 5, "(]"), Level.BODY, 0),
+        ("gap: > 4 to 5; level: legs", Between(4, 5, "(]"), Level.LEGS, 2),
+        ("gap: > 5; level: head", Between(5, None, "(]"), Level.HEAD, ABSENT),
+        ("gap: > 5; level: body", Between(5, None, "(]"), Level.BODY, ABSENT),
+        ("gap: > 5; level: legs", Between(5, None, "(]"), Level.LEGS, 0),
     ],
 )
 
@@ -951,30 +953,30 @@ BURST_HITS: Table[int] = Table(
     "Rounds that hit",
     [Key("rounds", "1 to 4"), Key("margin")],
     [
-        ("1, -2 or less", 1, Between(None, -2), 0),
-        ("1, -1", 1, -1, 0),
-        ("1, 0-1", 1, Between(0, 1), 1),
-        ("1, 2", 1, 2, 1),
-        ("1, 3-4", 1, Between(3, 4), 1),
-        ("1, 5 or more", 1, Between(5, None), 1),
-        ("2, -2 or less", 2, Between(None, -2), 0),
-        ("2, -1", 2, -1, 0),
-        ("2, 0-1", 2, Between(0, 1), 1),
-        ("2, 2", 2, 2, 1),
-        ("2, 3-4", 2, Between(3, 4), 1),
-        ("2, 5 or more", 2, Between(5, None), 2),
-        ("3, -2 or less", 3, Between(None, -2), 0),
-        ("3, -1", 3, -1, 1),
-        ("3, 0-1", 3, Between(0, 1), 1),
-        ("3, 2", 3, 2, 1),
-        ("3, 3-4", 3, Between(3, 4), 2),
-        ("3, 5 or more", 3, Between(5, None), 3),
-        ("4, -2 or less", 4, Between(None, -2), 0),
-        ("4, -1", 4, -1, 1),
-        ("4, 0-1", 4, Between(0, 1), 2),
-        ("4, 2", 4, 2, 3),
-        ("4, 3-4", 4, Between(3, 4), 3),
-        ("4, 5 or more", 4, Between(5, None), 4),
+        ("rounds: 1; margin: -2 or less", 1, Between(None, -2), 0),
+        ("rounds: 1; margin: -1", 1, -1, 0),
+        ("rounds: 1; margin: 0-1", 1, Between(0, 1), 1),
+        ("rounds: 1; margin: 2", 1, 2, 1),
+        ("rounds: 1; margin: 3-4", 1, Between(3, 4), 1),
+        ("rounds: 1; margin: 5 or more", 1, Between(5, None), 1),
+        ("rounds: 2; margin: -2 or less", 2, Between(None, -2), 0),
+        ("rounds: 2; margin: -1", 2, -1, 0),
+        ("rounds: 2; margin: 0-1", 2, Between(0, 1), 1),
+        ("rounds: 2; margin: 2", 2, 2, 1),
+        ("rounds: 2; margin: 3-4", 2, Between(3, 4), 1),
+        ("rounds: 2; margin: 5 or more", 2, Between(5, None), 2),
+        ("rounds: 3; margin: -2 or less", 3, Between(None, -2), 0),
+        ("rounds: 3; margin: -1", 3, -1, 1),
+        ("rounds: 3; margin: 0-1", 3, Between(0, 1), 1),
+        ("rounds: 3; margin: 2", 3, 2, 1),
+        ("rounds: 3; margin: 3-4", 3, Between(3, 4), 2),
+        ("rounds: 3; margin: 5 or more", 3, Between(5, None), 3),
+        ("rounds: 4; margin: -2 or less", 4, Between(None, -2), 0),
+        ("rounds: 4; margin: -1", 4, -1, 1),
+        ("rounds: 4; margin: 0-1", 4, Between(0, 1), 2),
+        ("rounds: 4; margin: 2", 4, 2, 3),
+        ("rounds: 4; margin: 3-4", 4, Between(3, 4), 3),
+        ("rounds: 4; margin: 5 or more", 4, Between(5, None), 4),
     ],
 )
 
@@ -983,33 +985,33 @@ CRITICAL_HIT_TABLE: Table[Critical] = Table(
     "Critical Hit Table",
     [Key("total", "3 to 18"), Key("group")],
     [
-        ("3, 18, torso", [3, 18], BodyGroup.TORSO, Critical.KNOCKOUT_BLOW),
-        ("3, 18, limb", [3, 18], BodyGroup.LIMB, Critical.TRIPLE_DAMAGE),
-        ("3, 18, head, neck", [3, 18], [BodyGroup.HEAD, BodyGroup.NECK], Critical.TRIPLE_DAMAGE),
-        ("4, 13, torso", [4, 13], BodyGroup.TORSO, Critical.BYPASSES_ARMOR),
-        ("4, 13, limb", [4, 13], BodyGroup.LIMB, Critical.BYPASSES_ARMOR),
-        ("4, 13, head, neck", [4, 13], [BodyGroup.HEAD, BodyGroup.NECK], Critical.BYPASSES_ARMOR),
-        ("5, 17, torso", [5, 17], BodyGroup.TORSO, Critical.TRIPLE_DAMAGE),
-        ("5, 17, limb", [5, 17], BodyGroup.LIMB, Critical.TRIPLE_DAMAGE),
-        ("5, 17, head, neck", [5, 17], [BodyGroup.HEAD, BodyGroup.NECK], Critical.TRIPLE_DAMAGE),
-        ("6, 16, torso", [6, 16], BodyGroup.TORSO, Critical.DOUBLE_DAMAGE),
-        ("6, 16, limb", [6, 16], BodyGroup.LIMB, Critical.DOUBLE_DAMAGE),
-        ("6, 16, head, neck", [6, 16], [BodyGroup.HEAD, BodyGroup.NECK], Critical.DOUBLE_DAMAGE),
-        ("7, torso", 7, BodyGroup.TORSO, Critical.STUNNING_BLOW),
-        ("7, limb", 7, BodyGroup.LIMB, Critical.STUNNING_BLOW),
-        ("7, head, neck", 7, [BodyGroup.HEAD, BodyGroup.NECK], Critical.STUNNING_BLOW),
-        ("8, 12, torso", [8, 12], BodyGroup.TORSO, Critical.NORMAL_DAMAGE),
-        ("8, 12, limb", [8, 12], BodyGroup.LIMB, Critical.NUMBING_BLOW),
-        ("8, 12, head, neck", [8, 12], [BodyGroup.HEAD, BodyGroup.NECK], Critical.NORMAL_DAMAGE),
-        ("9-11, torso", Between(9, 11), BodyGroup.TORSO, Critical.NORMAL_DAMAGE),
-        ("9-11, limb", Between(9, 11), BodyGroup.LIMB, Critical.NORMAL_DAMAGE),
-        ("9-11, head, neck", Between(9, 11), [BodyGroup.HEAD, BodyGroup.NECK], Critical.NORMAL_DAMAGE),
-        ("14, torso", 14, BodyGroup.TORSO, Critical.DOUBLE_DAMAGE),
-        ("14, limb", 14, BodyGroup.LIMB, Critical.CRIPPLING_BLOW),
-        ("14, head, neck", 14, [BodyGroup.HEAD, BodyGroup.NECK], Critical.DOUBLE_DAMAGE),
-        ("15, torso", 15, BodyGroup.TORSO, Critical.DISARMING_BLOW),
-        ("15, limb", 15, BodyGroup.LIMB, Critical.DISARMING_BLOW),
-        ("15, head, neck", 15, [BodyGroup.HEAD, BodyGroup.NECK], Critical.DISARMING_BLOW),
+        ("3d6: 3 or 18; group: torso", [3, 18], BodyGroup.TORSO, Critical.KNOCKOUT_BLOW),
+        ("3d6: 3 or 18; group: limb", [3, 18], BodyGroup.LIMB, Critical.TRIPLE_DAMAGE),
+        ("3d6: 3 or 18; group: head or neck", [3, 18], [BodyGroup.HEAD, BodyGroup.NECK], Critical.TRIPLE_DAMAGE),
+        ("3d6: 4 or 13; group: torso", [4, 13], BodyGroup.TORSO, Critical.BYPASSES_ARMOR),
+        ("3d6: 4 or 13; group: limb", [4, 13], BodyGroup.LIMB, Critical.BYPASSES_ARMOR),
+        ("3d6: 4 or 13; group: head or neck", [4, 13], [BodyGroup.HEAD, BodyGroup.NECK], Critical.BYPASSES_ARMOR),
+        ("3d6: 5 or 17; group: torso", [5, 17], BodyGroup.TORSO, Critical.TRIPLE_DAMAGE),
+        ("3d6: 5 or 17; group: limb", [5, 17], BodyGroup.LIMB, Critical.TRIPLE_DAMAGE),
+        ("3d6: 5 or 17; group: head or neck", [5, 17], [BodyGroup.HEAD, BodyGroup.NECK], Critical.TRIPLE_DAMAGE),
+        ("3d6: 6 or 16; group: torso", [6, 16], BodyGroup.TORSO, Critical.DOUBLE_DAMAGE),
+        ("3d6: 6 or 16; group: limb", [6, 16], BodyGroup.LIMB, Critical.DOUBLE_DAMAGE),
+        ("3d6: 6 or 16; group: head or neck", [6, 16], [BodyGroup.HEAD, BodyGroup.NECK], Critical.DOUBLE_DAMAGE),
+        ("3d6: 7; group: torso", 7, BodyGroup.TORSO, Critical.STUNNING_BLOW),
+        ("3d6: 7; group: limb", 7, BodyGroup.LIMB, Critical.STUNNING_BLOW),
+        ("3d6: 7; group: head or neck", 7, [BodyGroup.HEAD, BodyGroup.NECK], Critical.STUNNING_BLOW),
+        ("3d6: 8 or 12; group: torso", [8, 12], BodyGroup.TORSO, Critical.NORMAL_DAMAGE),
+        ("3d6: 8 or 12; group: limb", [8, 12], BodyGroup.LIMB, Critical.NUMBING_BLOW),
+        ("3d6: 8 or 12; group: head or neck", [8, 12], [BodyGroup.HEAD, BodyGroup.NECK], Critical.NORMAL_DAMAGE),
+        ("3d6: 9-11; group: torso", Between(9, 11), BodyGroup.TORSO, Critical.NORMAL_DAMAGE),
+        ("3d6: 9-11; group: limb", Between(9, 11), BodyGroup.LIMB, Critical.NORMAL_DAMAGE),
+        ("3d6: 9-11; group: head or neck", Between(9, 11), [BodyGroup.HEAD, BodyGroup.NECK], Critical.NORMAL_DAMAGE),
+        ("3d6: 14; group: torso", 14, BodyGroup.TORSO, Critical.DOUBLE_DAMAGE),
+        ("3d6: 14; group: limb", 14, BodyGroup.LIMB, Critical.CRIPPLING_BLOW),
+        ("3d6: 14; group: head or neck", 14, [BodyGroup.HEAD, BodyGroup.NECK], Critical.DOUBLE_DAMAGE),
+        ("3d6: 15; group: torso", 15, BodyGroup.TORSO, Critical.DISARMING_BLOW),
+        ("3d6: 15; group: limb", 15, BodyGroup.LIMB, Critical.DISARMING_BLOW),
+        ("3d6: 15; group: head or neck", 15, [BodyGroup.HEAD, BodyGroup.NECK], Critical.DISARMING_BLOW),
     ],
 )
 
@@ -1018,27 +1020,107 @@ HEAD_BLOW_TABLE: Table[Critical] = Table(
     "Critical Head Blow Table",
     [Key("total", "3 to 18"), Key("damage_type")],
     [
-        ("3, crushing, bullet", 3, [DamageType.CRUSHING, DamageType.BULLET], Critical.KILLING_BLOW),
-        ("3, cutting, impaling", 3, [DamageType.CUTTING, DamageType.IMPALING], Critical.KILLING_BLOW),
-        ("4-5, crushing, bullet", Between(4, 5), [DamageType.CRUSHING, DamageType.BULLET], Critical.OUT_COLD),
-        ("4-5, cutting, impaling", Between(4, 5), [DamageType.CUTTING, DamageType.IMPALING], Critical.OUT_COLD),
-        ("6, crushing, bullet", 6, [DamageType.CRUSHING, DamageType.BULLET], Critical.BOTH_EYES_HIT),
-        ("6, cutting, impaling", 6, [DamageType.CUTTING, DamageType.IMPALING], Critical.BOTH_EYES_HIT),
-        ("7, crushing, bullet", 7, [DamageType.CRUSHING, DamageType.BULLET], Critical.ONE_EYE_HIT),
-        ("7, cutting, impaling", 7, [DamageType.CUTTING, DamageType.IMPALING], Critical.ONE_EYE_HIT),
-        ("8, crushing, bullet", 8, [DamageType.CRUSHING, DamageType.BULLET], Critical.STAGGERING_BLOW),
-        ("8, cutting, impaling", 8, [DamageType.CUTTING, DamageType.IMPALING], Critical.STAGGERING_BLOW),
-        ("9-11, crushing, bullet", Between(9, 11), [DamageType.CRUSHING, DamageType.BULLET], Critical.NORMAL_DAMAGE),
-        ("9-11, cutting, impaling", Between(9, 11), [DamageType.CUTTING, DamageType.IMPALING], Critical.NORMAL_DAMAGE),
-        ("12, crushing, bullet", 12, [DamageType.CRUSHING, DamageType.BULLET], Critical.RINGING_EARS),
-        ("12, cutting, impaling", 12, [DamageType.CUTTING, DamageType.IMPALING], Critical.CUT_FACE),
-        ("13, crushing, bullet", 13, [DamageType.CRUSHING, DamageType.BULLET], Critical.BURST_EARDRUMS),
-        ("13, cutting, impaling", 13, [DamageType.CUTTING, DamageType.IMPALING], Critical.GASHED_FACE),
-        ("14, crushing, bullet", 14, [DamageType.CRUSHING, DamageType.BULLET], Critical.DISARMING_BLOW),
-        ("14, cutting, impaling", 14, [DamageType.CUTTING, DamageType.IMPALING], Critical.DISARMING_BLOW),
-        ("15-18, crushing, bullet", Between(15, 18), [DamageType.CRUSHING, DamageType.BULLET], Critical.STUNNING_BLOW),
+        ("3d6: 3; damage type: crushing or bullet", 3, [DamageType.CRUSHING, DamageType.BULLET], Critical.KILLING_BLOW),
         (
-            "15-18, cutting, impaling",
+            "3d6: 3; damage type: cutting or impaling",
+            3,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.KILLING_BLOW,
+        ),
+        (
+            "3d6: 4-5; damage type: crushing or bullet",
+            Between(4, 5),
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.OUT_COLD,
+        ),
+        (
+            "3d6: 4-5; damage type: cutting or impaling",
+            Between(4, 5),
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.OUT_COLD,
+        ),
+        (
+            "3d6: 6; damage type: crushing or bullet",
+            6,
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.BOTH_EYES_HIT,
+        ),
+        (
+            "3d6: 6; damage type: cutting or impaling",
+            6,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.BOTH_EYES_HIT,
+        ),
+        ("3d6: 7; damage type: crushing or bullet", 7, [DamageType.CRUSHING, DamageType.BULLET], Critical.ONE_EYE_HIT),
+        (
+            "3d6: 7; damage type: cutting or impaling",
+            7,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.ONE_EYE_HIT,
+        ),
+        (
+            "3d6: 8; damage type: crushing or bullet",
+            8,
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.STAGGERING_BLOW,
+        ),
+        (
+            "3d6: 8; damage type: cutting or impaling",
+            8,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.STAGGERING_BLOW,
+        ),
+        (
+            "3d6: 9-11; damage type: crushing or bullet",
+            Between(9, 11),
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.NORMAL_DAMAGE,
+        ),
+        (
+            "3d6: 9-11; damage type: cutting or impaling",
+            Between(9, 11),
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.NORMAL_DAMAGE,
+        ),
+        (
+            "3d6: 12; damage type: crushing or bullet",
+            12,
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.RINGING_EARS,
+        ),
+        ("3d6: 12; damage type: cutting or impaling", 12, [DamageType.CUTTING, DamageType.IMPALING], Critical.CUT_FACE),
+        (
+            "3d6: 13; damage type: crushing or bullet",
+            13,
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.BURST_EARDRUMS,
+        ),
+        (
+            "3d6: 13; damage type: cutting or impaling",
+            13,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.GASHED_FACE,
+        ),
+        (
+            "3d6: 14; damage type: crushing or bullet",
+            14,
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.DISARMING_BLOW,
+        ),
+        (
+            "3d6: 14; damage type: cutting or impaling",
+            14,
+            [DamageType.CUTTING, DamageType.IMPALING],
+            Critical.DISARMING_BLOW,
+        ),
+        (
+            "3d6: 15-18; damage type: crushing or bullet",
+            Between(15, 18),
+            [DamageType.CRUSHING, DamageType.BULLET],
+            Critical.STUNNING_BLOW,
+        ),
+        (
+            "3d6: 15-18; damage type: cutting or impaling",
             Between(15, 18),
             [DamageType.CUTTING, DamageType.IMPALING],
             Critical.STUNNING_BLOW,
@@ -1220,11 +1302,16 @@ INCH_CALIBER: Table[Number] = Table(
     "Caliber in inches",
     [Key("caliber"), Key("low_velocity")],
     [
-        ("< .34, yes", Between(None, Fraction(17, 50), "[)"), True, Fraction(1, 2)),
-        ("< .34, no", Between(None, Fraction(17, 50), "[)"), False, 1),
-        (".34 to < .40, any", Between(Fraction(17, 50), Fraction(2, 5), "[)"), ANY, 1),
-        (".40 to .60, any", Between(Fraction(2, 5), Fraction(3, 5)), ANY, Fraction(3, 2)),
-        ("> .60, any", Between(Fraction(3, 5), None, "(]"), ANY, 2),
+        ("caliber: < .34; bullet is low-velocity: yes", Between(None, Fraction(17, 50), "[)"), True, Fraction(1, 2)),
+        ("caliber: < .34; bullet is low-velocity: no", Between(None, Fraction(17, 50), "[)"), False, 1),
+        ("caliber: .34 to < .40; bullet is low-velocity: any", Between(Fraction(17, 50), Fraction(2, 5), "[)"), ANY, 1),
+        (
+            "caliber: .40 to .60; bullet is low-velocity: any",
+            Between(Fraction(2, 5), Fraction(3, 5)),
+            ANY,
+            Fraction(3, 2),
+        ),
+        ("caliber: > .60; bullet is low-velocity: any", Between(Fraction(3, 5), None, "(]"), ANY, 2),
     ],
 )
 
@@ -1233,11 +1320,11 @@ METRIC_CALIBER: Table[Number] = Table(
     "Caliber in millimeters",
     [Key("caliber"), Key("low_velocity")],
     [
-        ("< 9, yes", Between(None, 9, "[)"), True, Fraction(1, 2)),
-        ("< 9, no", Between(None, 9, "[)"), False, 1),
-        ("9 to < 10, any", Between(9, 10, "[)"), ANY, 1),
-        ("10 to < 15, any", Between(10, 15, "[)"), ANY, Fraction(3, 2)),
-        (">= 15, any", Between(15, None), ANY, 2),
+        ("caliber: < 9; bullet is low-velocity: yes", Between(None, 9, "[)"), True, Fraction(1, 2)),
+        ("caliber: < 9; bullet is low-velocity: no", Between(None, 9, "[)"), False, 1),
+        ("caliber: 9 to < 10; bullet is low-velocity: any", Between(9, 10, "[)"), ANY, 1),
+        ("caliber: 10 to < 15; bullet is low-velocity: any", Between(10, 15, "[)"), ANY, Fraction(3, 2)),
+        ("caliber: >= 15; bullet is low-velocity: any", Between(15, None), ANY, 2),
     ],
 )
 
@@ -1258,42 +1345,47 @@ WOUND_MULTIPLIER: Table[Number] = Table(
     "Wounding multipliers",
     [Key("part"), Key("damage_type")],
     [
-        ("brain, crushing", BodyPart.BRAIN, DamageType.CRUSHING, 4),
-        ("brain, cutting", BodyPart.BRAIN, DamageType.CUTTING, 4),
-        ("brain, impaling", BodyPart.BRAIN, DamageType.IMPALING, 4),
-        ("brain, bullet", BodyPart.BRAIN, DamageType.BULLET, 4),
-        ("head, torso, crushing", [BodyPart.HEAD, BodyPart.TORSO], DamageType.CRUSHING, 1),
-        ("head, torso, cutting", [BodyPart.HEAD, BodyPart.TORSO], DamageType.CUTTING, Fraction(3, 2)),
-        ("head, torso, impaling", [BodyPart.HEAD, BodyPart.TORSO], DamageType.IMPALING, 2),
-        ("head, torso, bullet", [BodyPart.HEAD, BodyPart.TORSO], DamageType.BULLET, 1),
-        ("neck, crushing", BodyPart.NECK, DamageType.CRUSHING, Fraction(3, 2)),
-        ("neck, cutting", BodyPart.NECK, DamageType.CUTTING, 2),
-        ("neck, impaling", BodyPart.NECK, DamageType.IMPALING, 2),
-        ("neck, bullet", BodyPart.NECK, DamageType.BULLET, 1),
-        ("vitals, crushing", BodyPart.VITALS, DamageType.CRUSHING, 1),
-        ("vitals, cutting", BodyPart.VITALS, DamageType.CUTTING, Fraction(3, 2)),
-        ("vitals, impaling", BodyPart.VITALS, DamageType.IMPALING, 3),
-        ("vitals, bullet", BodyPart.VITALS, DamageType.BULLET, 3),
+        ("part: brain; damage type: crushing", BodyPart.BRAIN, DamageType.CRUSHING, 4),
+        ("part: brain; damage type: cutting", BodyPart.BRAIN, DamageType.CUTTING, 4),
+        ("part: brain; damage type: impaling", BodyPart.BRAIN, DamageType.IMPALING, 4),
+        ("part: brain; damage type: bullet", BodyPart.BRAIN, DamageType.BULLET, 4),
+        ("part: head or torso; damage type: crushing", [BodyPart.HEAD, BodyPart.TORSO], DamageType.CRUSHING, 1),
         (
-            "arm, hand, leg, foot, crushing",
+            "part: head or torso; damage type: cutting",
+            [BodyPart.HEAD, BodyPart.TORSO],
+            DamageType.CUTTING,
+            Fraction(3, 2),
+        ),
+        ("part: head or torso; damage type: impaling", [BodyPart.HEAD, BodyPart.TORSO], DamageType.IMPALING, 2),
+        ("part: head or torso; damage type: bullet", [BodyPart.HEAD, BodyPart.TORSO], DamageType.BULLET, 1),
+        ("part: neck; damage type: crushing", BodyPart.NECK, DamageType.CRUSHING, Fraction(3, 2)),
+        ("part: neck; damage type: cutting", BodyPart.NECK, DamageType.CUTTING, 2),
+        ("part: neck; damage type: impaling", BodyPart.NECK, DamageType.IMPALING, 2),
+        ("part: neck; damage type: bullet", BodyPart.NECK, DamageType.BULLET, 1),
+        ("part: vitals; damage type: crushing", BodyPart.VITALS, DamageType.CRUSHING, 1),
+        ("part: vitals; damage type: cutting", BodyPart.VITALS, DamageType.CUTTING, Fraction(3, 2)),
+        ("part: vitals; damage type: impaling", BodyPart.VITALS, DamageType.IMPALING, 3),
+        ("part: vitals; damage type: bullet", BodyPart.VITALS, DamageType.BULLET, 3),
+        (
+            "part: arm or hand or leg or foot; damage type: crushing",
             [BodyPart.ARM, BodyPart.HAND, BodyPart.LEG, BodyPart.FOOT],
             DamageType.CRUSHING,
             1,
         ),
         (
-            "arm, hand, leg, foot, cutting",
+            "part: arm or hand or leg or foot; damage type: cutting",
             [BodyPart.ARM, BodyPart.HAND, BodyPart.LEG, BodyPart.FOOT],
             DamageType.CUTTING,
             Fraction(3, 2),
         ),
         (
-            "arm, hand, leg, foot, impaling",
+            "part: arm or hand or leg or foot; damage type: impaling",
             [BodyPart.ARM, BodyPart.HAND, BodyPart.LEG, BodyPart.FOOT],
             DamageType.IMPALING,
             1,
         ),
         (
-            "arm, hand, leg, foot, bullet",
+            "part: arm or hand or leg or foot; damage type: bullet",
             [BodyPart.ARM, BodyPart.HAND, BodyPart.LEG, BodyPart.FOOT],
             DamageType.BULLET,
             1,
@@ -1467,14 +1559,14 @@ def grade(total: int, target: int) -> Grade:
 
 def number_to_roll(target: int) -> int:
     """Highest roll that succeeds (gurps3e/01_intro.rules, line 38)."""
-    return min(max(target, SURE_SUCCESS), 16)
+    return at_most(at_least(target, SURE_SUCCESS), 16)
 
 
 def margin_of(total: int, target: int) -> int:
     """Margin of the roll (gurps3e/01_intro.rules, line 41)."""
     if total <= number_to_roll(target):
-        return max(target - total, 0)
-    return min(target - total, -1)
+        return at_least(target - total, 0)
+    return at_most(target - total, -1)
 
 
 def success_roll(s: Situation, target: int) -> SuccessRollResult:
@@ -1512,7 +1604,7 @@ def hexes_per_turn(s: Situation, position: Position) -> int:
         return 0
     if position == Position.PRONE:
         return 1
-    return max(
+    return at_least(
         s.move_score // nonzero(
             need(POSITION_COST_PER_HEX[position], "an empty cell under \"cost per hex\" in \"Positions\"")
         ),
@@ -1555,7 +1647,6 @@ def lowest_skill() -> int:
 
 def attack(s: Situation) -> AttackResult:
     """Making an attack (gurps3e/03_attack.rules, line 7)."""
-    target_hp = s.target_hp
     outcome: Outcome = Outcome.MISS
     location: Location | None = None
     side: Side | None = None
@@ -1567,9 +1658,9 @@ def attack(s: Situation) -> AttackResult:
     self_damage = 0
     # Step: To hit
     if not legal_attack(s):
-        raise Forbidden(*legal_attack_failures(s))
+        raise Forbidden(*legal_attack_failures(s), unmet=True)
     if not legal_defense(s):
-        raise Forbidden(*legal_defense_failures(s))
+        raise Forbidden(*legal_defense_failures(s), unmet=True)
     needed = effective_skill(s)
     if needed < LOWEST_SKILL:
         raise Forbidden("Effective skill is too low to try the attack")
@@ -1583,7 +1674,7 @@ def attack(s: Situation) -> AttackResult:
             critical,
             injury,
             effects,
-            target_hp,
+            s.target_hp,
             s.target_fatigue_lost,
             target_mishap,
             mishap,
@@ -1600,7 +1691,7 @@ def attack(s: Situation) -> AttackResult:
             critical,
             injury,
             effects,
-            target_hp,
+            s.target_hp,
             s.target_fatigue_lost,
             target_mishap,
             mishap,
@@ -1619,9 +1710,7 @@ def attack(s: Situation) -> AttackResult:
         outcome = Outcome.CRITICAL_HIT
         critical = critical_result(s, need(location, "`location`"))
     else:
-        guard = defend(
-            s.but(target_hp=target_hp, target_fatigue_lost=target_fatigue_lost), need(location, "`location`"), False
-        )
+        guard = defend(s.but(target_fatigue_lost=target_fatigue_lost), need(location, "`location`"), False)
         outcome = Outcome.DEFENDED if guard.stopped else Outcome.HIT
         if s.extra_effort:
             injury = guard.strain
@@ -1638,6 +1727,7 @@ def attack(s: Situation) -> AttackResult:
         injury += harm.injury
         effects = union(effects, harm.effects)
     # Step: Hit points
+    target_hp = s.target_hp
     if injury > 0:
         effects = union(effects, lose_hit_points(s.but(target_hp=target_hp), within(injury, 0, None, "injury")).effects)
         target_hp -= injury
@@ -1683,7 +1773,7 @@ def effective_skill(s: Situation) -> int:
     darkness_or_wild_swing: int | None = None
     # Darkness
     if not s.attacker_blind:
-        darkness_or_wild_swing = lower_of(darkness_or_wild_swing, min(s.darkness + s.night_sight, 0))
+        darkness_or_wild_swing = lower_of(darkness_or_wild_swing, at_most(s.darkness + s.night_sight, 0))
     if wild_swing(s):
         darkness_or_wild_swing = lower_of(darkness_or_wild_swing, -5)  # Wild Swing
     total += default(darkness_or_wild_swing, 0)
@@ -1691,7 +1781,7 @@ def effective_skill(s: Situation) -> int:
     if ranged(s) and not aimed(s) and (forced_snap(s) or total < s.ss):
         total += snap_penalty(s)  # Snap Shot
     if wild_swing(s):
-        total = min(total, WILD_SWING_LIMIT)  # Wild Swing limit
+        total = at_most(total, WILD_SWING_LIMIT)  # Wild Swing limit
     return total
 
 
@@ -1709,9 +1799,9 @@ def attacker_modifier(s: Situation) -> int:
     if s.bad_footing and not aimed(s) and s.maneuver != Maneuver.ALL_OUT_ATTACK:
         total -= 2  # Bad footing
     if s.off_hand and not s.ambidextrous:
-        total += min(s.off_hand_training - 4, 0)  # Off hand
+        total += at_most(s.off_hand_training - 4, 0)  # Off hand
     if s.dual_attack and not double_attack(s):
-        total += min(s.dual_training - 4, 0)  # Two weapons
+        total += at_most(s.dual_training - 4, 0)  # Two weapons
     if s.practice < FAMILIAR_AFTER:
         total -= 2  # Unfamiliar weapon
     if s.maneuver == Maneuver.ALL_OUT_ATTACK and not wild_swing(s):
@@ -1875,7 +1965,7 @@ def uneven_ground(s: Situation) -> bool:
 
 def height_gap(s: Situation) -> Number:
     """Height gap in feet (gurps3e/05_locations.rules, line 81)."""
-    return max(absolute(s.elevation) - FEET_PER_REACH * max(s.reach - 1, 0), 0)
+    return at_least(absolute(s.elevation) - FEET_PER_REACH * max(s.reach - 1, 0), 0)
 
 
 def striking_down(gap: Number, level: Level) -> int:
@@ -1969,7 +2059,7 @@ def effective_distance(s: Situation) -> Number:
         return s.distance
     if s.elevation < 0:
         return s.distance - divide(s.elevation, 3)
-    return max(s.distance - s.elevation // 6, divide(s.distance, 2))
+    return at_least(s.distance - s.elevation // 6, divide(s.distance, 2))
 
 
 def figure_penalty(s: Situation) -> int:
@@ -2064,10 +2154,10 @@ def aim_bonus(s: Situation) -> int:
             accuracy += 2  # Laser sight
         if s.magnification > 1:
             accuracy += scope_bonus(s)  # Scope
-        accuracy = min(accuracy, s.skill)  # Skill limit
+        accuracy = at_most(accuracy, s.skill)  # Skill limit
         total += accuracy
     if s.aim_turns > 1:
-        total += min(s.aim_turns - 1, EXTRA_AIM_LIMIT)  # Extra turns
+        total += at_most(s.aim_turns - 1, EXTRA_AIM_LIMIT)  # Extra turns
     if s.aim_turns > 0 and s.braced and not prone_shooter(s):
         total += 1  # Braced
     return total
@@ -2126,7 +2216,7 @@ def weakness_factor() -> int:
 
 def missing_st(s: Situation) -> int:
     """Points of ST below the minimum (gurps3e/09_recoil_and_bursts.rules, line 17)."""
-    return max(default_to(s.min_st, lambda: s.st) - s.st, 0)
+    return at_least(default_to(s.min_st, lambda: s.st) - s.st, 0)
 
 
 def effective_recoil(s: Situation) -> int:
@@ -2156,7 +2246,6 @@ def burst_hits(rounds: int, margin: int) -> int:
 
 def fire(s: Situation, rounds: int) -> FireResult:
     """A turn of shooting (gurps3e/09_recoil_and_bursts.rules, line 43)."""
-    target_hp = s.target_hp
     hits = 0
     injury = 0
     effects: tuple[Effect, ...] = ()
@@ -2174,7 +2263,7 @@ def fire(s: Situation, rounds: int) -> FireResult:
             effects,
             mishap,
             self_damage,
-            target_hp,
+            s.target_hp,
             s.target_fatigue_lost,
             s.defense_bonus_spent,
             s.aim_turns,
@@ -2185,9 +2274,9 @@ def fire(s: Situation, rounds: int) -> FireResult:
     if not ranged(s):
         raise Forbidden("Only a ranged weapon can be fired")
     if not legal_attack(s):
-        raise Forbidden(*legal_attack_failures(s))
+        raise Forbidden(*legal_attack_failures(s), unmet=True)
     if not legal_defense(s):
-        raise Forbidden(*legal_defense_failures(s))
+        raise Forbidden(*legal_defense_failures(s), unmet=True)
     # Step: Shoot
     rounds_fired = 0
     target_fatigue_lost = s.target_fatigue_lost
@@ -2198,7 +2287,6 @@ def fire(s: Situation, rounds: int) -> FireResult:
         rounds_in_group = sized(min(rounds - rounds_fired, GROUP_SIZE) if s.automatic else 1)
         group = fire_group(
             s.but(
-                target_hp=target_hp,
                 turns_fired=turns_fired,
                 groups_fired=groups_fired,
                 target_fatigue_lost=target_fatigue_lost,
@@ -2223,6 +2311,7 @@ def fire(s: Situation, rounds: int) -> FireResult:
             self_damage = group.self_damage
     turns_fired += 1
     # Step: Hit points
+    target_hp = s.target_hp
     if injury > 0:
         effects = union(effects, lose_hit_points(s.but(target_hp=target_hp), within(injury, 0, None, "injury")).effects)
         target_hp -= injury
@@ -2321,8 +2410,7 @@ def critical_hit_table_rolled(s: Situation, group: BodyGroup) -> Critical:
 
 def head_blow_table(s: Situation, total: int) -> Critical:
     """Critical Head Blow Table (gurps3e/10_critical_hits.rules, line 16)."""
-    damage_type: DamageType = s.damage_type
-    return HEAD_BLOW_TABLE.cells[HEAD_BLOW_TABLE[total, damage_type]]
+    return HEAD_BLOW_TABLE.cells[HEAD_BLOW_TABLE[total, s.damage_type]]
 
 
 def head_blow_table_rolled(s: Situation) -> Critical:
@@ -2498,7 +2586,7 @@ def mishap_details(s: Situation, mishap: Mishap) -> MishapDetailsResult:
         side = left_or_right(s)
         self_damage = weapon_damage(s)
     elif mishap == Mishap.HURTS_OWN_LIMB:
-        self_damage = max(s.roll(OWN_LIMB_DICE, "Self-inflicted wounds"), 0)
+        self_damage = at_least(s.roll(OWN_LIMB_DICE, "Self-inflicted wounds"), 0)
     # Step: Explosions
     if mishap == Mishap.EXPLODES:
         self_damage = weapon_damage(s)
@@ -2574,7 +2662,7 @@ def dodge_score(s: Situation) -> int:
     if s.target_hp <= SLOWED_AT:
         total = total // 2  # Badly hurt
     if s.target_foot_crippled:
-        total = min(total, CRIPPLED_FOOT_MOVE)  # Crippled foot
+        total = at_most(total, CRIPPLED_FOOT_MOVE)  # Crippled foot
     return total
 
 
@@ -2785,7 +2873,7 @@ def drop_penalty(height: int) -> int:
 
 def drop_damage(s: Situation, height: int) -> int:
     """Damage from dropping onto a foe (gurps3e/12_defense.rules, line 167)."""
-    return max(
+    return at_least(
         s.roll(DICE_1D6.sized(height), "Damage from dropping onto a foe") + times(height, drop_penalty(height)), 0
     )
 
@@ -2915,7 +3003,9 @@ def counter_damage(s: Situation) -> int:
     """Damage to a parried limb (gurps3e/13_blocks_and_parries.rules, line 87)."""
     if not succeeds(s, s.target_weapon_skill + (MARTIAL_ART_PENALTY if s.martial_art else 0)):
         return 0
-    return max(s.roll(s.target_weapon_damage, "Damage to a parried limb"), DAMAGETYPE_MINIMUM[s.target_damage_type])
+    return at_least(
+        s.roll(s.target_weapon_damage, "Damage to a parried limb"), DAMAGETYPE_MINIMUM[s.target_damage_type]
+    )
 
 
 def parry_fumble(s: Situation) -> Mishap:
@@ -3101,7 +3191,7 @@ def basic_damage(s: Situation, rolled: int, multiplier: int) -> int:
         total += ALLOUTOPTION_DAMAGE[s.all_out_option]  # All-Out Attack
     if s.maneuver == Maneuver.ALL_OUT_CHARGE and hand_attack(s):
         total += CHARGEOPTION_DAMAGE[s.charge_option]  # All-Out Charge
-    total = max(total, DAMAGETYPE_MINIMUM[s.damage_type])  # Minimum damage
+    total = at_least(total, DAMAGETYPE_MINIMUM[s.damage_type])  # Minimum damage
     return total
 
 
@@ -3120,7 +3210,7 @@ def damage_resistance(s: Situation, location: Location, armor_is_bypassed: bool)
     if s.damage_type == DamageType.BULLET:
         total = divide_up(times(total, BULLETTYPE_DR_FACTOR[s.bullet_type]))  # Bullet type
     if s.damage_type == DamageType.BULLET and s.bullet_type == BulletType.EXPANDING:
-        total = max(total, 1)  # Expanded bullet
+        total = at_least(total, 1)  # Expanded bullet
     if s.edge != Edge.PLAIN_EDGE:
         total = total // nonzero(EDGE_DR_DIVISOR[s.edge])  # Special edge
     return total
@@ -3149,7 +3239,7 @@ def penetration(s: Situation, location: Location, critical: Critical) -> Penetra
         bullet_type = BulletType.SOLID
     # Step: Armor
     resistance = damage_resistance(s.but(bullet_type=bullet_type), location, critical == Critical.BYPASSES_ARMOR)
-    through = max(points - resistance, 0)
+    through = at_least(points - resistance, 0)
     if points < resistance:
         falls_short = True
     if through > 0 and bruising > 0:
@@ -3179,8 +3269,7 @@ def blinding_damage() -> int:
 
 def wound_multiplier(s: Situation, part: BodyPart) -> Number:
     """Wounding multipliers (gurps3e/16_wounds.rules, line 44)."""
-    damage_type: DamageType = s.damage_type
-    return WOUND_MULTIPLIER.cells[WOUND_MULTIPLIER[part, damage_type]]
+    return WOUND_MULTIPLIER.cells[WOUND_MULTIPLIER[part, s.damage_type]]
 
 
 def eye_hit(location: Location) -> bool:
@@ -3197,7 +3286,7 @@ def part_wounded(s: Situation, location: Location) -> BodyPart:
 
 def multiplied(points: int, factor: Number) -> int:
     """Multiplied damage (gurps3e/16_wounds.rules, line 59)."""
-    return max(product_down(points, factor), min(points, 1))
+    return at_least(product_down(points, factor), min(points, 1))
 
 
 def wounding(s: Situation, part: BodyPart, through: int) -> int:
@@ -3478,7 +3567,7 @@ def crippling_recovery(s: Situation) -> CripplingRecoveryResult:
         margin_of(s.roll(SUCCESS_DICE, "Recovering from a crippling injury"), s.target_ht)
     )
     if duration == Duration.LASTING:
-        months = max(s.roll(LASTING_DICE, "Recovering from a crippling injury") - medical_help(s.tech_level), 1)
+        months = at_least(s.roll(LASTING_DICE, "Recovering from a crippling injury") - medical_help(s.tech_level), 1)
     return CripplingRecoveryResult(duration, months)
 
 
@@ -3571,12 +3660,12 @@ def feint(s: Situation, skill: int, foe_skill: int) -> FeintResult:
     penalty = 0
     # Step: Feint
     if not may_feint(s):
-        raise Forbidden(*may_feint_failures(s))
+        raise Forbidden(*may_feint_failures(s), unmet=True)
     made_by = margin_of(s.roll(SUCCESS_DICE, "Feint"), skill - s.shock)
     if made_by < 0:
         return FeintResult(penalty)
     # Step: Resist
-    penalty = max(made_by - max(margin_of(s.roll(SUCCESS_DICE, "Resist"), foe_skill), 0), 0)
+    penalty = at_least(made_by - max(margin_of(s.roll(SUCCESS_DICE, "Resist"), foe_skill), 0), 0)
     return FeintResult(penalty)
 
 
@@ -3659,7 +3748,7 @@ def takedown(s: Situation) -> TakedownResult:
 
 def weight_bonus(own: Number, other: Number) -> int:
     """Bonus for weight (gurps3e/19_close_combat.rules, line 72)."""
-    return max((own - other) // 10, 0)
+    return at_least((own - other) // 10, 0)
 
 
 def pin(s: Situation) -> Contest:
@@ -3675,7 +3764,7 @@ def choke(s: Situation) -> ChokeResult:
     suffocating = False
     if not s.grappling:
         raise Forbidden("A choke needs a grapple")
-    injury = max(quick_contest(s, s.st, s.target_ht), 0)
+    injury = at_least(quick_contest(s, s.st, s.target_ht), 0)
     suffocating = injury > 0
     return ChokeResult(injury, suffocating)
 
@@ -3714,7 +3803,7 @@ def stray_attack(s: Situation, dodges: tuple[int, ...]) -> StrayAttackResult:
     """Striking into a close combat (gurps3e/19_close_combat.rules, line 115)."""
     struck: int | None = None
     # Step: The others in the hex
-    needed = min(effective_skill(s.but(into_close_combat=True)), STRAY_LIMIT)
+    needed = at_most(effective_skill(s.but(into_close_combat=True)), STRAY_LIMIT)
     for place in shuffle(s, within(len(dodges), 0, None, "size")).order:
         spend(s, 2)
         if succeeds(s, needed) and not succeeds(s, default(nth(dodges, place), 0)):

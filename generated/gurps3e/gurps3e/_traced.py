@@ -147,6 +147,8 @@ from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     absolute,
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -310,15 +312,15 @@ def grade(s: Situation, t: Tracer, total: int, target: int) -> Grade:
 def number_to_roll(s: Situation, t: Tracer, target: int) -> int:
     """Highest roll that succeeds (gurps3e/01_intro.rules, line 38)."""
     entry = t.open("rule", "Highest roll that succeeds", page="B86")
-    return entry.close(min(max(target, SURE_SUCCESS), 16))
+    return entry.close(at_most(at_least(target, SURE_SUCCESS), 16))
 
 
 def margin_of(s: Situation, t: Tracer, total: int, target: int) -> int:
     """Margin of the roll (gurps3e/01_intro.rules, line 41)."""
     entry = t.open("rule", "Margin of the roll", page="B86")
     if t.open("when", "").close(total <= number_to_roll(s, t, target)):
-        return entry.close(max(target - total, 0))
-    return entry.close(min(target - total, -1))
+        return entry.close(at_least(target - total, 0))
+    return entry.close(at_most(target - total, -1))
 
 
 def success_roll(s: Situation, t: Tracer, target: int) -> SuccessRollResult:
@@ -366,7 +368,7 @@ def hexes_per_turn(s: Situation, t: Tracer, position: Position) -> int:
     if position == Position.PRONE:
         return entry.close(1)
     return entry.close(
-        max(
+        at_least(
             s.move_score // nonzero(
                 need(POSITION_COST_PER_HEX[position], "an empty cell under \"cost per hex\" in \"Positions\"")
             ),
@@ -419,7 +421,6 @@ def lowest_skill(s: Situation, t: Tracer) -> int:
 def attack(s: Situation, t: Tracer) -> AttackResult:
     """Making an attack (gurps3e/03_attack.rules, line 7)."""
     entry = t.open("rule", "Making an attack")
-    target_hp = s.target_hp
     outcome: Outcome = Outcome.MISS
     location: Location | None = None
     side: Side | None = None
@@ -431,9 +432,9 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
     self_damage = 0
     t.open("step", "To hit", page="B86")
     if not t.open("when", "").close(legal_attack(s, t)):
-        raise Forbidden(*legal_attack_failures(s, t))
+        raise Forbidden(*legal_attack_failures(s, t), unmet=True)
     if not t.open("when", "").close(legal_defense(s, t)):
-        raise Forbidden(*legal_defense_failures(s, t))
+        raise Forbidden(*legal_defense_failures(s, t), unmet=True)
     needed = t.open("set", "Needed").close(effective_skill(s, t))
     if needed < LOWEST_SKILL:
         raise Forbidden("Effective skill is too low to try the attack")
@@ -449,7 +450,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
                 critical,
                 injury,
                 effects,
-                target_hp,
+                s.target_hp,
                 s.target_fatigue_lost,
                 target_mishap,
                 mishap,
@@ -470,7 +471,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
                 critical,
                 injury,
                 effects,
-                target_hp,
+                s.target_hp,
                 s.target_fatigue_lost,
                 target_mishap,
                 mishap,
@@ -497,12 +498,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
         )
     else:
         guard = t.open("set", "Guard").close(
-            defend(
-                s.but(target_hp=target_hp, target_fatigue_lost=target_fatigue_lost),
-                t,
-                need(location, "`location`"),
-                False,
-            )
+            defend(s.but(target_fatigue_lost=target_fatigue_lost), t, need(location, "`location`"), False)
         )
         outcome = t.open("set", "Outcome", detail="result").close(Outcome.DEFENDED if guard.stopped else Outcome.HIT)
         if t.open("test", "If target makes an Extra Effort").close(s.extra_effort):
@@ -528,6 +524,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
         effects = t.open("set", "Effects on the target", detail="result").close(union(effects, harm.effects))
     t.close()
     t.open("step", "Hit points", page="B126")
+    target_hp = s.target_hp
     if t.open("test", "If injury is over 0").close(injury > 0):
         effects = t.open("set", "Effects on the target", detail="result").close(
             union(effects, lose_hit_points(s.but(target_hp=target_hp), t, within(injury, 0, None, "injury")).effects)
@@ -583,7 +580,7 @@ def effective_skill(s: Situation, t: Tracer) -> int:
     if not s.attacker_blind:
         darkness_or_wild_swing = lower_of(
             darkness_or_wild_swing,
-            t.open("line", "Darkness", page="B92, CII31").close(min(s.darkness + s.night_sight, 0)),
+            t.open("line", "Darkness", page="B92, CII31").close(at_most(s.darkness + s.night_sight, 0)),
         )
     if t.open("when", "").close(wild_swing(s, t)):
         darkness_or_wild_swing = lower_of(darkness_or_wild_swing, t.open("line", "Wild Swing", page="B105").close(-5))
@@ -593,7 +590,9 @@ def effective_skill(s: Situation, t: Tracer) -> int:
     if t.open("when", "").close(ranged(s, t) and not aimed(s, t) and (forced_snap(s, t) or total < s.ss)):
         total += t.open("line", "Snap Shot", page="B116").close(snap_penalty(s, t))
     if t.open("when", "").close(wild_swing(s, t)):
-        total = min(total, t.open("line", "Wild Swing limit", page="B105", detail="at most").close(WILD_SWING_LIMIT))
+        total = at_most(
+            total, t.open("line", "Wild Swing limit", page="B105", detail="at most").close(WILD_SWING_LIMIT)
+        )
     return entry.close(total)
 
 
@@ -611,9 +610,9 @@ def attacker_modifier(s: Situation, t: Tracer) -> int:
     if t.open("when", "").close(s.bad_footing and not aimed(s, t) and s.maneuver != Maneuver.ALL_OUT_ATTACK):
         total += t.open("line", "Bad footing", page="B107").close(-2)
     if s.off_hand and not s.ambidextrous:
-        total += t.open("line", "Off hand", page="B13").close(min(s.off_hand_training - 4, 0))
+        total += t.open("line", "Off hand", page="B13").close(at_most(s.off_hand_training - 4, 0))
     if t.open("when", "").close(s.dual_attack and not double_attack(s, t)):
-        total += t.open("line", "Two weapons").close(min(s.dual_training - 4, 0))
+        total += t.open("line", "Two weapons").close(at_most(s.dual_training - 4, 0))
     if s.practice < FAMILIAR_AFTER:
         total += t.open("line", "Unfamiliar weapon", page="B43").close(-2)
     if t.open("when", "").close(s.maneuver == Maneuver.ALL_OUT_ATTACK and not wild_swing(s, t)):
@@ -850,7 +849,7 @@ def uneven_ground(s: Situation, t: Tracer) -> bool:
 def height_gap(s: Situation, t: Tracer) -> Number:
     """Height gap in feet (gurps3e/05_locations.rules, line 81)."""
     entry = t.open("rule", "Height gap in feet", page="B123")
-    return entry.close(max(absolute(s.elevation) - FEET_PER_REACH * max(s.reach - 1, 0), 0))
+    return entry.close(at_least(absolute(s.elevation) - FEET_PER_REACH * max(s.reach - 1, 0), 0))
 
 
 def striking_down(s: Situation, t: Tracer, gap: Number, level: Level) -> int:
@@ -958,7 +957,7 @@ def effective_distance(s: Situation, t: Tracer) -> Number:
         return entry.close(s.distance)
     if s.elevation < 0:
         return entry.close(s.distance - divide(s.elevation, 3))
-    return entry.close(max(s.distance - s.elevation // 6, divide(s.distance, 2)))
+    return entry.close(at_least(s.distance - s.elevation // 6, divide(s.distance, 2)))
 
 
 def figure_penalty(s: Situation, t: Tracer) -> int:
@@ -1068,11 +1067,11 @@ def aim_bonus(s: Situation, t: Tracer) -> int:
             accuracy += t.open("line", "Laser sight", page="CII31").close(2)
         if s.magnification > 1:
             accuracy += t.open("line", "Scope", page="CII31").close(scope_bonus(s, t))
-        accuracy = min(accuracy, t.open("line", "Skill limit", detail="at most").close(s.skill))
+        accuracy = at_most(accuracy, t.open("line", "Skill limit", detail="at most").close(s.skill))
         t.close(accuracy)
         total += accuracy
     if s.aim_turns > 1:
-        total += t.open("line", "Extra turns").close(min(s.aim_turns - 1, EXTRA_AIM_LIMIT))
+        total += t.open("line", "Extra turns").close(at_most(s.aim_turns - 1, EXTRA_AIM_LIMIT))
     if t.open("when", "").close(s.aim_turns > 0 and s.braced and not prone_shooter(s, t)):
         total += t.open("line", "Braced").close(1)
     return entry.close(total)
@@ -1140,7 +1139,7 @@ def weakness_factor(s: Situation, t: Tracer) -> int:
 def missing_st(s: Situation, t: Tracer) -> int:
     """Points of ST below the minimum (gurps3e/09_recoil_and_bursts.rules, line 17)."""
     entry = t.open("rule", "Points of ST below the minimum", page="B119")
-    return entry.close(max(default_to(s.min_st, lambda: s.st) - s.st, 0))
+    return entry.close(at_least(default_to(s.min_st, lambda: s.st) - s.st, 0))
 
 
 def effective_recoil(s: Situation, t: Tracer) -> int:
@@ -1176,7 +1175,6 @@ def burst_hits(s: Situation, t: Tracer, rounds: int, margin: int) -> int:
 def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
     """A turn of shooting (gurps3e/09_recoil_and_bursts.rules, line 43)."""
     entry = t.open("rule", "A turn of shooting", page="B119, B120")
-    target_hp = s.target_hp
     hits = 0
     injury = 0
     effects: tuple[Effect, ...] = ()
@@ -1195,7 +1193,7 @@ def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
                 effects,
                 mishap,
                 self_damage,
-                target_hp,
+                s.target_hp,
                 s.target_fatigue_lost,
                 s.defense_bonus_spent,
                 s.aim_turns,
@@ -1208,9 +1206,9 @@ def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
     if not t.open("when", "").close(ranged(s, t)):
         raise Forbidden("Only a ranged weapon can be fired")
     if not t.open("when", "").close(legal_attack(s, t)):
-        raise Forbidden(*legal_attack_failures(s, t))
+        raise Forbidden(*legal_attack_failures(s, t), unmet=True)
     if not t.open("when", "").close(legal_defense(s, t)):
-        raise Forbidden(*legal_defense_failures(s, t))
+        raise Forbidden(*legal_defense_failures(s, t), unmet=True)
     t.close()
     t.open("step", "Shoot")
     rounds_fired = t.open("set", "Rounds fired").close(0)
@@ -1225,7 +1223,6 @@ def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
         group = t.open("set", "Group").close(
             fire_group(
                 s.but(
-                    target_hp=target_hp,
                     turns_fired=turns_fired,
                     groups_fired=groups_fired,
                     target_fatigue_lost=target_fatigue_lost,
@@ -1259,6 +1256,7 @@ def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
     turns_fired = t.open("set", "Turns of firing just before this one", detail="result").close(turns_fired + 1)
     t.close()
     t.open("step", "Hit points", page="B126")
+    target_hp = s.target_hp
     if t.open("test", "If injury is over 0").close(injury > 0):
         effects = t.open("set", "Effects on the target", detail="result").close(
             union(effects, lose_hit_points(s.but(target_hp=target_hp), t, within(injury, 0, None, "injury")).effects)
@@ -1398,8 +1396,7 @@ def critical_hit_table_rolled(s: Situation, t: Tracer, group: BodyGroup) -> Crit
 def head_blow_table(s: Situation, t: Tracer, total: int) -> Critical:
     """Critical Head Blow Table (gurps3e/10_critical_hits.rules, line 16)."""
     entry = t.open("table", "Critical Head Blow Table", page="B202")
-    damage_type: DamageType = s.damage_type
-    return entry.close(HEAD_BLOW_TABLE.cells[t.row(HEAD_BLOW_TABLE, HEAD_BLOW_TABLE[total, damage_type])])
+    return entry.close(HEAD_BLOW_TABLE.cells[t.row(HEAD_BLOW_TABLE, HEAD_BLOW_TABLE[total, s.damage_type])])
 
 
 def head_blow_table_rolled(s: Situation, t: Tracer) -> Critical:
@@ -1633,7 +1630,7 @@ def mishap_details(s: Situation, t: Tracer, mishap: Mishap) -> MishapDetailsResu
     elif t.open("test", "If mishap is Hurts own limb").close(mishap == Mishap.HURTS_OWN_LIMB):
         self_damage = t.open(
             "set", "Damage to the fighter, before armor", detail="result"
-        ).close(max(t.roll(OWN_LIMB_DICE, "Self-inflicted wounds"), 0))
+        ).close(at_least(t.roll(OWN_LIMB_DICE, "Self-inflicted wounds"), 0))
     t.close()
     t.open("step", "Explosions")
     if t.open("test", "If mishap is Explodes").close(mishap == Mishap.EXPLODES):
@@ -1726,7 +1723,7 @@ def dodge_score(s: Situation, t: Tracer) -> int:
     if s.target_hp <= SLOWED_AT:
         total = t.open("line", "Badly hurt", page="B126", detail="becomes").close(total // 2)
     if s.target_foot_crippled:
-        total = min(total, t.open("line", "Crippled foot", page="B127", detail="at most").close(CRIPPLED_FOOT_MOVE))
+        total = at_most(total, t.open("line", "Crippled foot", page="B127", detail="at most").close(CRIPPLED_FOOT_MOVE))
     return entry.close(total)
 
 
@@ -2002,7 +1999,7 @@ def drop_damage(s: Situation, t: Tracer, height: int) -> int:
     """Damage from dropping onto a foe (gurps3e/12_defense.rules, line 167)."""
     entry = t.open("rule", "Damage from dropping onto a foe", page="B124")
     return entry.close(
-        max(
+        at_least(
             t.roll(
                 DICE_1D6.sized(height), "Damage from dropping onto a foe"
             ) + times(height, drop_penalty(s, t, height)),
@@ -2158,7 +2155,7 @@ def counter_damage(s: Situation, t: Tracer) -> int:
     ):
         return entry.close(0)
     return entry.close(
-        max(t.roll(s.target_weapon_damage, "Damage to a parried limb"), DAMAGETYPE_MINIMUM[s.target_damage_type])
+        at_least(t.roll(s.target_weapon_damage, "Damage to a parried limb"), DAMAGETYPE_MINIMUM[s.target_damage_type])
     )
 
 
@@ -2381,7 +2378,7 @@ def basic_damage(s: Situation, t: Tracer, rolled: int, multiplier: int) -> int:
         total += t.open("line", "All-Out Attack", page="B105").close(ALLOUTOPTION_DAMAGE[s.all_out_option])
     if t.open("when", "").close(s.maneuver == Maneuver.ALL_OUT_CHARGE and hand_attack(s, t)):
         total += t.open("line", "All-Out Charge").close(CHARGEOPTION_DAMAGE[s.charge_option])
-    total = max(
+    total = at_least(
         total, t.open("line", "Minimum damage", page="B74", detail="at least").close(DAMAGETYPE_MINIMUM[s.damage_type])
     )
     return entry.close(total)
@@ -2406,7 +2403,7 @@ def damage_resistance(s: Situation, t: Tracer, location: Location, armor_is_bypa
             divide_up(times(total, BULLETTYPE_DR_FACTOR[s.bullet_type]))
         )
     if s.damage_type == DamageType.BULLET and s.bullet_type == BulletType.EXPANDING:
-        total = max(total, t.open("line", "Expanded bullet", page="B209", detail="at least").close(1))
+        total = at_least(total, t.open("line", "Expanded bullet", page="B209", detail="at least").close(1))
     if s.edge != Edge.PLAIN_EDGE:
         total = t.open("line", "Special edge", detail="becomes").close(total // nonzero(EDGE_DR_DIVISOR[s.edge]))
     return entry.close(total)
@@ -2444,7 +2441,7 @@ def penetration(s: Situation, t: Tracer, location: Location, critical: Critical)
     resistance = t.open("set", "Resistance").close(
         damage_resistance(s.but(bullet_type=bullet_type), t, location, critical == Critical.BYPASSES_ARMOR)
     )
-    through = t.open("set", "Damage past DR", detail="result").close(max(points - resistance, 0))
+    through = t.open("set", "Damage past DR", detail="result").close(at_least(points - resistance, 0))
     if t.open("test", "If points are under resistance").close(points < resistance):
         falls_short = t.open("set", "Damage is less than DR", detail="result").close(True)
     if t.open(
@@ -2482,8 +2479,7 @@ def blinding_damage(s: Situation, t: Tracer) -> int:
 def wound_multiplier(s: Situation, t: Tracer, part: BodyPart) -> Number:
     """Wounding multipliers (gurps3e/16_wounds.rules, line 44)."""
     entry = t.open("table", "Wounding multipliers", page="B74, B203")
-    damage_type: DamageType = s.damage_type
-    return entry.close(WOUND_MULTIPLIER.cells[t.row(WOUND_MULTIPLIER, WOUND_MULTIPLIER[part, damage_type])])
+    return entry.close(WOUND_MULTIPLIER.cells[t.row(WOUND_MULTIPLIER, WOUND_MULTIPLIER[part, s.damage_type])])
 
 
 def eye_hit(s: Situation, t: Tracer, location: Location) -> bool:
@@ -2503,7 +2499,7 @@ def part_wounded(s: Situation, t: Tracer, location: Location) -> BodyPart:
 def multiplied(s: Situation, t: Tracer, points: int, factor: Number) -> int:
     """Multiplied damage (gurps3e/16_wounds.rules, line 59)."""
     entry = t.open("rule", "Multiplied damage")
-    return entry.close(max(product_down(points, factor), min(points, 1)))
+    return entry.close(at_least(product_down(points, factor), min(points, 1)))
 
 
 def wounding(s: Situation, t: Tracer, part: BodyPart, through: int) -> int:
@@ -2877,7 +2873,7 @@ def crippling_recovery(s: Situation, t: Tracer) -> CripplingRecoveryResult:
     )
     if t.open("test", "If duration is lasting").close(duration == Duration.LASTING):
         months = t.open("set", "Months to heal", detail="result").close(
-            max(t.roll(LASTING_DICE, "Recovering from a crippling injury") - medical_help(s, t, s.tech_level), 1)
+            at_least(t.roll(LASTING_DICE, "Recovering from a crippling injury") - medical_help(s, t, s.tech_level), 1)
         )
     return entry.close(CripplingRecoveryResult(duration, months))
 
@@ -2985,14 +2981,14 @@ def feint(s: Situation, t: Tracer, skill: int, foe_skill: int) -> FeintResult:
     penalty = 0
     t.open("step", "Feint")
     if not t.open("when", "").close(may_feint(s, t)):
-        raise Forbidden(*may_feint_failures(s, t))
+        raise Forbidden(*may_feint_failures(s, t), unmet=True)
     made_by = t.open("set", "Made by").close(margin_of(s, t, t.roll(SUCCESS_DICE, "Feint"), skill - s.shock))
     if t.open("test", "If made by is under 0").close(made_by < 0):
         return entry.close(FeintResult(penalty))
     t.close()
     t.open("step", "Resist")
     penalty = t.open("set", "Penalty to the foe's defense", detail="result").close(
-        max(made_by - max(margin_of(s, t, t.roll(SUCCESS_DICE, "Resist"), foe_skill), 0), 0)
+        at_least(made_by - max(margin_of(s, t, t.roll(SUCCESS_DICE, "Resist"), foe_skill), 0), 0)
     )
     t.close()
     return entry.close(FeintResult(penalty))
@@ -3096,7 +3092,7 @@ def takedown(s: Situation, t: Tracer) -> TakedownResult:
 def weight_bonus(s: Situation, t: Tracer, own: Number, other: Number) -> int:
     """Bonus for weight (gurps3e/19_close_combat.rules, line 72)."""
     entry = t.open("rule", "Bonus for weight")
-    return entry.close(max((own - other) // 10, 0))
+    return entry.close(at_least((own - other) // 10, 0))
 
 
 def pin(s: Situation, t: Tracer) -> Contest:
@@ -3119,7 +3115,7 @@ def choke(s: Situation, t: Tracer) -> ChokeResult:
     suffocating = False
     if not s.grappling:
         raise Forbidden("A choke needs a grapple")
-    injury = t.open("set", "Injury", detail="result").close(max(quick_contest(s, t, s.st, s.target_ht), 0))
+    injury = t.open("set", "Injury", detail="result").close(at_least(quick_contest(s, t, s.st, s.target_ht), 0))
     suffocating = t.open("set", "Foe is suffocating", detail="result").close(injury > 0)
     return entry.close(ChokeResult(injury, suffocating))
 
@@ -3164,7 +3160,7 @@ def stray_attack(s: Situation, t: Tracer, dodges: tuple[int, ...]) -> StrayAttac
     entry = t.open("rule", "Striking into a close combat", page="B114")
     struck: int | None = None
     t.open("step", "The others in the hex")
-    needed = t.open("set", "Needed").close(min(effective_skill(s.but(into_close_combat=True), t), STRAY_LIMIT))
+    needed = t.open("set", "Needed").close(at_most(effective_skill(s.but(into_close_combat=True), t), STRAY_LIMIT))
     for place in shuffle(s, t, within(len(dodges), 0, None, "size")).order:
         spend(s, 2)
         if t.open(

@@ -59,6 +59,8 @@ from ._runtime.odds.steps import (
     program,
 )
 from ._runtime.operations import (
+    at_least,
+    at_most,
     default_to,
     divide,
     forbid,
@@ -159,10 +161,10 @@ def success_roll() -> list[Step]:
         Let("is_success_", lambda outcome: _rules.is_success(outcome), costly=True),
         Cases(
             Case(lambda is_success_: is_success_, [
-                Let("margin", lambda target, total: max(target - total, 0)),
+                Let("margin", lambda target, total: at_least(target - total, 0)),
             ]),
             Case(None, [
-                Let("margin", lambda target, total: min(target - total, 0)),
+                Let("margin", lambda target, total: at_most(target - total, 0)),
             ]),
         ),
     ]
@@ -315,7 +317,7 @@ def feint() -> list[Step]:
             ]),
         ),
         # Step: Penalty
-        Let("penalty", lambda mine_margin, theirs_margin: max(mine_margin - max(0, theirs_margin), 0)),
+        Let("penalty", lambda mine_margin, theirs_margin: at_least(mine_margin - max(0, theirs_margin), 0)),
     ]
 
 
@@ -863,7 +865,7 @@ def attack() -> list[Step]:
             Let(
                 "injury_that_counts",
                 lambda injury_that_counts, harm_injury, overkill_: sized(
-                    min(injury_that_counts + harm_injury, overkill_)
+                    at_most(injury_that_counts + harm_injury, overkill_)
                 ),
             ),
             Let(
@@ -911,7 +913,7 @@ def attack_roll() -> list[Step]:
         Cases(
             Case(lambda may_attack_: not may_attack_, [
                 Let("may_attack_failures_", lambda s: _rules.may_attack_failures(s), costly=True),
-                Let("_", lambda may_attack_failures_: forbid(*may_attack_failures_), always=True),
+                Let("_", lambda may_attack_failures_: forbid(*may_attack_failures_, unmet=True), always=True),
             ]),
         ),
         Cases(
@@ -920,7 +922,7 @@ def attack_roll() -> list[Step]:
                 Cases(
                     Case(lambda may_shoot_: not may_shoot_, [
                         Let("may_shoot_failures_", lambda s: _rules.may_shoot_failures(s), costly=True),
-                        Let("_", lambda may_shoot_failures_: forbid(*may_shoot_failures_), always=True),
+                        Let("_", lambda may_shoot_failures_: forbid(*may_shoot_failures_, unmet=True), always=True),
                     ]),
                 ),
                 Cases(
@@ -935,7 +937,9 @@ def attack_roll() -> list[Step]:
                                 ),
                                 Let(
                                     "_",
-                                    lambda may_hit_low_target_failures_: forbid(*may_hit_low_target_failures_),
+                                    lambda may_hit_low_target_failures_: forbid(
+                                        *may_hit_low_target_failures_, unmet=True
+                                    ),
                                     always=True,
                                 ),
                             ]),
@@ -948,7 +952,7 @@ def attack_roll() -> list[Step]:
                 Cases(
                     Case(lambda may_strike_: not may_strike_, [
                         Let("may_strike_failures_", lambda s: _rules.may_strike_failures(s), costly=True),
-                        Let("_", lambda may_strike_failures_: forbid(*may_strike_failures_), always=True),
+                        Let("_", lambda may_strike_failures_: forbid(*may_strike_failures_, unmet=True), always=True),
                     ]),
                 ),
                 Cases(
@@ -964,7 +968,7 @@ def attack_roll() -> list[Step]:
                                 Let(
                                     "_",
                                     lambda may_attack_from_posture_failures_: forbid(
-                                        *may_attack_from_posture_failures_
+                                        *may_attack_from_posture_failures_, unmet=True
                                     ),
                                     always=True,
                                 ),
@@ -980,7 +984,7 @@ def attack_roll() -> list[Step]:
                 Cases(
                     Case(lambda may_aim_: not may_aim_, [
                         Let("may_aim_failures_", lambda s: _rules.may_aim_failures(s), costly=True),
-                        Let("_", lambda may_aim_failures_: forbid(*may_aim_failures_), always=True),
+                        Let("_", lambda may_aim_failures_: forbid(*may_aim_failures_, unmet=True), always=True),
                     ]),
                 ),
             ]),
@@ -991,7 +995,11 @@ def attack_roll() -> list[Step]:
                 Cases(
                     Case(lambda may_telegraph_: not may_telegraph_, [
                         Let("may_telegraph_failures_", lambda s: _rules.may_telegraph_failures(s), costly=True),
-                        Let("_", lambda may_telegraph_failures_: forbid(*may_telegraph_failures_), always=True),
+                        Let(
+                            "_",
+                            lambda may_telegraph_failures_: forbid(*may_telegraph_failures_, unmet=True),
+                            always=True,
+                        ),
                     ]),
                 ),
             ]),
@@ -1008,7 +1016,9 @@ def attack_roll() -> list[Step]:
                         ),
                         Let(
                             "_",
-                            lambda may_attack_on_the_run_failures_: forbid(*may_attack_on_the_run_failures_),
+                            lambda may_attack_on_the_run_failures_: forbid(
+                                *may_attack_on_the_run_failures_, unmet=True
+                            ),
                             always=True,
                         ),
                     ]),
@@ -1021,7 +1031,11 @@ def attack_roll() -> list[Step]:
                 Cases(
                     Case(lambda may_use_effort_: not may_use_effort_, [
                         Let("may_use_effort_failures_", lambda s: _rules.may_use_effort_failures(s), costly=True),
-                        Let("_", lambda may_use_effort_failures_: forbid(*may_use_effort_failures_), always=True),
+                        Let(
+                            "_",
+                            lambda may_use_effort_failures_: forbid(*may_use_effort_failures_, unmet=True),
+                            always=True,
+                        ),
                     ]),
                 ),
             ]),
@@ -1254,7 +1268,7 @@ def basic_damage() -> list[Step]:
         # Least damage
         Cases(
             Case(lambda total: total < 1, [
-                Let("total", lambda total, s: max(total, DAMAGETYPE_LEAST_DAMAGE[s.damage_type])),
+                Let("total", lambda total, s: at_least(total, DAMAGETYPE_LEAST_DAMAGE[s.damage_type])),
             ]),
         ),
         # Double damage
@@ -1309,7 +1323,7 @@ def wound() -> list[Step]:
             lambda s, location, critical, covered: _rules.effective_dr(s, location, critical, covered),
             costly=True,
         ),
-        Let("penetrating", lambda basic, effective_dr_: max(basic - effective_dr_, 0)),
+        Let("penetrating", lambda basic, effective_dr_: at_least(basic - effective_dr_, 0)),
         Cases(
             Case(lambda location: location == Location.WEAPON, [
                 Stop(),
@@ -1339,7 +1353,7 @@ def wound() -> list[Step]:
                     always=True,
                     costly=True,
                 ),
-                Let("injury", lambda penetrating, wounding_: max(product_down(penetrating, wounding_), 1)),
+                Let("injury", lambda penetrating, wounding_: at_least(product_down(penetrating, wounding_), 1)),
             ]),
             Case(lambda s, covered, location: s.flexible_armor and not covered and _rules.armor_dr(s, location) > 0, [
                 Let("injury", lambda s, basic: _rules.blunt_trauma(s, basic), costly=True),
@@ -2047,7 +2061,7 @@ def crippling_duration() -> list[Step]:
         Roll("roll", lambda: DICE_1D6),
         Let(
             "months",
-            lambda roll, s: max(roll - (0 if s.physician is None else _rules.physician_care(s.tech_level)), 1),
+            lambda roll, s: at_least(roll - (0 if s.physician is None else _rules.physician_care(s.tech_level)), 1),
             costly=True,
         ),
     ]
@@ -2149,10 +2163,10 @@ def slam() -> list[Step]:
         Let("maneuver_damage_", lambda s, blow: _rules.maneuver_damage(s.but(damage=blow, swung=False)), costly=True),
         Let("extra", lambda maneuver_damage_, s: maneuver_damage_ + (s.shield_db if s.shield_rush else 0)),
         Roll("roll", lambda blow: blow),
-        Let("dealt", lambda roll, extra: max(roll + extra, 0)),
+        Let("dealt", lambda roll, extra: at_least(roll + extra, 0)),
         Let("slam_damage_", lambda s, velocity: _rules.slam_damage(s.but(hp=s.target_hp), velocity), costly=True),
         Roll("roll_", lambda slam_damage_: slam_damage_),
-        Let("taken", lambda roll_: max(roll_, 0)),
+        Let("taken", lambda roll_: at_least(roll_, 0)),
         # Step: Falling
         Let(
             "fall_result",
@@ -2355,7 +2369,7 @@ def strangle() -> list[Step]:
         ),
         # Step: Damage
         Let("armor_dr_", lambda s: _rules.armor_dr(s, Location.NECK), costly=True),
-        Let("penetrating", lambda contest_margin, armor_dr_: max(contest_margin - armor_dr_, 0)),
+        Let("penetrating", lambda contest_margin, armor_dr_: at_least(contest_margin - armor_dr_, 0)),
         Let("wounding_", lambda s: _rules.wounding(s, Location.NECK, DamageType.CRUSHING), always=True, costly=True),
         Let("injury", lambda penetrating, wounding_: product_down(penetrating, wounding_)),
         Let("suffocating", lambda penetrating: penetrating > 0),
@@ -2593,7 +2607,7 @@ def fright_check() -> list[Step]:
         Call(
             lambda: success_roll,
             {"outcome": "attempt_outcome", "margin": "attempt_margin"},
-            [lambda s, modifiers: min(s.will + modifiers, FRIGHT_CAP)],
+            [lambda s, modifiers: at_most(s.will + modifiers, FRIGHT_CAP)],
         ),
         Let("is_success_", lambda attempt_outcome: _rules.is_success(attempt_outcome), costly=True),
         Cases(
@@ -2912,7 +2926,7 @@ def awe_check() -> list[Step]:
         Call(
             lambda: success_roll,
             {"outcome": "attempt_outcome", "margin": "attempt_margin"},
-            [lambda s, modifiers: min(s.will + modifiers, FRIGHT_CAP)],
+            [lambda s, modifiers: at_most(s.will + modifiers, FRIGHT_CAP)],
         ),
         Let("is_success_", lambda attempt_outcome: _rules.is_success(attempt_outcome), costly=True),
         Cases(

@@ -10,6 +10,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -1092,30 +1094,42 @@ HEIGHT_MODIFIER: Table[int] = Table(
     "Posture and hit location in melee",
     [Key("attacker"), Key("foe"), Key("height")],
     [
-        ("standing, kneeling, sitting, high", Posture.STANDING, [Posture.KNEELING, Posture.SITTING], Height.HIGH, 1),
         (
-            "kneeling, sitting, standing, feet, legs, groin",
+            "attacker: standing; foe: kneeling or sitting; height: high",
+            Posture.STANDING,
+            [Posture.KNEELING, Posture.SITTING],
+            Height.HIGH,
+            1,
+        ),
+        (
+            "attacker: kneeling or sitting; foe: standing; height: feet or legs or groin",
             [Posture.KNEELING, Posture.SITTING],
             Posture.STANDING,
             [Height.FEET, Height.LEGS, Height.GROIN],
             1,
         ),
-        ("kneeling, sitting, standing, high", [Posture.KNEELING, Posture.SITTING], Posture.STANDING, Height.HIGH, -1),
         (
-            "crawling, face up, face down, standing, feet, legs",
+            "attacker: kneeling or sitting; foe: standing; height: high",
+            [Posture.KNEELING, Posture.SITTING],
+            Posture.STANDING,
+            Height.HIGH,
+            -1,
+        ),
+        (
+            "attacker: crawling or face up or face down; foe: standing; height: feet or legs",
             [Posture.CRAWLING, Posture.FACE_UP, Posture.FACE_DOWN],
             Posture.STANDING,
             [Height.FEET, Height.LEGS],
             2,
         ),
         (
-            "crawling, face up, face down, standing, high",
+            "attacker: crawling or face up or face down; foe: standing; height: high",
             [Posture.CRAWLING, Posture.FACE_UP, Posture.FACE_DOWN],
             Posture.STANDING,
             Height.HIGH,
             -2,
         ),
-        ("any, any, any", ANY, ANY, ANY, 0),
+        ("attacker: any; foe: any; height: any", ANY, ANY, ANY, 0),
     ],
 )
 
@@ -1125,7 +1139,7 @@ POSTURE_ALLOWS: Table[bool] = Table(
     [Key("posture"), Key("technique")],
     [
         (
-            "kneeling, kick, back kick, aerial kick, downward kick, leg sweep, scissors hold, knee strike",
+            "own posture: kneeling; technique: kick or back kick or aerial kick or downward kick or leg sweep or scissors hold or knee strike",
             Posture.KNEELING,
             [
                 Technique.KNEE_STRIKE,
@@ -1139,7 +1153,7 @@ POSTURE_ALLOWS: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, kick, aerial kick, downward kick, leg sweep, scissors hold, weapon blow, two-handed punch",
+            "own posture: crawling; technique: kick or aerial kick or downward kick or leg sweep or scissors hold or weapon blow or two-handed punch",
             Posture.CRAWLING,
             [
                 Technique.WEAPON_BLOW,
@@ -1153,31 +1167,36 @@ POSTURE_ALLOWS: Table[bool] = Table(
             False,
         ),
         (
-            "sitting, slamming, aerial kick, back kick",
+            "own posture: sitting; technique: slamming or aerial kick or back kick",
             Posture.SITTING,
             [Technique.BACK_KICK, Technique.AERIAL_KICK, Technique.SLAMMING],
             False,
         ),
-        ("face up, aerial kick, back kick", Posture.FACE_UP, [Technique.BACK_KICK, Technique.AERIAL_KICK], False),
         (
-            "face down, kick, aerial kick, downward kick",
+            "own posture: face up; technique: aerial kick or back kick",
+            Posture.FACE_UP,
+            [Technique.BACK_KICK, Technique.AERIAL_KICK],
+            False,
+        ),
+        (
+            "own posture: face down; technique: kick or aerial kick or downward kick",
             Posture.FACE_DOWN,
             [Technique.KICK, Technique.AERIAL_KICK, Technique.DOWNWARD_KICK],
             False,
         ),
         (
-            "crawling, face up, face down, elbow drop",
+            "own posture: crawling or face up or face down; technique: elbow drop",
             [Posture.CRAWLING, Posture.FACE_UP, Posture.FACE_DOWN],
             Technique.ELBOW_DROP,
             False,
         ),
         (
-            "kneeling, sitting, crawling, face up, face down, piledriver, knee drop, backbreaker",
+            "own posture: kneeling or sitting or crawling or face up or face down; technique: piledriver or knee drop or backbreaker",
             [Posture.KNEELING, Posture.CRAWLING, Posture.SITTING, Posture.FACE_UP, Posture.FACE_DOWN],
             [Technique.KNEE_DROP, Technique.PILEDRIVER, Technique.BACKBREAKER],
             False,
         ),
-        ("any, any", ANY, ANY, True),
+        ("own posture: any; technique: any", ANY, ANY, True),
     ],
 )
 
@@ -1187,7 +1206,7 @@ POSTURE_REACHES: Table[bool] = Table(
     [Key("posture"), Key("technique"), Key("foe"), Key("height")],
     [
         (
-            "standing, knee strike, elbow strike, head butt, face up, face down, any",
+            "own posture: standing; technique: knee strike or elbow strike or head butt; foe: face up or face down; height: any",
             Posture.STANDING,
             [Technique.ELBOW_STRIKE, Technique.KNEE_STRIKE, Technique.HEAD_BUTT],
             [Posture.FACE_UP, Posture.FACE_DOWN],
@@ -1195,7 +1214,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "kneeling, sitting, elbow drop, standing, crouching, kneeling, sitting, any",
+            "own posture: kneeling or sitting; technique: elbow drop; foe: standing or crouching or kneeling or sitting; height: any",
             [Posture.KNEELING, Posture.SITTING],
             Technique.ELBOW_DROP,
             [Posture.STANDING, Posture.CROUCHING, Posture.KNEELING, Posture.SITTING],
@@ -1203,7 +1222,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "kneeling, sitting, head butt, standing, feet, body, high",
+            "own posture: kneeling or sitting; technique: head butt; foe: standing; height: feet or body or high",
             [Posture.KNEELING, Posture.SITTING],
             Technique.HEAD_BUTT,
             Posture.STANDING,
@@ -1211,7 +1230,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "kneeling, sitting, crawling, face down, leg hold, standing, not legs",
+            "own posture: kneeling or sitting or crawling or face down; technique: leg hold; foe: standing; height: not legs",
             [Posture.KNEELING, Posture.CRAWLING, Posture.SITTING, Posture.FACE_DOWN],
             Technique.LEG_HOLD,
             Posture.STANDING,
@@ -1219,7 +1238,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, sitting, elbow strike, standing, high",
+            "own posture: crawling or sitting; technique: elbow strike; foe: standing; height: high",
             [Posture.CRAWLING, Posture.SITTING],
             Technique.ELBOW_STRIKE,
             Posture.STANDING,
@@ -1227,7 +1246,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, head butt, standing, body, high",
+            "own posture: crawling; technique: head butt; foe: standing; height: body or high",
             Posture.CRAWLING,
             Technique.HEAD_BUTT,
             Posture.STANDING,
@@ -1235,7 +1254,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, knee strike, crouching, kneeling, crawling, any",
+            "own posture: crawling; technique: knee strike; foe: crouching or kneeling or crawling; height: any",
             Posture.CRAWLING,
             Technique.KNEE_STRIKE,
             [Posture.CROUCHING, Posture.KNEELING, Posture.CRAWLING],
@@ -1243,7 +1262,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, knee strike, sitting, groin, body, high",
+            "own posture: crawling; technique: knee strike; foe: sitting; height: groin or body or high",
             Posture.CRAWLING,
             Technique.KNEE_STRIKE,
             Posture.SITTING,
@@ -1251,7 +1270,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "crawling, face down, knee strike, standing, not feet",
+            "own posture: crawling or face down; technique: knee strike; foe: standing; height: not feet",
             [Posture.CRAWLING, Posture.FACE_DOWN],
             Technique.KNEE_STRIKE,
             Posture.STANDING,
@@ -1259,7 +1278,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "sitting, downward kick, crouching, kneeling, sitting, any",
+            "own posture: sitting; technique: downward kick; foe: crouching or kneeling or sitting; height: any",
             Posture.SITTING,
             Technique.DOWNWARD_KICK,
             [Posture.CROUCHING, Posture.KNEELING, Posture.SITTING],
@@ -1267,7 +1286,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "sitting, downward kick, standing, not feet",
+            "own posture: sitting; technique: downward kick; foe: standing; height: not feet",
             Posture.SITTING,
             Technique.DOWNWARD_KICK,
             Posture.STANDING,
@@ -1275,7 +1294,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face up, head butt, elbow strike, standing, groin, body, high",
+            "own posture: face up; technique: head butt or elbow strike; foe: standing; height: groin or body or high",
             Posture.FACE_UP,
             [Technique.ELBOW_STRIKE, Technique.HEAD_BUTT],
             Posture.STANDING,
@@ -1283,7 +1302,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face down, head butt, elbow strike, standing, not feet",
+            "own posture: face down; technique: head butt or elbow strike; foe: standing; height: not feet",
             Posture.FACE_DOWN,
             [Technique.ELBOW_STRIKE, Technique.HEAD_BUTT],
             Posture.STANDING,
@@ -1291,7 +1310,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face up, face down, head butt, elbow strike, crouching, kneeling, sitting, high",
+            "own posture: face up or face down; technique: head butt or elbow strike; foe: crouching or kneeling or sitting; height: high",
             [Posture.FACE_UP, Posture.FACE_DOWN],
             [Technique.ELBOW_STRIKE, Technique.HEAD_BUTT],
             [Posture.CROUCHING, Posture.KNEELING, Posture.SITTING],
@@ -1299,7 +1318,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face down, knee strike, crouching, kneeling, sitting, high",
+            "own posture: face down; technique: knee strike; foe: crouching or kneeling or sitting; height: high",
             Posture.FACE_DOWN,
             Technique.KNEE_STRIKE,
             [Posture.CROUCHING, Posture.KNEELING, Posture.SITTING],
@@ -1307,7 +1326,7 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face up, knee strike, standing, body, high",
+            "own posture: face up; technique: knee strike; foe: standing; height: body or high",
             Posture.FACE_UP,
             Technique.KNEE_STRIKE,
             Posture.STANDING,
@@ -1315,14 +1334,14 @@ POSTURE_REACHES: Table[bool] = Table(
             False,
         ),
         (
-            "face up, face down, punch, reach c weapon, standing, body, high",
+            "own posture: face up or face down; technique: punch or reach c weapon; foe: standing; height: body or high",
             [Posture.FACE_UP, Posture.FACE_DOWN],
             [Technique.REACH_C_WEAPON, Technique.PUNCH],
             Posture.STANDING,
             [Height.BODY, Height.HIGH],
             False,
         ),
-        ("any, any, any, any", ANY, ANY, ANY, ANY, True),
+        ("own posture: any; technique: any; foe: any; height: any", ANY, ANY, ANY, ANY, True),
     ],
 )
 
@@ -1332,43 +1351,55 @@ TECHNIQUE_CHANGE: Table[TechniqueChangeRow] = Table(
     [Key("posture"), Key("technique"), Key("foe")],
     [
         (
-            "standing, head butt, crawling, sitting, kneeling",
+            "own posture: standing; technique: head butt; foe: crawling or sitting or kneeling",
             Posture.STANDING,
             Technique.HEAD_BUTT,
             [Posture.KNEELING, Posture.CRAWLING, Posture.SITTING],
             TechniqueChangeRow(-2, 0),
         ),
         (
-            "kneeling, sitting, head butt, crawling, face up, face down",
+            "own posture: kneeling or sitting; technique: head butt; foe: crawling or face up or face down",
             [Posture.KNEELING, Posture.SITTING],
             Technique.HEAD_BUTT,
             [Posture.CRAWLING, Posture.FACE_UP, Posture.FACE_DOWN],
             TechniqueChangeRow(-2, 0),
         ),
         (
-            "kneeling, sitting, elbow drop, any",
+            "own posture: kneeling or sitting; technique: elbow drop; foe: any",
             [Posture.KNEELING, Posture.SITTING],
             Technique.ELBOW_DROP,
             ANY,
             TechniqueChangeRow(0, -1),
         ),
-        ("crawling, elbow strike, any", Posture.CRAWLING, Technique.ELBOW_STRIKE, ANY, TechniqueChangeRow(-1, 0)),
         (
-            "sitting, kick, leg sweep, knee strike, any",
+            "own posture: crawling; technique: elbow strike; foe: any",
+            Posture.CRAWLING,
+            Technique.ELBOW_STRIKE,
+            ANY,
+            TechniqueChangeRow(-1, 0),
+        ),
+        (
+            "own posture: sitting; technique: kick or leg sweep or knee strike; foe: any",
             Posture.SITTING,
             [Technique.KNEE_STRIKE, Technique.KICK, Technique.LEG_SWEEP],
             ANY,
             TechniqueChangeRow(-1, -1),
         ),
-        ("sitting, downward kick, any", Posture.SITTING, Technique.DOWNWARD_KICK, ANY, TechniqueChangeRow(-1, -2)),
         (
-            "face up, kick, downward kick, leg sweep, any",
+            "own posture: sitting; technique: downward kick; foe: any",
+            Posture.SITTING,
+            Technique.DOWNWARD_KICK,
+            ANY,
+            TechniqueChangeRow(-1, -2),
+        ),
+        (
+            "own posture: face up; technique: kick or downward kick or leg sweep; foe: any",
             Posture.FACE_UP,
             [Technique.KICK, Technique.DOWNWARD_KICK, Technique.LEG_SWEEP],
             ANY,
             TechniqueChangeRow(2, -1),
         ),
-        ("any, any, any", ANY, ANY, ANY, TechniqueChangeRow(0, 0)),
+        ("own posture: any; technique: any; foe: any", ANY, ANY, ANY, TechniqueChangeRow(0, 0)),
     ],
 )
 
@@ -1446,7 +1477,7 @@ FOLLOW_UP: Table[Location | None] = Table(
     [Key("location"), Key("damage_type"), Key("attack_from")],
     [
         (
-            "face, imp, pi-, pi, pi+, pi++, tbb, front",
+            "location: face; damage type: imp or pi- or pi or pi+ or pi++ or tbb; direction of attack: front",
             Location.FACE,
             [
                 DamageType.IMPALING,
@@ -1459,9 +1490,9 @@ FOLLOW_UP: Table[Location | None] = Table(
             Arc.FRONT,
             Location.SKULL,
         ),
-        ("face, any, front", Location.FACE, ANY, Arc.FRONT, Location.NOSE),
+        ("location: face; damage type: any; direction of attack: front", Location.FACE, ANY, Arc.FRONT, Location.NOSE),
         (
-            "neck, cut, imp, pi-, pi, pi+, pi++, tbb, any",
+            "location: neck; damage type: cut or imp or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             Location.NECK,
             [
                 DamageType.CUTTING,
@@ -1475,9 +1506,15 @@ FOLLOW_UP: Table[Location | None] = Table(
             ANY,
             Location.NECK_ARTERY,
         ),
-        ("neck, cr, behind", Location.NECK, DamageType.CRUSHING, Arc.BEHIND, Location.NECK_SPINE),
         (
-            "torso, abdomen, cr, imp, pi-, pi, pi+, pi++, tbb, any",
+            "location: neck; damage type: cr; direction of attack: behind",
+            Location.NECK,
+            DamageType.CRUSHING,
+            Arc.BEHIND,
+            Location.NECK_SPINE,
+        ),
+        (
+            "location: torso or abdomen; damage type: cr or imp or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             [Location.TORSO, Location.ABDOMEN],
             [
                 DamageType.CRUSHING,
@@ -1491,9 +1528,15 @@ FOLLOW_UP: Table[Location | None] = Table(
             ANY,
             Location.VITALS,
         ),
-        ("torso, cut, behind", Location.TORSO, DamageType.CUTTING, Arc.BEHIND, Location.SPINE),
         (
-            "arm, cut, imp, pi-, pi, pi+, pi++, tbb, any",
+            "location: torso; damage type: cut; direction of attack: behind",
+            Location.TORSO,
+            DamageType.CUTTING,
+            Arc.BEHIND,
+            Location.SPINE,
+        ),
+        (
+            "location: arm; damage type: cut or imp or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             Location.ARM,
             [
                 DamageType.CUTTING,
@@ -1508,7 +1551,7 @@ FOLLOW_UP: Table[Location | None] = Table(
             Location.ARM_ARTERY,
         ),
         (
-            "leg, cut, imp, pi-, pi, pi+, pi++, tbb, any",
+            "location: leg; damage type: cut or imp or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             Location.LEG,
             [
                 DamageType.CUTTING,
@@ -1522,10 +1565,22 @@ FOLLOW_UP: Table[Location | None] = Table(
             ANY,
             Location.LEG_ARTERY,
         ),
-        ("arm, cr, any", Location.ARM, DamageType.CRUSHING, ANY, Location.ARM_JOINT),
-        ("leg, cr, any", Location.LEG, DamageType.CRUSHING, ANY, Location.LEG_JOINT),
         (
-            "hand, cr, cut, pi-, pi, pi+, pi++, tbb, any",
+            "location: arm; damage type: cr; direction of attack: any",
+            Location.ARM,
+            DamageType.CRUSHING,
+            ANY,
+            Location.ARM_JOINT,
+        ),
+        (
+            "location: leg; damage type: cr; direction of attack: any",
+            Location.LEG,
+            DamageType.CRUSHING,
+            ANY,
+            Location.LEG_JOINT,
+        ),
+        (
+            "location: hand; damage type: cr or cut or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             Location.HAND,
             [
                 DamageType.CRUSHING,
@@ -1540,7 +1595,7 @@ FOLLOW_UP: Table[Location | None] = Table(
             Location.HAND_JOINT,
         ),
         (
-            "foot, cr, cut, pi-, pi, pi+, pi++, tbb, any",
+            "location: foot; damage type: cr or cut or pi- or pi or pi+ or pi++ or tbb; direction of attack: any",
             Location.FOOT,
             [
                 DamageType.CRUSHING,
@@ -1554,7 +1609,7 @@ FOLLOW_UP: Table[Location | None] = Table(
             ANY,
             Location.FOOT_JOINT,
         ),
-        ("any, any, any", ANY, ANY, ANY, None),
+        ("location: any; damage type: any; direction of attack: any", ANY, ANY, ANY, None),
     ],
 )
 
@@ -1658,22 +1713,77 @@ RIDE_PENALTY: Table[int] = Table(
     "Firing on the move",
     [Key("ride"), Key("mounting")],
     [
-        ("stationary, space, stabilized", [Ride.STATIONARY, Ride.SPACE], Mounting.STABILIZED, 0),
-        ("stationary, space, fixed mount", [Ride.STATIONARY, Ride.SPACE], Mounting.FIXED_MOUNT, 0),
-        ("stationary, space, open mount", [Ride.STATIONARY, Ride.SPACE], Mounting.OPEN_MOUNT, 0),
-        ("stationary, space, handheld", [Ride.STATIONARY, Ride.SPACE], Mounting.HANDHELD, 0),
-        ("air, good road, stabilized", [Ride.AIR, Ride.GOOD_ROAD], Mounting.STABILIZED, 0),
-        ("air, good road, fixed mount", [Ride.AIR, Ride.GOOD_ROAD], Mounting.FIXED_MOUNT, 0),
-        ("air, good road, open mount", [Ride.AIR, Ride.GOOD_ROAD], Mounting.OPEN_MOUNT, 0),
-        ("air, good road, handheld", [Ride.AIR, Ride.GOOD_ROAD], Mounting.HANDHELD, -1),
-        ("bad road, calm water, stabilized", [Ride.BAD_ROAD, Ride.CALM_WATER], Mounting.STABILIZED, 0),
-        ("bad road, calm water, fixed mount", [Ride.BAD_ROAD, Ride.CALM_WATER], Mounting.FIXED_MOUNT, -1),
-        ("bad road, calm water, open mount", [Ride.BAD_ROAD, Ride.CALM_WATER], Mounting.OPEN_MOUNT, -2),
-        ("bad road, calm water, handheld", [Ride.BAD_ROAD, Ride.CALM_WATER], Mounting.HANDHELD, -3),
-        ("off road, rough water, stabilized", [Ride.OFF_ROAD, Ride.ROUGH_WATER], Mounting.STABILIZED, -1),
-        ("off road, rough water, fixed mount", [Ride.OFF_ROAD, Ride.ROUGH_WATER], Mounting.FIXED_MOUNT, -2),
-        ("off road, rough water, open mount", [Ride.OFF_ROAD, Ride.ROUGH_WATER], Mounting.OPEN_MOUNT, -3),
-        ("off road, rough water, handheld", [Ride.OFF_ROAD, Ride.ROUGH_WATER], Mounting.HANDHELD, -4),
+        (
+            "way of travel: stationary or space; mounting: stabilized",
+            [Ride.STATIONARY, Ride.SPACE],
+            Mounting.STABILIZED,
+            0,
+        ),
+        (
+            "way of travel: stationary or space; mounting: fixed mount",
+            [Ride.STATIONARY, Ride.SPACE],
+            Mounting.FIXED_MOUNT,
+            0,
+        ),
+        (
+            "way of travel: stationary or space; mounting: open mount",
+            [Ride.STATIONARY, Ride.SPACE],
+            Mounting.OPEN_MOUNT,
+            0,
+        ),
+        ("way of travel: stationary or space; mounting: handheld", [Ride.STATIONARY, Ride.SPACE], Mounting.HANDHELD, 0),
+        ("way of travel: air or good road; mounting: stabilized", [Ride.AIR, Ride.GOOD_ROAD], Mounting.STABILIZED, 0),
+        ("way of travel: air or good road; mounting: fixed mount", [Ride.AIR, Ride.GOOD_ROAD], Mounting.FIXED_MOUNT, 0),
+        ("way of travel: air or good road; mounting: open mount", [Ride.AIR, Ride.GOOD_ROAD], Mounting.OPEN_MOUNT, 0),
+        ("way of travel: air or good road; mounting: handheld", [Ride.AIR, Ride.GOOD_ROAD], Mounting.HANDHELD, -1),
+        (
+            "way of travel: bad road or calm water; mounting: stabilized",
+            [Ride.BAD_ROAD, Ride.CALM_WATER],
+            Mounting.STABILIZED,
+            0,
+        ),
+        (
+            "way of travel: bad road or calm water; mounting: fixed mount",
+            [Ride.BAD_ROAD, Ride.CALM_WATER],
+            Mounting.FIXED_MOUNT,
+            -1,
+        ),
+        (
+            "way of travel: bad road or calm water; mounting: open mount",
+            [Ride.BAD_ROAD, Ride.CALM_WATER],
+            Mounting.OPEN_MOUNT,
+            -2,
+        ),
+        (
+            "way of travel: bad road or calm water; mounting: handheld",
+            [Ride.BAD_ROAD, Ride.CALM_WATER],
+            Mounting.HANDHELD,
+            -3,
+        ),
+        (
+            "way of travel: off road or rough water; mounting: stabilized",
+            [Ride.OFF_ROAD, Ride.ROUGH_WATER],
+            Mounting.STABILIZED,
+            -1,
+        ),
+        (
+            "way of travel: off road or rough water; mounting: fixed mount",
+            [Ride.OFF_ROAD, Ride.ROUGH_WATER],
+            Mounting.FIXED_MOUNT,
+            -2,
+        ),
+        (
+            "way of travel: off road or rough water; mounting: open mount",
+            [Ride.OFF_ROAD, Ride.ROUGH_WATER],
+            Mounting.OPEN_MOUNT,
+            -3,
+        ),
+        (
+            "way of travel: off road or rough water; mounting: handheld",
+            [Ride.OFF_ROAD, Ride.ROUGH_WATER],
+            Mounting.HANDHELD,
+            -4,
+        ),
     ],
 )
 
@@ -1756,9 +1866,9 @@ WOUNDING: Table[Number] = Table(
     "Wounding by location",
     [Key("location"), Key("damage_type")],
     [
-        ("any, fat", ANY, DamageType.FATIGUING, 1),
+        ("location: any; damage type: fat", ANY, DamageType.FATIGUING, 1),
         (
-            "skull, eye, not tox",
+            "location: skull or eye; damage type: not tox",
             [Location.SKULL, Location.EYE],
             [
                 DamageType.CRUSHING,
@@ -1776,15 +1886,15 @@ WOUNDING: Table[Number] = Table(
             4,
         ),
         (
-            "face, ear, nose, jaw, neck, cor",
+            "location: face or ear or nose or jaw or neck; damage type: cor",
             [Location.FACE, Location.EAR, Location.NOSE, Location.JAW, Location.NECK],
             DamageType.CORROSION,
             Fraction(3, 2),
         ),
-        ("neck, cr", Location.NECK, DamageType.CRUSHING, Fraction(3, 2)),
-        ("neck, cut", Location.NECK, DamageType.CUTTING, 2),
+        ("location: neck; damage type: cr", Location.NECK, DamageType.CRUSHING, Fraction(3, 2)),
+        ("location: neck; damage type: cut", Location.NECK, DamageType.CUTTING, 2),
         (
-            "vitals, heart, imp, pi-, pi, pi+, pi++",
+            "location: vitals or heart; damage type: imp or pi- or pi or pi+ or pi++",
             [Location.VITALS, Location.HEART],
             [
                 DamageType.IMPALING,
@@ -1795,9 +1905,9 @@ WOUNDING: Table[Number] = Table(
             ],
             3,
         ),
-        ("vitals, heart, tbb", [Location.VITALS, Location.HEART], DamageType.TIGHT_BEAM, 2),
+        ("location: vitals or heart; damage type: tbb", [Location.VITALS, Location.HEART], DamageType.TIGHT_BEAM, 2),
         (
-            "vitals, heart, not cr",
+            "location: vitals or heart; damage type: not cr",
             [Location.VITALS, Location.HEART],
             [
                 DamageType.CUTTING,
@@ -1815,30 +1925,30 @@ WOUNDING: Table[Number] = Table(
             ABSENT,
         ),
         (
-            "arm, leg, hand, foot, imp, pi+, pi++",
+            "location: arm or leg or hand or foot; damage type: imp or pi+ or pi++",
             [Location.ARM, Location.HAND, Location.LEG, Location.FOOT],
             [DamageType.IMPALING, DamageType.LARGE_PIERCING, DamageType.HUGE_PIERCING],
             1,
         ),
         (
-            "arm joint, leg joint, hand joint, foot joint, imp, pi+, pi++",
+            "location: arm joint or leg joint or hand joint or foot joint; damage type: imp or pi+ or pi++",
             [Location.ARM_JOINT, Location.HAND_JOINT, Location.LEG_JOINT, Location.FOOT_JOINT],
             [DamageType.IMPALING, DamageType.LARGE_PIERCING, DamageType.HUGE_PIERCING],
             1,
         ),
         (
-            "arm artery, leg artery, neck artery, cr, burn, cor, tox",
+            "location: arm artery or leg artery or neck artery; damage type: cr or burn or cor or tox",
             [Location.NECK_ARTERY, Location.ARM_ARTERY, Location.LEG_ARTERY],
             [DamageType.CRUSHING, DamageType.BURNING, DamageType.CORROSION, DamageType.TOXIC],
             ABSENT,
         ),
         (
-            "arm artery, leg artery, neck artery, any",
+            "location: arm artery or leg artery or neck artery; damage type: any",
             [Location.NECK_ARTERY, Location.ARM_ARTERY, Location.LEG_ARTERY],
             ANY,
             ABSENT,
         ),
-        ("any, any", ANY, ANY, ABSENT),
+        ("location: any; damage type: any", ANY, ANY, ABSENT),
     ],
 )
 
@@ -1998,19 +2108,43 @@ CRITICAL_EFFECTS: Table[tuple[Effect, ...]] = Table(
     "What a critical leaves",
     [Key("critical"), Key("penetrated"), Key("damage_type")],
     [
-        ("drops_everything, any, any", Critical.DROPS_EVERYTHING, ANY, ANY, (Effect.ITEMS_DROPPED,)),
-        ("drops_weapon, any, any", Critical.DROPS_WEAPON, ANY, ANY, (Effect.WEAPON_DROPPED,)),
-        ("loses_turn, any, any", Critical.LOSES_TURN, ANY, ANY, (Effect.TURN_LOST,)),
-        ("deafens_or_scars, yes, cr", Critical.DEAFENS_OR_SCARS, True, DamageType.CRUSHING, (Effect.DEAFENED,)),
         (
-            "deafens_or_scars, yes, burn, tbb, cor",
+            "critical: drops_everything; penetrated: any; damage type: any",
+            Critical.DROPS_EVERYTHING,
+            ANY,
+            ANY,
+            (Effect.ITEMS_DROPPED,),
+        ),
+        (
+            "critical: drops_weapon; penetrated: any; damage type: any",
+            Critical.DROPS_WEAPON,
+            ANY,
+            ANY,
+            (Effect.WEAPON_DROPPED,),
+        ),
+        ("critical: loses_turn; penetrated: any; damage type: any", Critical.LOSES_TURN, ANY, ANY, (Effect.TURN_LOST,)),
+        (
+            "critical: deafens_or_scars; penetrated: yes; damage type: cr",
+            Critical.DEAFENS_OR_SCARS,
+            True,
+            DamageType.CRUSHING,
+            (Effect.DEAFENED,),
+        ),
+        (
+            "critical: deafens_or_scars; penetrated: yes; damage type: burn or tbb or cor",
             Critical.DEAFENS_OR_SCARS,
             True,
             [DamageType.BURNING, DamageType.TIGHT_BEAM, DamageType.CORROSION],
             (Effect.BADLY_SCARRED,),
         ),
-        ("deafens_or_scars, yes, any", Critical.DEAFENS_OR_SCARS, True, ANY, (Effect.SCARRED,)),
-        ("any, any, any", ANY, ANY, ANY, ()),
+        (
+            "critical: deafens_or_scars; penetrated: yes; damage type: any",
+            Critical.DEAFENS_OR_SCARS,
+            True,
+            ANY,
+            (Effect.SCARRED,),
+        ),
+        ("critical: any; penetrated: any; damage type: any", ANY, ANY, ANY, ()),
     ],
 )
 
@@ -2381,37 +2515,37 @@ AWE_TABLE: Table[str] = Table(
     "Awe and Confusion",
     [Key("total"), Key("marvel")],
     [
-        ("5 or less, any", Between(None, 5), ANY, "Stunned for 1 second."),
-        ("6-7, any", Between(6, 7), ANY, "Stunned for 1 second, then roll Will each second."),
-        ("8-9, any", Between(8, 9), ANY, ABSENT),
-        ("10-11, any", Between(10, 11), ANY, ABSENT),
-        ("12-13, awe", Between(12, 13), Marvel.AWE, ABSENT),
-        ("12-13, confusion", Between(12, 13), Marvel.CONFUSION, ABSENT),
-        ("14-15, any", Between(14, 15), ANY, "Gain a mental quirk."),
-        ("16, any", 16, ANY, ABSENT),
-        ("17-18, any", Between(17, 18), ANY, ABSENT),
-        ("19, any", 19, ANY, ABSENT),
-        ("20, any", 20, ANY, ABSENT),
-        ("21, awe", 21, Marvel.AWE, ABSENT),
-        ("21, confusion", 21, Marvel.CONFUSION, ABSENT),
-        ("22-23, any", Between(22, 23), ANY, "Gain a -10 point mental trait."),
+        ("total: 5 or less; marvel: any", Between(None, 5), ANY, "Stunned for 1 second."),
+        ("total: 6-7; marvel: any", Between(6, 7), ANY, "Stunned for 1 second, then roll Will each second."),
+        ("total: 8-9; marvel: any", Between(8, 9), ANY, ABSENT),
+        ("total: 10-11; marvel: any", Between(10, 11), ANY, ABSENT),
+        ("total: 12-13; marvel: awe", Between(12, 13), Marvel.AWE, ABSENT),
+        ("total: 12-13; marvel: confusion", Between(12, 13), Marvel.CONFUSION, ABSENT),
+        ("total: 14-15; marvel: any", Between(14, 15), ANY, "Gain a mental quirk."),
+        ("total: 16; marvel: any", 16, ANY, ABSENT),
+        ("total: 17-18; marvel: any", Between(17, 18), ANY, ABSENT),
+        ("total: 19; marvel: any", 19, ANY, ABSENT),
+        ("total: 20; marvel: any", 20, ANY, ABSENT),
+        ("total: 21; marvel: awe", 21, Marvel.AWE, ABSENT),
+        ("total: 21; marvel: confusion", 21, Marvel.CONFUSION, ABSENT),
+        ("total: 22-23; marvel: any", Between(22, 23), ANY, "Gain a -10 point mental trait."),
         (
-            "24-25, any",
+            "total: 24-25; marvel: any",
             Between(24, 25),
             ANY,
             "Gain a -10 point mental trait. A fitting one of -5 to -10 points that you have grows to -15.",
         ),
-        ("26-27, any", Between(26, 27), ANY, ABSENT),
-        ("28-31, any", Between(28, 31), ANY, ABSENT),
-        ("32-33, awe", Between(32, 33), Marvel.AWE, ABSENT),
-        ("32-33, confusion", Between(32, 33), Marvel.CONFUSION, ABSENT),
-        ("34-35, any", Between(34, 35), ANY, "Gain a -15 point mental trait."),
-        ("36, any", 36, ANY, "Gain a -20 point mental trait."),
-        ("37, any", 37, ANY, "Gain -30 points of mental traits."),
-        ("38, any", 38, ANY, ABSENT),
-        ("39, any", 39, ANY, ABSENT),
-        ("40 or more, awe", Between(40, None), Marvel.AWE, ABSENT),
-        ("40 or more, confusion", Between(40, None), Marvel.CONFUSION, ABSENT),
+        ("total: 26-27; marvel: any", Between(26, 27), ANY, ABSENT),
+        ("total: 28-31; marvel: any", Between(28, 31), ANY, ABSENT),
+        ("total: 32-33; marvel: awe", Between(32, 33), Marvel.AWE, ABSENT),
+        ("total: 32-33; marvel: confusion", Between(32, 33), Marvel.CONFUSION, ABSENT),
+        ("total: 34-35; marvel: any", Between(34, 35), ANY, "Gain a -15 point mental trait."),
+        ("total: 36; marvel: any", 36, ANY, "Gain a -20 point mental trait."),
+        ("total: 37; marvel: any", 37, ANY, "Gain -30 points of mental traits."),
+        ("total: 38; marvel: any", 38, ANY, ABSENT),
+        ("total: 39; marvel: any", 39, ANY, ABSENT),
+        ("total: 40 or more; marvel: awe", Between(40, None), Marvel.AWE, ABSENT),
+        ("total: 40 or more; marvel: confusion", Between(40, None), Marvel.CONFUSION, ABSENT),
     ],
 )
 
@@ -2578,9 +2712,9 @@ def success_roll(s: Situation, target: int) -> SuccessRollResult:
     outcome = grade(total, target, 0)
     # Step: Margin
     if is_success(outcome):
-        margin = max(target - total, 0)
+        margin = at_least(target - total, 0)
     else:
-        margin = min(target - total, 0)
+        margin = at_most(target - total, 0)
     return SuccessRollResult(outcome, margin)
 
 
@@ -2700,7 +2834,7 @@ def feint(s: Situation, skill: int, foe_skill: int) -> FeintResult:
     if not is_success(mine.outcome):
         return FeintResult(penalty)
     # Step: Penalty
-    penalty = max(mine.margin - max(0, theirs.margin), 0)
+    penalty = at_least(mine.margin - max(0, theirs.margin), 0)
     return FeintResult(penalty)
 
 
@@ -3032,7 +3166,7 @@ def attack_modifiers(s: Situation) -> int:
             visibility -= 2  # Light concealment
         if s.fully_hidden:
             visibility -= 10  # Fully hidden by cover
-        visibility = max(visibility, -10)  # Visibility limit
+        visibility = at_least(visibility, -10)  # Visibility limit
         total += visibility
     if s.off_hand:
         total += OFF_HAND_PENALTY  # Off hand
@@ -3119,9 +3253,9 @@ def melee_skill(s: Situation) -> int:
         total += (s.target_size - s.size)  # Relative size
     total += attack_modifiers(s)  # Situation
     if s.maneuver == Maneuver.MOVE_AND_ATTACK and hindered_by_running(s):
-        total = min(total, RUNNING_CAP)  # Move and Attack cap
+        total = at_most(total, RUNNING_CAP)  # Move and Attack cap
     if attacking_blind(s):
-        total = min(total, BLIND_CAP)  # Blind attack cap
+        total = at_most(total, BLIND_CAP)  # Blind attack cap
     return total
 
 
@@ -3203,7 +3337,7 @@ def ranged_skill(s: Situation) -> int:
         total -= 2  # Firing through cover
     total += attack_modifiers(s)  # Situation
     if attacking_blind(s):
-        total = min(total, BLIND_CAP)  # Blind attack cap
+        total = at_most(total, BLIND_CAP)  # Blind attack cap
     return total
 
 
@@ -3240,7 +3374,7 @@ def rapid_fire_bonus(s: Situation, shots: int) -> int:
 
 def burst_hits(s: Situation, shots: int, margin: int) -> int:
     """Hits in a burst (gurps4e/08_ranged.rules, line 129)."""
-    return min(1 + margin // nonzero(s.recoil), shots)
+    return at_most(1 + margin // nonzero(s.recoil), shots)
 
 
 def aiming(s: Situation) -> bool:
@@ -3274,13 +3408,13 @@ def aim_bonus(s: Situation) -> int:
         # Vehicle system
         if s.vehicle_sights_tl is not None and aiming(s):
             targeting_systems += vehicle_sights(need(s.vehicle_sights_tl, "`vehicle_sights_tl`"))
-        targeting_systems = min(targeting_systems, s.accuracy)  # Targeting limit
+        targeting_systems = at_most(targeting_systems, s.accuracy)  # Targeting limit
         total += targeting_systems
     # Moving vehicle limit
     if s.stability_rating is not None and s.ride != Ride.STATIONARY and s.mounting != Mounting.STABILIZED:
         value: int | None = s.stability_rating
         if value is not None:
-            total = min(total, value)
+            total = at_most(total, value)
     return total
 
 
@@ -3804,7 +3938,7 @@ def attack(s: Situation) -> AttackResult:
         effects = union(effects, harm.effects)
         shock_is_doubled = shock_is_doubled or Effect.SHOCK_DOUBLED in harm.effects
         shock = sized(total_shock(shock, harm.shock, shock_is_doubled))
-        injury_that_counts = sized(min(injury_that_counts + harm.injury, overkill(s)))
+        injury_that_counts = sized(at_most(injury_that_counts + harm.injury, overkill(s)))
         deadly_artery = deadly_artery or (s.deadly_arteries and Effect.ARTERY_OPENED in harm.effects)
     # Step: Survival
     if injury_that_counts > 0:
@@ -3843,25 +3977,25 @@ def attack_roll(s: Situation) -> AttackRollResult:
     near_miss = False
     # Step: Declaration
     if not may_attack(s):
-        raise Forbidden(*may_attack_failures(s))
+        raise Forbidden(*may_attack_failures(s), unmet=True)
     if s.ranged:
         if not may_shoot(s):
-            raise Forbidden(*may_shoot_failures(s))
+            raise Forbidden(*may_shoot_failures(s), unmet=True)
         if s.low_angle and s.target_posture in LOW_POSTURES and not s.random_location and not may_hit_low_target(s):
-            raise Forbidden(*may_hit_low_target_failures(s))
+            raise Forbidden(*may_hit_low_target_failures(s), unmet=True)
     else:
         if not may_strike(s):
-            raise Forbidden(*may_strike_failures(s))
+            raise Forbidden(*may_strike_failures(s), unmet=True)
         if (s.posture != Posture.STANDING or s.unarmed) and not may_attack_from_posture(s):
-            raise Forbidden(*may_attack_from_posture_failures(s))
+            raise Forbidden(*may_attack_from_posture_failures(s), unmet=True)
     if not s.random_location and (s.aimed_at != Location.TORSO or s.at_chink) and not may_aim(s):
-        raise Forbidden(*may_aim_failures(s))
+        raise Forbidden(*may_aim_failures(s), unmet=True)
     if s.telegraphic and not may_telegraph(s):
-        raise Forbidden(*may_telegraph_failures(s))
+        raise Forbidden(*may_telegraph_failures(s), unmet=True)
     if s.maneuver == Maneuver.MOVE_AND_ATTACK and s.technique != Technique.SLAMMING and not may_attack_on_the_run(s):
-        raise Forbidden(*may_attack_on_the_run_failures(s))
+        raise Forbidden(*may_attack_on_the_run_failures(s), unmet=True)
     if s.effort is not None and not may_use_effort(s):
-        raise Forbidden(*may_use_effort_failures(s))
+        raise Forbidden(*may_use_effort_failures(s), unmet=True)
     # Step: Effective skill
     target = ranged_skill(s) if s.ranged else melee_skill(s)
     if target < LEAST_SKILL:
@@ -4011,7 +4145,7 @@ def basic_damage(s: Situation, critical: Critical) -> int:
     if s.unarmed:
         total += technique_change(s.posture, s.technique, s.target_posture).to_damage
     if total < 1:
-        total = max(total, DAMAGETYPE_LEAST_DAMAGE[s.damage_type])  # Least damage
+        total = at_least(total, DAMAGETYPE_LEAST_DAMAGE[s.damage_type])  # Least damage
     if critical == Critical.DOUBLE_DAMAGE:
         total = total * 2  # Double damage
     if critical == Critical.TRIPLE_DAMAGE:
@@ -4108,7 +4242,7 @@ def hurting_yourself(s: Situation, basic: int, location: Location) -> int:
     """Hurting yourself, unarmed (gurps4e/12_damage.rules, line 117)."""
     if hardness(s, location) < HARD_TARGET_DR:
         return 0
-    return max(min(hardness(s, location), basic // 5) - s.own_dr, 0)
+    return at_least(min(hardness(s, location), basic // 5) - s.own_dr, 0)
 
 
 def strength_damage(st: int) -> StrengthDamageRow:
@@ -4138,7 +4272,7 @@ def usable_st(s: Situation) -> int:
     """ST behind a weapon (gurps4e/12_damage.rules, line 174)."""
     if s.required_st is None:
         return s.st
-    return min(s.st, WEAPON_ST_LIMIT * need(s.required_st, "`required_st`"))
+    return at_most(s.st, WEAPON_ST_LIMIT * need(s.required_st, "`required_st`"))
 
 
 def weapon_damage(s: Situation, adds: int) -> Dice:
@@ -4197,7 +4331,7 @@ def wound(s: Situation, basic: int, location: Location, critical: Critical, cove
     status: Status = Status.STILL_FIGHTING
     effects: tuple[Effect, ...] = ()
     # Step: Armor
-    penetrating = max(basic - effective_dr(s, location, critical, covered), 0)
+    penetrating = at_least(basic - effective_dr(s, location, critical, covered), 0)
     if location == Location.WEAPON:
         return WoundResult(injury, fatigue, shock, major_wound, knockback, status, effects)
     if critical != Critical.NO_EXTRA_EFFECT:
@@ -4207,7 +4341,7 @@ def wound(s: Situation, basic: int, location: Location, critical: Critical, cove
         return WoundResult(injury, fatigue, shock, major_wound, knockback, status, effects)
     # Step: Injury
     if penetrating > 0:
-        injury = max(product_down(penetrating, wounding(s, location, s.damage_type)), 1)
+        injury = at_least(product_down(penetrating, wounding(s, location, s.damage_type)), 1)
     elif s.flexible_armor and not covered and armor_dr(s, location) > 0:
         injury = blunt_trauma(s, basic)
     # Step: Crippling
@@ -4334,7 +4468,7 @@ def snap_breaks_neck(s: Situation, injury: int) -> bool:
 
 def hp_scale(s: Situation) -> int:
     """Full tens of HP, at least 1 (gurps4e/13_wounds.rules, line 174)."""
-    return max(s.target_hp // 10, 1)
+    return at_least(s.target_hp // 10, 1)
 
 
 def shock_penalty(s: Situation, injury: int, doubled: bool) -> int:
@@ -4454,7 +4588,7 @@ def critical_effects(critical: Critical, penetrated: bool, damage_type: DamageTy
 
 def numb_seconds(s: Situation) -> int:
     """Seconds that a limb is numb (gurps4e/14_criticals.rules, line 69)."""
-    return max(16 - s.target_ht, 2)
+    return at_least(16 - s.target_ht, 2)
 
 
 def mishap_dice() -> Dice:
@@ -4663,7 +4797,7 @@ def overkill(s: Situation) -> int:
 
 def multiples_down(s: Situation, current: int) -> int:
     """Full multiples of HP below zero (gurps4e/15_recovery.rules, line 37)."""
-    return max(-current // nonzero(s.target_hp), 0)
+    return at_least(-current // nonzero(s.target_hp), 0)
 
 
 def death_result(s: Situation, attempt: SuccessRollResult, artery: bool) -> Status:
@@ -4820,7 +4954,9 @@ def crippling_duration(s: Situation, joint: bool, severed: bool) -> CripplingDur
         return CripplingDurationResult(duration, months)
     # Step: Months to heal
     duration = Duration.LASTING
-    months = max(s.roll(DICE_1D6, "Months to heal") - (0 if s.physician is None else physician_care(s.tech_level)), 1)
+    months = at_least(
+        s.roll(DICE_1D6, "Months to heal") - (0 if s.physician is None else physician_care(s.tech_level)), 1
+    )
     return CripplingDurationResult(duration, months)
 
 
@@ -4877,8 +5013,7 @@ def impact_dice(force: Number) -> Dice:
 
 def slam_damage(s: Situation, velocity: Number) -> Dice:
     """Slam damage (gurps4e/16_close_combat.rules, line 47)."""
-    hp = s.hp
-    return impact_dice(divide(times(hp, velocity), 100))
+    return impact_dice(divide(times(s.hp, velocity), 100))
 
 
 def slam_fall(dealt: int, taken: int) -> SlamFall:
@@ -4915,8 +5050,8 @@ def slam(s: Situation, velocity: Number) -> SlamResult:
     # Step: Slam damage
     blow = slam_damage(s.but(hp=s.hp), velocity)
     extra = maneuver_damage(s.but(damage=blow, swung=False)) + (s.shield_db if s.shield_rush else 0)
-    dealt = max(s.roll(blow, "Slam damage") + extra, 0)
-    taken = max(s.roll(slam_damage(s.but(hp=s.target_hp), velocity), "Slam damage"), 0)
+    dealt = at_least(s.roll(blow, "Slam damage") + extra, 0)
+    taken = at_least(s.roll(slam_damage(s.but(hp=s.target_hp), velocity), "Slam damage"), 0)
     # Step: Falling
     fall_result: SlamFall = slam_fall(within(dealt, 0, None, "dealt"), within(taken, 0, None, "taken"))
     foe_down = (
@@ -5046,7 +5181,7 @@ def strangle(s: Situation) -> StrangleResult:
     if contest.verdict != Verdict.WON:
         return StrangleResult(injury, suffocating)
     # Step: Damage
-    penetrating = max(contest.margin - armor_dr(s, Location.NECK), 0)
+    penetrating = at_least(contest.margin - armor_dr(s, Location.NECK), 0)
     injury = product_down(penetrating, wounding(s, Location.NECK, DamageType.CRUSHING))
     suffocating = penetrating > 0
     return StrangleResult(injury, suffocating)
@@ -5316,7 +5451,7 @@ def hallucinate(s: Situation) -> HallucinateResult:
 
 def retching_seconds(s: Situation) -> int:
     """Seconds of retching (gurps4e/19_afflictions.rules, line 105)."""
-    return max(25 - s.ht, 0)
+    return at_least(25 - s.ht, 0)
 
 
 def nausea_roll(s: Situation, rich_food: bool, remedy: bool) -> int:
@@ -5370,7 +5505,7 @@ def heart_attack(s: Situation) -> HeartAttackResult:
     # Step: Collapse
     fp_left = -s.target_fp
     minutes_to_live = divide(s.target_ht, 3)
-    hp_if_revived = min(s.target_current_hp, 0)
+    hp_if_revived = at_most(s.target_current_hp, 0)
     return HeartAttackResult(fp_left, minutes_to_live, hp_if_revived)
 
 
@@ -5390,7 +5525,7 @@ def fright_check(s: Situation, modifiers: int) -> FrightCheckResult:
     total: int | None = None
     effect: str | None = None
     # Step: Will roll
-    attempt = success_roll(s, min(s.will + modifiers, FRIGHT_CAP))
+    attempt = success_roll(s, at_most(s.will + modifiers, FRIGHT_CAP))
     if is_success(attempt.outcome):
         return FrightCheckResult(passed, total, effect)
     # Step: Fright table
@@ -5529,7 +5664,7 @@ def awe_check(s: Situation, marvel: Marvel, modifiers: int) -> AweCheckResult:
     total: int | None = None
     effect: str | None = None
     # Step: Will roll
-    attempt = success_roll(s, min(s.will + modifiers, FRIGHT_CAP))
+    attempt = success_roll(s, at_most(s.will + modifiers, FRIGHT_CAP))
     if is_success(attempt.outcome):
         return AweCheckResult(passed, total, effect)
     # Step: Awe and Confusion table
@@ -5743,7 +5878,7 @@ def time_modifier(s: Situation, multiple: Number) -> int:
     if row == 0:
         return instant_attempt(s.cinematic)
     if row == 1:
-        return max(-divide_up((1 - multiple) * 10), -9)
+        return at_least(-divide_up((1 - multiple) * 10), -9)
     return TIME_MODIFIER.cells[row]
 
 

@@ -178,6 +178,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     default_to,
     divide,
@@ -382,9 +384,9 @@ def success_roll(s: Situation, t: Tracer, target: int) -> SuccessRollResult:
     t.close()
     t.open("step", "Margin")
     if t.open("test", "If succeeded").close(is_success(s, t, outcome)):
-        margin = t.open("set", "Margin", detail="result").close(max(target - total, 0))
+        margin = t.open("set", "Margin", detail="result").close(at_least(target - total, 0))
     else:
-        margin = t.open("set", "Margin", detail="result").close(min(target - total, 0))
+        margin = t.open("set", "Margin", detail="result").close(at_most(target - total, 0))
     t.close()
     return entry.close(SuccessRollResult(outcome, margin))
 
@@ -532,7 +534,7 @@ def feint(s: Situation, t: Tracer, skill: int, foe_skill: int) -> FeintResult:
         return entry.close(FeintResult(penalty))
     t.close()
     t.open("step", "Penalty")
-    penalty = t.open("set", "Penalty", detail="result").close(max(mine.margin - max(0, theirs.margin), 0))
+    penalty = t.open("set", "Penalty", detail="result").close(at_least(mine.margin - max(0, theirs.margin), 0))
     t.close()
     return entry.close(FeintResult(penalty))
 
@@ -955,7 +957,7 @@ def attack_modifiers(s: Situation, t: Tracer) -> int:
             visibility += t.open("line", "Light concealment").close(-2)
         if s.fully_hidden:
             visibility += t.open("line", "Fully hidden by cover").close(-10)
-        visibility = max(visibility, t.open("line", "Visibility limit", detail="at least").close(-10))
+        visibility = at_least(visibility, t.open("line", "Visibility limit", detail="at least").close(-10))
         t.close(visibility)
         total += visibility
     if s.off_hand:
@@ -1046,9 +1048,9 @@ def melee_skill(s: Situation, t: Tracer) -> int:
         total += t.open("line", "Relative size").close(s.target_size - s.size)
     total += t.open("line", "Situation").close(attack_modifiers(s, t))
     if t.open("when", "").close(s.maneuver == Maneuver.MOVE_AND_ATTACK and hindered_by_running(s, t)):
-        total = min(total, t.open("line", "Move and Attack cap", page="B365", detail="at most").close(RUNNING_CAP))
+        total = at_most(total, t.open("line", "Move and Attack cap", page="B365", detail="at most").close(RUNNING_CAP))
     if t.open("when", "").close(attacking_blind(s, t)):
-        total = min(total, t.open("line", "Blind attack cap", detail="at most").close(BLIND_CAP))
+        total = at_most(total, t.open("line", "Blind attack cap", detail="at most").close(BLIND_CAP))
     return entry.close(total)
 
 
@@ -1139,7 +1141,7 @@ def ranged_skill(s: Situation, t: Tracer) -> int:
         total += t.open("line", "Firing through cover").close(-2)
     total += t.open("line", "Situation").close(attack_modifiers(s, t))
     if t.open("when", "").close(attacking_blind(s, t)):
-        total = min(total, t.open("line", "Blind attack cap", detail="at most").close(BLIND_CAP))
+        total = at_most(total, t.open("line", "Blind attack cap", detail="at most").close(BLIND_CAP))
     return entry.close(total)
 
 
@@ -1188,7 +1190,7 @@ def rapid_fire_bonus(s: Situation, t: Tracer, shots: int) -> int:
 def burst_hits(s: Situation, t: Tracer, shots: int, margin: int) -> int:
     """Hits in a burst (gurps4e/08_ranged.rules, line 129)."""
     entry = t.open("rule", "Hits in a burst", page="B373")
-    return entry.close(min(1 + margin // nonzero(s.recoil), shots))
+    return entry.close(at_most(1 + margin // nonzero(s.recoil), shots))
 
 
 def aiming(s: Situation, t: Tracer) -> bool:
@@ -1226,7 +1228,7 @@ def aim_bonus(s: Situation, t: Tracer) -> int:
             targeting_systems += t.open("line", "Vehicle system").close(
                 vehicle_sights(s, t, need(s.vehicle_sights_tl, "`vehicle_sights_tl`"))
             )
-        targeting_systems = min(
+        targeting_systems = at_most(
             targeting_systems, t.open("line", "Targeting limit", detail="at most").close(s.accuracy)
         )
         t.close(targeting_systems)
@@ -1234,7 +1236,7 @@ def aim_bonus(s: Situation, t: Tracer) -> int:
     if s.stability_rating is not None and s.ride != Ride.STATIONARY and s.mounting != Mounting.STABILIZED:
         value: int | None = t.open("line", "Moving vehicle limit", detail="at most").close(s.stability_rating)
         if value is not None:
-            total = min(total, value)
+            total = at_most(total, value)
     return entry.close(total)
 
 
@@ -1866,7 +1868,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
             sized(total_shock(s, t, shock, harm.shock, shock_is_doubled))
         )
         injury_that_counts = t.open("set", "Injury that counts").close(
-            sized(min(injury_that_counts + harm.injury, overkill(s, t)))
+            sized(at_most(injury_that_counts + harm.injury, overkill(s, t)))
         )
         deadly_artery = t.open("set", "Deadly artery").close(
             deadly_artery or (s.deadly_arteries and Effect.ARTERY_OPENED in harm.effects)
@@ -1913,10 +1915,10 @@ def attack_roll(s: Situation, t: Tracer) -> AttackRollResult:
     near_miss = False
     t.open("step", "Declaration")
     if not t.open("when", "").close(may_attack(s, t)):
-        raise Forbidden(*may_attack_failures(s, t))
+        raise Forbidden(*may_attack_failures(s, t), unmet=True)
     if t.open("test", "If attack is ranged").close(s.ranged):
         if not t.open("when", "").close(may_shoot(s, t)):
-            raise Forbidden(*may_shoot_failures(s, t))
+            raise Forbidden(*may_shoot_failures(s, t), unmet=True)
         if (
             t.open(
                 "test",
@@ -1924,41 +1926,41 @@ def attack_roll(s: Situation, t: Tracer) -> AttackRollResult:
             ).close(s.low_angle and s.target_posture in LOW_POSTURES and not s.random_location)
             and not t.open("when", "").close(may_hit_low_target(s, t))
         ):
-            raise Forbidden(*may_hit_low_target_failures(s, t))
+            raise Forbidden(*may_hit_low_target_failures(s, t), unmet=True)
     else:
         if not t.open("when", "").close(may_strike(s, t)):
-            raise Forbidden(*may_strike_failures(s, t))
+            raise Forbidden(*may_strike_failures(s, t), unmet=True)
         if (
             t.open(
                 "test", "If own posture is not Standing, or attack is unarmed"
             ).close(s.posture != Posture.STANDING or s.unarmed)
             and not t.open("when", "").close(may_attack_from_posture(s, t))
         ):
-            raise Forbidden(*may_attack_from_posture_failures(s, t))
+            raise Forbidden(*may_attack_from_posture_failures(s, t), unmet=True)
     if (
         t.open(
             "test", "If the location is not random, and (location aimed at is not Torso, or aiming at a chink in armor)"
         ).close(not s.random_location and (s.aimed_at != Location.TORSO or s.at_chink))
         and not t.open("when", "").close(may_aim(s, t))
     ):
-        raise Forbidden(*may_aim_failures(s, t))
+        raise Forbidden(*may_aim_failures(s, t), unmet=True)
     if (
         t.open("test", "If making a Telegraphic Attack").close(s.telegraphic)
         and not t.open("when", "").close(may_telegraph(s, t))
     ):
-        raise Forbidden(*may_telegraph_failures(s, t))
+        raise Forbidden(*may_telegraph_failures(s, t), unmet=True)
     if (
         t.open("test", "If maneuver is Move and Attack and technique is not Slamming").close(
             s.maneuver == Maneuver.MOVE_AND_ATTACK and s.technique != Technique.SLAMMING
         )
         and not t.open("when", "").close(may_attack_on_the_run(s, t))
     ):
-        raise Forbidden(*may_attack_on_the_run_failures(s, t))
+        raise Forbidden(*may_attack_on_the_run_failures(s, t), unmet=True)
     if (
         t.open("test", "If extra effort is given").close(s.effort is not None)
         and not t.open("when", "").close(may_use_effort(s, t))
     ):
-        raise Forbidden(*may_use_effort_failures(s, t))
+        raise Forbidden(*may_use_effort_failures(s, t), unmet=True)
     t.close()
     t.open("step", "Effective skill")
     target = t.open("set", "Target").close(ranged_skill(s, t) if s.ranged else melee_skill(s, t))
@@ -2154,7 +2156,7 @@ def basic_damage(s: Situation, t: Tracer, critical: Critical) -> int:
             technique_change(s, t, s.posture, s.technique, s.target_posture).to_damage
         )
     if total < 1:
-        total = max(
+        total = at_least(
             total, t.open("line", "Least damage", detail="at least").close(DAMAGETYPE_LEAST_DAMAGE[s.damage_type])
         )
     if critical == Critical.DOUBLE_DAMAGE:
@@ -2264,7 +2266,7 @@ def hurting_yourself(s: Situation, t: Tracer, basic: int, location: Location) ->
     entry = t.open("rule", "Hurting yourself, unarmed", page="B379")
     if t.open("when", "").close(hardness(s, t, location) < HARD_TARGET_DR):
         return entry.close(0)
-    return entry.close(max(min(hardness(s, t, location), basic // 5) - s.own_dr, 0))
+    return entry.close(at_least(min(hardness(s, t, location), basic // 5) - s.own_dr, 0))
 
 
 def strength_damage(s: Situation, t: Tracer, st: int) -> StrengthDamageRow:
@@ -2299,7 +2301,7 @@ def usable_st(s: Situation, t: Tracer) -> int:
     entry = t.open("rule", "ST behind a weapon", page="B16")
     if s.required_st is None:
         return entry.close(s.st)
-    return entry.close(min(s.st, WEAPON_ST_LIMIT * need(s.required_st, "`required_st`")))
+    return entry.close(at_most(s.st, WEAPON_ST_LIMIT * need(s.required_st, "`required_st`")))
 
 
 def weapon_damage(s: Situation, t: Tracer, adds: int) -> Dice:
@@ -2367,7 +2369,9 @@ def wound(s: Situation, t: Tracer, basic: int, location: Location, critical: Cri
     status: Status = Status.STILL_FIGHTING
     effects: tuple[Effect, ...] = ()
     t.open("step", "Armor")
-    penetrating = t.open("set", "Penetrating").close(max(basic - effective_dr(s, t, location, critical, covered), 0))
+    penetrating = t.open("set", "Penetrating").close(
+        at_least(basic - effective_dr(s, t, location, critical, covered), 0)
+    )
     if t.open("test", "If location is Weapon").close(location == Location.WEAPON):
         return entry.close(WoundResult(injury, fatigue, shock, major_wound, knockback, status, effects))
     if t.open("test", "If critical is not No extra effect").close(critical != Critical.NO_EXTRA_EFFECT):
@@ -2381,7 +2385,7 @@ def wound(s: Situation, t: Tracer, basic: int, location: Location, critical: Cri
     t.open("step", "Injury")
     if t.open("test", "If penetrating is over 0").close(penetrating > 0):
         injury = t.open("set", "Injury", detail="result").close(
-            max(product_down(penetrating, wounding(s, t, location, s.damage_type)), 1)
+            at_least(product_down(penetrating, wounding(s, t, location, s.damage_type)), 1)
         )
     elif t.open(
         "test", "If the armor is flexible, not covered and the Armor over a location table is over 0"
@@ -2554,7 +2558,7 @@ def snap_breaks_neck(s: Situation, t: Tracer, injury: int) -> bool:
 def hp_scale(s: Situation, t: Tracer) -> int:
     """Full tens of HP, at least 1 (gurps4e/13_wounds.rules, line 174)."""
     entry = t.open("rule", "Full tens of HP, at least 1", page="B419")
-    return entry.close(max(s.target_hp // 10, 1))
+    return entry.close(at_least(s.target_hp // 10, 1))
 
 
 def shock_penalty(s: Situation, t: Tracer, injury: int, doubled: bool) -> int:
@@ -2697,7 +2701,7 @@ def critical_effects(
 def numb_seconds(s: Situation, t: Tracer) -> int:
     """Seconds that a limb is numb (gurps4e/14_criticals.rules, line 69)."""
     entry = t.open("rule", "Seconds that a limb is numb", page="B556")
-    return entry.close(max(16 - s.target_ht, 2))
+    return entry.close(at_least(16 - s.target_ht, 2))
 
 
 def mishap_dice(s: Situation, t: Tracer) -> Dice:
@@ -2961,7 +2965,7 @@ def overkill(s: Situation, t: Tracer) -> int:
 def multiples_down(s: Situation, t: Tracer, current: int) -> int:
     """Full multiples of HP below zero (gurps4e/15_recovery.rules, line 37)."""
     entry = t.open("rule", "Full multiples of HP below zero", page="B419")
-    return entry.close(max(-current // nonzero(s.target_hp), 0))
+    return entry.close(at_least(-current // nonzero(s.target_hp), 0))
 
 
 def death_result(s: Situation, t: Tracer, attempt: SuccessRollResult, artery: bool) -> Status:
@@ -3156,7 +3160,9 @@ def crippling_duration(s: Situation, t: Tracer, joint: bool, severed: bool) -> C
     t.open("step", "Months to heal")
     duration = t.open("set", "Duration", detail="result").close(Duration.LASTING)
     months = t.open("set", "Months", detail="result").close(
-        max(t.roll(DICE_1D6, "Months to heal") - (0 if s.physician is None else physician_care(s, t, s.tech_level)), 1)
+        at_least(
+            t.roll(DICE_1D6, "Months to heal") - (0 if s.physician is None else physician_care(s, t, s.tech_level)), 1
+        )
     )
     t.close()
     return entry.close(CripplingDurationResult(duration, months))
@@ -3224,8 +3230,7 @@ def impact_dice(s: Situation, t: Tracer, force: Number) -> Dice:
 def slam_damage(s: Situation, t: Tracer, velocity: Number) -> Dice:
     """Slam damage (gurps4e/16_close_combat.rules, line 47)."""
     entry = t.open("rule", "Slam damage", page="B371")
-    hp = s.hp
-    return entry.close(impact_dice(s, t, divide(times(hp, velocity), 100)))
+    return entry.close(impact_dice(s, t, divide(times(s.hp, velocity), 100)))
 
 
 def slam_fall(s: Situation, t: Tracer, dealt: int, taken: int) -> SlamFall:
@@ -3272,10 +3277,12 @@ def slam(s: Situation, t: Tracer, velocity: Number) -> SlamResult:
     extra = t.open("set", "Extra").close(
         maneuver_damage(s.but(damage=blow, swung=False), t) + (s.shield_db if s.shield_rush else 0)
     )
-    dealt = t.open("set", "Basic damage to the foe", detail="result").close(max(t.roll(blow, "Slam damage") + extra, 0))
+    dealt = t.open(
+        "set", "Basic damage to the foe", detail="result"
+    ).close(at_least(t.roll(blow, "Slam damage") + extra, 0))
     taken = t.open(
         "set", "Basic damage to the slammer, or the shield in a Shield Rush", detail="result"
-    ).close(max(t.roll(slam_damage(s.but(hp=s.target_hp), t, velocity), "Slam damage"), 0))
+    ).close(at_least(t.roll(slam_damage(s.but(hp=s.target_hp), t, velocity), "Slam damage"), 0))
     t.close()
     t.open("step", "Falling")
     fall_result: SlamFall = t.open("set", "Fall result").close(
@@ -3447,7 +3454,7 @@ def strangle(s: Situation, t: Tracer) -> StrangleResult:
         return entry.close(StrangleResult(injury, suffocating))
     t.close()
     t.open("step", "Damage")
-    penetrating = t.open("set", "Penetrating").close(max(contest.margin - armor_dr(s, t, Location.NECK), 0))
+    penetrating = t.open("set", "Penetrating").close(at_least(contest.margin - armor_dr(s, t, Location.NECK), 0))
     injury = t.open("set", "Injury", detail="result").close(
         product_down(penetrating, wounding(s, t, Location.NECK, DamageType.CRUSHING))
     )
@@ -3778,7 +3785,7 @@ def hallucinate(s: Situation, t: Tracer) -> HallucinateResult:
 def retching_seconds(s: Situation, t: Tracer) -> int:
     """Seconds of retching (gurps4e/19_afflictions.rules, line 105)."""
     entry = t.open("rule", "Seconds of retching", page="B428")
-    return entry.close(max(25 - s.ht, 0))
+    return entry.close(at_least(25 - s.ht, 0))
 
 
 def nausea_roll(s: Situation, t: Tracer, rich_food: bool, remedy: bool) -> int:
@@ -3841,7 +3848,7 @@ def heart_attack(s: Situation, t: Tracer) -> HeartAttackResult:
     t.open("step", "Collapse")
     fp_left = t.open("set", "Current FP", detail="result").close(-s.target_fp)
     minutes_to_live = t.open("set", "Minutes to live", detail="result").close(divide(s.target_ht, 3))
-    hp_if_revived = t.open("set", "Current HP if revived", detail="result").close(min(s.target_current_hp, 0))
+    hp_if_revived = t.open("set", "Current HP if revived", detail="result").close(at_most(s.target_current_hp, 0))
     t.close()
     return entry.close(HeartAttackResult(fp_left, minutes_to_live, hp_if_revived))
 
@@ -3865,7 +3872,7 @@ def fright_check(s: Situation, t: Tracer, modifiers: int) -> FrightCheckResult:
     total: int | None = None
     effect: str | None = None
     t.open("step", "Will roll")
-    attempt = t.open("set", "Attempt").close(success_roll(s, t, min(s.will + modifiers, FRIGHT_CAP)))
+    attempt = t.open("set", "Attempt").close(success_roll(s, t, at_most(s.will + modifiers, FRIGHT_CAP)))
     if t.open("test", "If succeeded (attempt's outcome)").close(is_success(s, t, attempt.outcome)):
         return entry.close(FrightCheckResult(passed, total, effect))
     t.close()
@@ -4042,7 +4049,7 @@ def awe_check(s: Situation, t: Tracer, marvel: Marvel, modifiers: int) -> AweChe
     total: int | None = None
     effect: str | None = None
     t.open("step", "Will roll")
-    attempt = t.open("set", "Attempt").close(success_roll(s, t, min(s.will + modifiers, FRIGHT_CAP)))
+    attempt = t.open("set", "Attempt").close(success_roll(s, t, at_most(s.will + modifiers, FRIGHT_CAP)))
     if t.open("test", "If succeeded (attempt's outcome)").close(is_success(s, t, attempt.outcome)):
         return entry.close(AweCheckResult(passed, total, effect))
     t.close()
@@ -4296,7 +4303,7 @@ def time_modifier(s: Situation, t: Tracer, multiple: Number) -> int:
     if row == 0:
         return entry.close(instant_attempt(s, t, s.cinematic))
     if row == 1:
-        return entry.close(max(-divide_up((1 - multiple) * 10), -9))
+        return entry.close(at_least(-divide_up((1 - multiple) * 10), -9))
     return entry.close(TIME_MODIFIER.cells[row])
 
 

@@ -31,6 +31,7 @@ from ._runtime.odds.steps import (
 )
 from ._runtime.operations import (
     append,
+    at_most,
     default,
     forbid,
     highest,
@@ -225,7 +226,7 @@ def passing_dice() -> list[Step]:
             lambda dice_thrown: DICE_1D6.sized(dice_thrown, TEST_DICE.sides),
             {"count": lambda rep: count_reading(lambda face: face <= rep)},
         ),
-        Let("value", lambda count: min(count, MOST_PASSES)),
+        Let("value", lambda count: at_most(count, MOST_PASSES)),
     ]
 
 
@@ -378,7 +379,7 @@ def fire() -> list[Step]:
                     lambda figure: within(figure.dice_thrown, 0, None, "dice_thrown"),
                 ],
             ),
-            Let("passes", lambda outcome_2, leader_passes: sized(min(outcome_2 + leader_passes, MOST_PASSES))),
+            Let("passes", lambda outcome_2, leader_passes: sized(at_most(outcome_2 + leader_passes, MOST_PASSES))),
             Let("reaction", lambda: Status.CARRY_ON),
             Cases(
                 Case(lambda figure: figure.was_shot_at, [

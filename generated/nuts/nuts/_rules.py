@@ -9,6 +9,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     divide,
     divide_up,
@@ -234,15 +236,15 @@ RECEIVED_FIRE: Table[Status] = Table(
     "Received Fire",
     [Key("passes", "0 to 2"), Key("readiness")],
     [
-        ("2, able to fire", 2, Readiness.ABLE_TO_FIRE, Status.RETURN_FIRE),
-        ("2, unable to fire", 2, Readiness.UNABLE_TO_FIRE, Status.DUCK_BACK),
-        ("2, outgunned", 2, Readiness.OUTGUNNED, Status.DUCK_BACK),
-        ("1, able to fire", 1, Readiness.ABLE_TO_FIRE, Status.SNAP_FIRE),
-        ("1, unable to fire", 1, Readiness.UNABLE_TO_FIRE, Status.DUCK_BACK),
-        ("1, outgunned", 1, Readiness.OUTGUNNED, Status.DUCK_BACK),
-        ("0, able to fire", 0, Readiness.ABLE_TO_FIRE, Status.HUNKER_DOWN),
-        ("0, unable to fire", 0, Readiness.UNABLE_TO_FIRE, Status.HUNKER_DOWN),
-        ("0, outgunned", 0, Readiness.OUTGUNNED, Status.HUNKER_DOWN),
+        ("passes: 2; readiness: able to fire", 2, Readiness.ABLE_TO_FIRE, Status.RETURN_FIRE),
+        ("passes: 2; readiness: unable to fire", 2, Readiness.UNABLE_TO_FIRE, Status.DUCK_BACK),
+        ("passes: 2; readiness: outgunned", 2, Readiness.OUTGUNNED, Status.DUCK_BACK),
+        ("passes: 1; readiness: able to fire", 1, Readiness.ABLE_TO_FIRE, Status.SNAP_FIRE),
+        ("passes: 1; readiness: unable to fire", 1, Readiness.UNABLE_TO_FIRE, Status.DUCK_BACK),
+        ("passes: 1; readiness: outgunned", 1, Readiness.OUTGUNNED, Status.DUCK_BACK),
+        ("passes: 0; readiness: able to fire", 0, Readiness.ABLE_TO_FIRE, Status.HUNKER_DOWN),
+        ("passes: 0; readiness: unable to fire", 0, Readiness.UNABLE_TO_FIRE, Status.HUNKER_DOWN),
+        ("passes: 0; readiness: outgunned", 0, Readiness.OUTGUNNED, Status.HUNKER_DOWN),
     ],
 )
 
@@ -345,7 +347,7 @@ def in_sight_dice(s: Situation, figure: Figure, enemy: Figure, moving: bool) -> 
     for item_ in enemy.attributes:
         spend(s, 1)
         total += ATTRIBUTE_ENEMY_DICE[item_]
-    total = max(total, FEWEST_SIGHT_DICE)  # Smallest pool
+    total = at_least(total, FEWEST_SIGHT_DICE)  # Smallest pool
     return total
 
 
@@ -464,19 +466,19 @@ def total_needed(s: Situation) -> int:
     total = 0
     total += CLEAR_TOTAL  # Clear shot
     if s.target.moving_fast:
-        total = max(total, AWKWARD_TOTAL)  # Target is moving fast
+        total = at_least(total, AWKWARD_TOTAL)  # Target is moving fast
     if s.target.prone:
-        total = max(total, AWKWARD_TOTAL)  # Target is prone
+        total = at_least(total, AWKWARD_TOTAL)  # Target is prone
     if s.target_order == 2:
-        total = max(total, AWKWARD_TOTAL)  # Second target
+        total = at_least(total, AWKWARD_TOTAL)  # Second target
     if s.target.in_cover:
-        total = max(total, HARD_TOTAL)  # Target is in cover
+        total = at_least(total, HARD_TOTAL)  # Target is in cover
     if s.target_order >= 3:
-        total = max(total, HARD_TOTAL)  # Third or later target
+        total = at_least(total, HARD_TOTAL)  # Third or later target
     if s.shooter.status == Status.SNAP_FIRE:
-        total = max(total, HARD_TOTAL)  # Shooter is snap firing
+        total = at_least(total, HARD_TOTAL)  # Shooter is snap firing
     if s.shooter.moving_fast:
-        total = max(total, HARD_TOTAL)  # Shooter is moving fast
+        total = at_least(total, HARD_TOTAL)  # Shooter is moving fast
     return total
 
 
@@ -604,7 +606,7 @@ def leader_dice() -> int:
 
 def passing_dice(s: Situation, rep: int, dice_thrown: int) -> int:
     """Passing dice (nuts/07_reactions.rules, line 9)."""
-    return min(
+    return at_most(
         sum(each <= rep for each in roll_each(s, DICE_1D6.sized(dice_thrown, TEST_DICE.sides), "Passing dice")),
         MOST_PASSES,
     )
@@ -753,7 +755,7 @@ def fire(s: Situation) -> FireResult:
         spend(s, 2)
         # Step: Roll the test
         passes = sized(
-            min(
+            at_most(
                 passing_dice(
                     s, within(figure.rep, 1, None, "rep"), within(figure.dice_thrown, 0, None, "dice_thrown")
                 ) + leader_passes,

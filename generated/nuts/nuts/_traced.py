@@ -44,6 +44,8 @@ from ._runtime.dice import Dice
 from ._runtime.errors import Forbidden
 from ._runtime.operations import (
     append,
+    at_least,
+    at_most,
     default,
     divide,
     divide_up,
@@ -175,7 +177,7 @@ def in_sight_dice(s: Situation, t: Tracer, figure: Figure, enemy: Figure, moving
     for item_ in enemy.attributes:
         spend(s, 1)
         total += t.open("line", words("Enemy's attributes: ", item_)).close(ATTRIBUTE_ENEMY_DICE[item_])
-    total = max(total, t.open("line", "Smallest pool", detail="at least").close(FEWEST_SIGHT_DICE))
+    total = at_least(total, t.open("line", "Smallest pool", detail="at least").close(FEWEST_SIGHT_DICE))
     return entry.close(total)
 
 
@@ -325,19 +327,19 @@ def total_needed(s: Situation, t: Tracer) -> int:
     total = 0
     total += t.open("line", "Clear shot").close(CLEAR_TOTAL)
     if s.target.moving_fast:
-        total = max(total, t.open("line", "Target is moving fast", detail="at least").close(AWKWARD_TOTAL))
+        total = at_least(total, t.open("line", "Target is moving fast", detail="at least").close(AWKWARD_TOTAL))
     if s.target.prone:
-        total = max(total, t.open("line", "Target is prone", detail="at least").close(AWKWARD_TOTAL))
+        total = at_least(total, t.open("line", "Target is prone", detail="at least").close(AWKWARD_TOTAL))
     if s.target_order == 2:
-        total = max(total, t.open("line", "Second target", detail="at least").close(AWKWARD_TOTAL))
+        total = at_least(total, t.open("line", "Second target", detail="at least").close(AWKWARD_TOTAL))
     if s.target.in_cover:
-        total = max(total, t.open("line", "Target is in cover", detail="at least").close(HARD_TOTAL))
+        total = at_least(total, t.open("line", "Target is in cover", detail="at least").close(HARD_TOTAL))
     if s.target_order >= 3:
-        total = max(total, t.open("line", "Third or later target", detail="at least").close(HARD_TOTAL))
+        total = at_least(total, t.open("line", "Third or later target", detail="at least").close(HARD_TOTAL))
     if s.shooter.status == Status.SNAP_FIRE:
-        total = max(total, t.open("line", "Shooter is snap firing", detail="at least").close(HARD_TOTAL))
+        total = at_least(total, t.open("line", "Shooter is snap firing", detail="at least").close(HARD_TOTAL))
     if s.shooter.moving_fast:
-        total = max(total, t.open("line", "Shooter is moving fast", detail="at least").close(HARD_TOTAL))
+        total = at_least(total, t.open("line", "Shooter is moving fast", detail="at least").close(HARD_TOTAL))
     return entry.close(total)
 
 
@@ -504,7 +506,7 @@ def passing_dice(s: Situation, t: Tracer, rep: int, dice_thrown: int) -> int:
     """Passing dice (nuts/07_reactions.rules, line 9)."""
     entry = t.open("rule", "Passing dice")
     return entry.close(
-        min(
+        at_most(
             sum(each <= rep for each in t.roll_each(DICE_1D6.sized(dice_thrown, TEST_DICE.sides), "Passing dice")),
             MOST_PASSES,
         )
@@ -695,7 +697,7 @@ def fire(s: Situation, t: Tracer) -> FireResult:
         t.open("step", "Roll the test")
         passes = t.open("set", "Passes").close(
             sized(
-                min(
+                at_most(
                     passing_dice(
                         s, t, within(figure.rep, 1, None, "rep"), within(figure.dice_thrown, 0, None, "dice_thrown")
                     ) + leader_passes,

@@ -28,6 +28,10 @@ class FactError(RuleError, ValueError):
     """A fact, an argument or a thrown number is not one that the rules allow."""
 
 
+class WrongRoll(FactError):
+    """A thrown number is not one that its dice can show."""
+
+
 class MissingFact(FactError):
     """The rule needs the fact `name`. Call again with it, and with `rolls`, the dice thrown so far."""
 
@@ -41,10 +45,16 @@ class MissingFact(FactError):
 
 
 class MissingRoll(RuleError):
-    """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far."""
+    """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far.
 
-    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = ()) -> None:
-        super().__init__(f"Another roll is needed: {dice} for {purpose}.")
+    Under `explain`, `during` names the steps and rules that led to the one that rolls, outermost first.
+    """
+
+    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = (), during: Iterable[str] = ()) -> None:
+        self.during = tuple(during)
+        aim = purpose[5:] if purpose.lower().startswith(("roll to ", "roll for ")) else f"for {purpose}"
+        self.wanted = f"{dice} {aim}" + (f" ({': '.join(self.during[-2:])})" if self.during else "")
+        super().__init__(f"Another roll is needed: {self.wanted}.")
         self.dice = dice
         self.purpose = purpose
         self.rolls = list(rolls)
@@ -53,8 +63,11 @@ class MissingRoll(RuleError):
 class Forbidden(RuleError):
     """The rules refuse this situation. `reasons` holds the label of each requirement that failed."""
 
-    def __init__(self, *reasons: str) -> None:
-        super().__init__(f"Not allowed: {'; '.join(reasons)}")
+    def __init__(self, *reasons: str, unmet: bool = False) -> None:
+        """With `unmet`, the labels are a condition's: they say what must be so, and not what is wrong."""
+        labels = " and ".join(f'"{reason}"' for reason in reasons)
+        self.why = f"{labels} {'do' if reasons[1:] else 'does'} not hold" if unmet else "; ".join(reasons)
+        super().__init__(f"Not allowed: {self.why}")
         self.reasons = reasons
 
 

@@ -15,11 +15,12 @@ from .dice import Dice, Group, every_total
 from .errors import (
     MOST_CALL_DEPTH,
     MOST_STEPS,
-    FactError,
     LimitError,
     MissingFact,
     MissingRoll,
+    WrongRoll,
 )
+from .values import ABSENT
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -65,7 +66,7 @@ class BaseSituation:
         if len(thrown) < len(self._given):
             total = self._given[len(thrown)]
             if type(total) is not int or not group.can_show(total):
-                raise FactError(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
+                raise WrongRoll(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
         elif self._rng is None:
             raise MissingRoll(str(group), purpose, thrown)
         elif singly or not (totals := every_total(group)):
@@ -77,6 +78,11 @@ class BaseSituation:
             total = totals[int(self._rng.random() * len(totals))]
         thrown.append(total)
         return total
+
+
+def with_those_set(s: _S, /, **changes: object) -> _S:
+    """Like `but`, where a fact that is ABSENT has not been set, and so stays as it was."""
+    return s.but(**{name: value for name, value in changes.items() if value is not ABSENT})
 
 
 def roll_each(s: BaseSituation, dice: Dice, purpose: str) -> tuple[int, ...]:

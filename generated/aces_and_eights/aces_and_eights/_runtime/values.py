@@ -105,8 +105,17 @@ def number_text(number: Number) -> str:
 
 def bounds_text(low: Number | None, high: Number | None, unit: Unit | None = None) -> str:
     """`0 to 10`, `1 or more`, `50 yd or less`."""
-    ends = [f"{end} {unit.name_for(end)}" if unit else str(end) for end in (low, high) if end is not None]
+    ends = [_decimal(end) + (f" {unit.name_for(end)}" if unit else "") for end in (low, high) if end is not None]
     return " to ".join(ends) if len(ends) == 2 else f"{ends[0]} or {'more' if high is None else 'less'}"
+
+
+def _decimal(number: Number) -> str:
+    """A bound as people write it: `0.01` where a decimal is exact, else `1/3`."""
+    places = next((places for places in range(13) if not 10**places % number.denominator), 0)
+    if not places:
+        return str(number)
+    whole, rest = divmod(int(abs(number) * 10**places), 10**places)
+    return f"{'-' * (number < 0)}{whole}.{rest:0{places}}"
 
 
 def number_from(text: str) -> Number:

@@ -6,8 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import isqrt
-from typing import NoReturn, TypeVar
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, NoReturn, TypeVar, TypeVarTuple
 
+from .dice import Dice
 from .errors import (
     MOST_DIGITS,
     MOST_ITEMS,
@@ -23,10 +25,12 @@ from .values import TOO_LARGE, Choice, Number, bounds_text, show, tidy
 
 _T = TypeVar("_T")
 _U = TypeVar("_U")
+_Values = TypeVarTuple("_Values")
 _N = TypeVar("_N", int, Number)
 _Member = TypeVar("_Member", bound=Choice)
 
 _TOO_SMALL = -TOO_LARGE
+_COMPARISONS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def need(value: _T | None, origin: str) -> _T:
@@ -50,8 +54,17 @@ def default_to(value: _T | None, other: Callable[[], _U]) -> _T | _U:
     return other() if value is None else value
 
 
+def with_values(values: tuple[*_Values], work: Callable[[*_Values], _T]) -> _T:
+    """Has each value worked out once and in the order written, wherever `work` uses it."""
+    return work(*values)
+
+
 def unless_nothing(value: _T | None, change: Callable[[_T], _U]) -> _U | None:
     return None if value is None else change(value)
+
+
+def as_dice(value: Dice | int) -> Dice:
+    return value if isinstance(value, Dice) else Dice((), value)
 
 
 def within(value: _N, low: Number | None, high: Number | None, what: str, unit: Unit | None = None) -> _N:
@@ -61,8 +74,8 @@ def within(value: _N, low: Number | None, high: Number | None, what: str, unit: 
     return value
 
 
-def forbid(*reasons: str) -> NoReturn:
-    raise Forbidden(*reasons)
+def forbid(*reasons: str, unmet: bool = False) -> NoReturn:
+    raise Forbidden(*reasons, unmet=unmet)
 
 
 def fails(test: Callable[[], bool], earlier: tuple[str, ...]) -> bool:
@@ -94,6 +107,15 @@ def sized(number: _N) -> _N:
 
 def times(left: _N, right: _N) -> _N:
     return sized(left * right)
+
+
+def at_most(number: _N, limit: _N) -> _N:
+    """As `min`, which takes more than twice as long."""
+    return limit if number > limit else number  # noqa: FURB136
+
+
+def at_least(number: _N, limit: _N) -> _N:
+    return limit if number < limit else number  # noqa: FURB136
 
 
 def absolute(number: _N) -> _N:
@@ -158,6 +180,15 @@ def words(*parts: object) -> str:
     if sum(map(len, texts)) > MOST_TEXT:
         raise LimitError("A text has grown past 1 MB, the most allowed.")
     return "".join(texts)
+
+
+def count_passing(values: Iterable[Number], comparison: str, bound: Number) -> int:
+    passes = _COMPARISONS[comparison]
+    return sum(bool(passes(value, bound)) for value in values)
+
+
+def is_between(value: Any, low: Any, high: Any) -> bool:
+    return bool(low <= value <= high)
 
 
 def highest(values: tuple[_T, ...]) -> _T:

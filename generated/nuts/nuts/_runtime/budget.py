@@ -21,6 +21,14 @@ class OddsLimitError(LimitError):
     """An odds question is too large to answer exactly."""
 
 
+class BudgetError(OddsLimitError):
+    """It takes more steps than its budget. `why` is the message without the advice to raise that."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"{why} Or raise the budget.")
+        self.why = why
+
+
 class Budget:
     """`progress` is called now and then with the steps spent and the place being worked on. It may raise to give up."""
 
@@ -39,9 +47,9 @@ class Budget:
             if self.spent > self.steps:
                 states, place = self._most_states
                 where = f"; the states piled up to {states:,} in {place}" if states > 1000 else ""
-                raise OddsLimitError(
+                raise BudgetError(
                     f"These odds take more than the budget of {self.steps:,} steps, which ran out in {self.place}"
-                    f"{where}. {_ADVICE} Or raise the budget."
+                    f"{where}. {_ADVICE}"
                 )
             self._next_stop = min(self.steps, self.spent + _PROGRESS_EVERY)
             if self._progress:

@@ -81,19 +81,6 @@ class _Inside(ValueError):
     """A finished message about a part of a value. Each level above puts its own name in front."""
 
 
-class _Readings(dict[int | str, Any]):
-    """What the first few short texts and small numbers given for a fact were read as, since the same ones recur."""
-
-    def __init__(self, read: Callable[[Any], Any]) -> None:
-        self.read = read
-
-    def __missing__(self, given: int | str) -> Any:
-        value = self.read(given)
-        if len(self) < _MOST_READINGS and (len(given) if isinstance(given, str) else given.bit_length()) < 60:
-            self[given] = value
-        return value
-
-
 class Inputs(Generic[_S]):
     """Makes situations from facts. `aliases` maps the names in the rules to those in Python, where they differ."""
 
@@ -102,16 +89,21 @@ class Inputs(Generic[_S]):
         self._readers = readers
         self._aliases = aliases or {}
         self._plain = {name: reader.plain for name, reader in readers.items()}
-        self._readings = {name: _Readings(reader.read) for name, reader in readers.items()}
+        # What the first few short texts and small numbers given for each fact were read as, since the same ones recur.
+        self._readings: dict[str, dict[int | str, Any]] = {name: {} for name in readers}
 
     def situation(self, facts: Any) -> _S:
         """Takes over `facts`, which must be the caller's own dictionary of keyword arguments."""
-        plain = self._plain
+        plain, readings = self._plain, self._readings
         try:
             for name, value in facts.items():
-                if (kind := type(value)) is not plain[name]:
-                    readings = self._readings[name]
-                    facts[name] = readings[value] if kind is str or kind is int else readings.read(value)
+                kind = type(value)
+                if kind is plain[name]:
+                    continue
+                if (kind is int or kind is str) and value in (known := readings[name]):
+                    facts[name] = known[value]
+                else:
+                    facts[name] = self._read(name, value)
         except (KeyError, ValueError, RuleError):
             facts = self._checked(facts)
         s = self._class()
@@ -130,6 +122,13 @@ class Inputs(Generic[_S]):
         if counts:
             s._work = Work()
         return s
+
+    def _read(self, name: str, given: Any) -> Any:
+        value = self._readers[name].read(given)
+        is_small = (type(given) is str and len(given) < 60) or (type(given) is int and given.bit_length() < 60)
+        if is_small and len(self._readings[name]) < _MOST_READINGS:
+            self._readings[name][given] = value
+        return value
 
     def _checked(self, facts: Mapping[str, Any]) -> dict[str, Any]:
         checked: dict[str, Any] = {}

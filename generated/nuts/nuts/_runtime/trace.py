@@ -5,11 +5,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 from .dice import Dice
+from .errors import MissingRoll
 from .situations import BaseSituation, roll_each
 from .tables import Table
 from .units import Quantity, Unit
@@ -20,7 +22,9 @@ _T = TypeVar("_T")
 MOST_ENTRIES = 50_000
 
 _NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
+_ITEMS = ("rule", "table", "modifier", "condition")
 _SHORT_RECORD = 4
+_PLAIN_DENOMINATOR = 100  # A fraction that is finer than this is hard to size up.
 
 
 @dataclass
@@ -93,10 +97,16 @@ class Tracer:
         Opened(self._open, unit).close(value)
 
     def roll(self, dice: Dice, purpose: str) -> int:
-        return self._rolled(dice, purpose, self._situation.roll(dice, purpose))
+        try:
+            return self._rolled(dice, purpose, self._situation.roll(dice, purpose))
+        except MissingRoll as missing:
+            raise self._placed(missing) from None
 
     def roll_each(self, dice: Dice, purpose: str) -> tuple[int, ...]:
-        return self._rolled(dice, purpose, roll_each(self._situation, dice, purpose))
+        try:
+            return self._rolled(dice, purpose, roll_each(self._situation, dice, purpose))
+        except MissingRoll as missing:
+            raise self._placed(missing) from None
 
     def row(self, table: Table[Any], row: int) -> int:
         entry = self._open[-1]
@@ -106,6 +116,14 @@ class Tracer:
 
     def finish(self, value: _T) -> Trace[_T]:
         return Trace(value, self._open[0].entries, list(self._situation._thrown))
+
+    def _placed(self, missing: MissingRoll) -> MissingRoll:
+        """The same, with what lies between the item that was asked for and the one that rolls."""
+        items = [place for place, entry in enumerate(self._open) if entry.kind in _ITEMS]
+        between = self._open[items[0] + 1 : items[-1]] if items else []
+        labels = (entry.label for entry in between if entry.kind in (*_ITEMS, "step", "line"))
+        during = [label for label, _ in groupby(labels) if label.casefold() != missing.purpose.casefold()]
+        return MissingRoll(missing.dice, missing.purpose, missing.rolls, during)
 
     def _rolled(self, dice: Dice, purpose: str, value: _T) -> _T:
         if self._room:
@@ -156,6 +174,7 @@ class _Telling:
         self._top = top
         self._said: dict[str, str] = {}  # The last value that was shown under each label.
         self._fresh: set[str] = set()  # The labels that have been shown since the last roll.
+        self._house_values: set[str] = set()  # The lines for house rules with no working that have been shown.
         self._kinds: dict[int, frozenset[str]] = {}
 
     def lines(self, entries: list[Entry], is_own: bool = True) -> list[str]:
@@ -175,6 +194,10 @@ class _Telling:
         if kind == "roll":
             self._fresh.clear()
             return [_line(entry)]
+        if kind == "rule" and entry.variant and not entry.entries and entry is not self._top:
+            if _line(entry) in self._house_values:
+                return []
+            self._house_values.add(_line(entry))
         if kind == "test" and not (entry.value or is_own or is_notable):
             return []
         if kind in ("test", "set"):
@@ -190,7 +213,7 @@ class _Telling:
                 return [f"{entry.label}: {brief(entry.value)}{_sources(entry)}"] if is_own else []
             reasons = [f"  {_line(inner)}" for inner in _reasons(entry)]
             return [_line(entry), *reasons] if self._is_news(entry) else []
-        inside = self.lines(entry.entries, is_own and (kind in ("step", "line", "group") or entry is self._top))
+        inside = self.lines(_working(entry), is_own and (kind in ("step", "line", "group") or entry is self._top))
         if kind == "step" and not entry.variant and (not inside or not (is_own or entry.page or len(inside) > 4)):
             return inside
         if kind != "step":
@@ -219,6 +242,15 @@ class _Telling:
             ]
             self._kinds[id(entry)] = frozenset(own).union(*map(self._within, entry.entries))
         return self._kinds[id(entry)]
+
+
+def _working(entry: Entry) -> list[Entry]:
+    """What lies under an entry. The rule that a house rule replaces shows only where the two differ."""
+    if entry.variant and len(entry.entries) == 1:
+        inner = entry.entries[0]
+        if (inner.kind, inner.label, inner.variant) == ("rule", entry.label, "") and entry.kind == "rule":
+            return inner.entries if inner.value == entry.value else [replace(inner, label="Without the house rule")]
+    return entry.entries
 
 
 def _reasons(entry: Entry) -> list[Entry]:
@@ -263,11 +295,14 @@ def _sources(entry: Entry) -> str:
 def brief(value: Any) -> str:
     """A value as it prints, except that a long record leaves out the fields that are as usual or empty."""
     if fields := fields_of(value):
-        if len(fields) > _SHORT_RECORD:
+        if len(fields) > _SHORT_RECORD or any(fields_of(part) for _, part in fields):
             usual = [value._field_defaults.get(name, ABSENT) for name in value._fields]
             pairs = zip(fields, usual, strict=True)
             fields = [f for f, plain in pairs if f[1] != plain and not (plain is ABSENT and _is_blank(f[1], True))]
         return (
             "(" + ("; ".join(f"{name.replace('_', ' ')}: {brief(part)}" for name, part in fields) or "as usual") + ")"
         )
+    amount = value.amount if isinstance(value, Quantity) else value
+    if isinstance(amount, Fraction) and amount.denominator > _PLAIN_DENOMINATOR and 10**-9 < abs(amount) < 10**9:
+        return f"{show(value)} (about {float(amount):{'.2f' if abs(amount) >= 1 else '.2g'}})"
     return ", ".join(map(brief, value)) if isinstance(value, tuple) and value else show(value)

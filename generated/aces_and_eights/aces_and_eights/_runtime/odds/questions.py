@@ -13,10 +13,19 @@ from math import lcm
 from typing import Any, NamedTuple
 
 from ..budget import Budget
-from ..chances import Reading, Weights, dice_odds, pool_weights, repeated, sum_reading, total_weights
+from ..chances import (
+    Reading,
+    Weights,
+    dice_odds,
+    pool_weights,
+    repeated,
+    sum_reading,
+    total_weights,
+)
 from ..dice import Dice
 from ..errors import MOST_CALL_DEPTH, Forbidden, LimitError, MissingRoll, RuleError
 from ..situations import BaseSituation, Work, spend
+from ..values import ABSENT
 from . import frames
 from .chains import Chain, Moves
 from .planning import Draw, plan_for
@@ -118,7 +127,8 @@ class Question:
         values: list[Any] = [each and each.work(*map(known.__getitem__, each.reads)) for each in step.formulas]
         if step.program:
             count = len(step.program.parameters)
-            changes = dict(caller.changes) | dict(zip(step.facts, values[count:], strict=False))
+            changes = dict(caller.changes)
+            changes.update(pair for pair in zip(step.facts, values[count:], strict=False) if pair[1] is not ABSENT)
             read = tuple((name, changes[name]) for name in step.program.facts if name in changes) if changes else ()
             request = Request(step.program, step.wanted, tuple(values[:count]), read)
             if step.kind == "tail":
