@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     __version__: str
 
-__all__ = ["CompileError", "Diagnostic", "__version__", "load"]
+__all__ = ["CompileError", "Diagnostic", "__version__", "load", "unload"]
 
 
 def load(source: str | PathLike[str], variants: Iterable[str | PathLike[str]] = ()) -> ModuleType:
@@ -27,6 +27,13 @@ def load(source: str | PathLike[str], variants: Iterable[str | PathLike[str]] = 
 
     with deep_recursion():
         return load_package(compile_rules(source, variants).require())
+
+
+def unload(package: ModuleType) -> None:
+    """Lets a loaded package be freed, for a program that loads rules again and again. Do not use it afterwards."""
+    from rulewright.python import unload_package
+
+    unload_package(package)
 
 
 def __getattr__(name: str) -> Any:

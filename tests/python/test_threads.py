@@ -4,11 +4,11 @@ import gc
 import random
 import sys
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import rulewright
-from rulewright.python import unload_package
 
 SKIRMISH = Path(__file__).parents[1] / "examples" / "skirmish.rules"
 
@@ -31,7 +31,7 @@ def test_threads_get_what_one_thread_would(tmp_path):
             together = list(pool.map(lambda seed: play(shared, seed), range(120)))
     finally:
         sys.setswitchinterval(interval)
-        unload_package(shared)
+        rulewright.unload(shared)
     assert together == [play(alone, seed) for seed in range(120)]
 
 
@@ -54,3 +54,16 @@ def test_memory_stops_growing_however_many_different_questions_come():
     finally:
         tracemalloc.stop()
     assert later - earlier < 1000 * 8  # Keeping as much as a pointer for each question would be more.
+
+
+def test_an_unloaded_package_is_freed(tmp_path):
+    (tmp_path / "game.rules").write_text(
+        "choice Side: heads, tails\nrule toss = if roll 1d2 = 1 then heads else tails\n"
+    )
+    package = rulewright.load(tmp_path / "game.rules")
+    assert len(package.odds.toss()) == 2
+    function = weakref.ref(package.toss)
+    rulewright.unload(package)
+    del package
+    gc.collect()
+    assert function() is None
