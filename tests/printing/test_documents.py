@@ -128,3 +128,10 @@ def test_on_a_sheet_a_steps_note_stands_in_for_its_statements(tmp_path):
     sheet, reference = to_markdown(building.default(rules)), reference_markdown(rules)
     assert "Pull the trigger." in sheet and "Roll 1d6 for *hits*" not in sheet
     assert "Pull the trigger." in reference and "Roll 1d6 for *hits*" in reference
+
+
+def test_a_cell_does_not_repeat_its_row_and_column(tmp_path):
+    text = 'fact a "Sprint speed (not known)": whole\nfact b "Speed uphill (not known)": whole\n'
+    text += "choice Gait:\n  | gait | speed |\n  | Sprint | {a} |\n  | Walk | {b} |\n"
+    read = reference_markdown(rules_from(tmp_path, text))
+    assert "| Sprint | *not known* |" in read and "uphill (not known) |" in read

@@ -94,6 +94,7 @@ STATEMENTS = {
     "hits = roll 2d6": "Roll 2d6 for hits",
     "hits = skill * 2": "Set hits to weapon skill × 2",
     'require not smoke or running else "No"': "Requires: if smoke, running",
+    "if hits = 0: stop": "If there are no hits",
     "while hits < cap: hits = 9": "While hits are under 9",
     "for each shot_number in 1 to 3: hits = shot_number": "For each shot number from 1 to 3",
     "repeat cap times: hits = 1": "Repeat 9 times",

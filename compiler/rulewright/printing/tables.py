@@ -14,6 +14,7 @@ from rulewright.printing.document import Mark, Row, Table, percent
 from rulewright.runtime.values import folded, name_from, show, tidy
 from rulewright.syntax.cells import is_dash, unmarked
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
+from rulewright.wording.english import key_words
 from rulewright.wording.values import bare
 
 DASH = words("–")
@@ -41,7 +42,20 @@ def choice_rows(wording: Wording, choice: model.Choice) -> Table:
         for member, row in zip(choice.members, choice.rows, strict=True)
     )
     first = words((choice.heading or choice.title).replace("_", " ")).capitalized()
-    return Table((first, *(words(title_of(column)) for column in choice.columns)), tuple(rows))
+    headings = (first, *(words(title_of(column)) for column in choice.columns))
+    return Table(headings, tuple(_without_echoes(row, headings) for row in rows))
+
+
+def _without_echoes(row: Row, headings: tuple[Phrase, ...]) -> Row:
+    """Under Speed, in the row Sprint, a fact titled "Sprint speed (not known)" has only "not known" left to say."""
+    cells = list(row.cells)
+    for index, (cell, heading) in enumerate(zip(row.cells, headings, strict=True)):
+        fact = cell.runs[0].target if len(cell.runs) == 1 else None
+        # Only a remark can stand alone: "(yards)" and "(per turn)" cannot.
+        found = re.fullmatch(r"(.+) \(((?:not|assumed|unknown|unconfirmed)\b[^()]*)\)", str(cell))
+        if isinstance(fact, model.Fact) and found and key_words(found[1]) <= key_words(f"{row.cells[0]} {heading}"):
+            cells[index] = words(Run(found[2], fact, italic=True))
+    return replace(row, cells=tuple(cells))
 
 
 def as_grid(table: Table) -> Table:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, assert_never
 
 from rulewright.printing import layout
@@ -170,6 +171,10 @@ class Typesetter:
             blocks.append({"kind": "title", **title, "lines": 2})
         for block in entry.blocks:
             blocks += self._block(block, None if blocks else title)
+        for above, below in pairwise(blocks):
+            # A remark that opened a column without its table would seem to be about nothing.
+            if above["kind"] == "band" and below["kind"] in ("paragraph", "note", "footnote"):
+                above["leads"] = above["lines"] + below["lines"] < 0.6 * self.lines
         lines = sum(block["lines"] for block in blocks)
         traits = {"lines": lines, "whole": lines < 0.3 * self.lines, "minor": bool(entry.summary)}
         return {"kind": "entry", "name": entry.title, "blocks": blocks, **traits}
@@ -217,7 +222,7 @@ class Typesetter:
             # Panels side by side are read down and then across, so a break in them would shuffle the rows.
             is_short = lines < (0.85 if len(band) > 1 else 0.5 if len(band[0].rows) <= 16 else 0.35) * self.lines
             panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
-            yield {"kind": "band", "panels": panels, "whole": is_short, "leads": bool(closing), "lines": lines}
+            yield {"kind": "band", "panels": panels, "whole": is_short, "leads": False, "lines": lines}
         yield from self._block(Paragraph(closing), None) if closing else ()
         for note, letter in table.footnotes.items():
             yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}

@@ -102,6 +102,15 @@ class ConditionWording(ValueWording):
         if isinstance(left, model.Builtin) and left.name == "count" and is_zero and operator in ("=", "!=", ">", "<="):
             lead = "there are no " if operator in ("=", "<=") else "there are "
             return Worded(words(lead, self.operand(left.arguments[0])), Level.TEST)
+        if (
+            is_zero
+            and operator == "="
+            and left.type.kind == "whole"
+            and isinstance(left, model.FactValue | model.Local)
+        ):
+            counted = self.phrase(left)
+            if str(counted).isalpha() and is_plural(str(counted)):
+                return Worded(words("there are no ", counted), Level.TEST)
         bound = self.bound(operator, right)
         if isinstance(left, model.Roll) and not left.each and operator not in ("!=", "not in"):
             return Worded(words(self.operand(left.dice, Level.SUM), " rolls ", bound), Level.TEST)
