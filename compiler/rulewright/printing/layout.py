@@ -28,6 +28,7 @@ _FEWEST_FOLDED = 6
 _MOST_SPREAD = 4.5  # Columns any farther apart are hard to read across.
 _LEAST_VALUE = 3.3  # Of a modifier's column of values, so that its heading stands clear of the next.
 _BRIEF_VALUE = 4.6
+_LEAST_TURNED = 20.0  # In half a column, only one of two tables side by side might fit on its side.
 _BOLD = 1.05
 _VARIES = words(Run("varies", italic=True))
 
@@ -73,7 +74,7 @@ def tightened(table: Table, width: float, measure: Measure) -> tuple[Table, Phra
             rows = [replace(row, cells=row.cells[:2]) for row in table.rows]
             table = replace(table, headings=table.headings[:2], rows=tuple(rows))
         return table, Phrase()
-    if turned := _on_its_side(table, width, measure):
+    if width >= _LEAST_TURNED and (turned := _on_its_side(table, width, measure)):
         return turned, Phrase()
     if len(rows) > _FEWEST_FOLDED and not (rows[-1].mark or rows[-1].footnote or rows[-1].page or table.across):
         rest, last = replace(table, rows=table.rows[:-1]), rows[-1].cells
