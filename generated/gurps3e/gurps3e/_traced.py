@@ -1183,7 +1183,7 @@ def fire(s: Situation, t: Tracer, rounds: int) -> FireResult:
     t.open("step", "Pause")
     turns_fired = s.turns_fired
     groups_fired = s.groups_fired
-    if t.open("test", "If rounds are 0").close(rounds == 0):
+    if t.open("test", "If there are no rounds").close(rounds == 0):
         turns_fired = t.open("set", "Turns of firing just before this one", detail="result").close(0)
         groups_fired = t.open("set", "Groups fired since the last pause", detail="result").close(0)
         return entry.close(

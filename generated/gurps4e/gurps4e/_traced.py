@@ -1731,7 +1731,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
         mishap = t.open("set", "Mishap", detail="result").close(fumble(s.but(damage_type=damage_type), t))
         if t.open("test", "If extra effort is given").close(s.effort is not None):
             effects = t.open("set", "Effects", detail="result").close((Effect.ATTACKER_STRAINED,))
-    if t.open("test", "If hits are 0").close(hits == 0):
+    if t.open("test", "If there are no hits").close(hits == 0):
         return entry.close(
             AttackResult(
                 outcome,
@@ -1761,7 +1761,7 @@ def attack(s: Situation, t: Tracer) -> AttackResult:
         hits = t.open("set", "Hits", detail="result").close(answer.hits)
         arm_struck = t.open("set", "Arm struck").close(answer.arm_struck)
         effects = t.open("set", "Effects", detail="result").close(answer.effects)
-        if t.open("test", "If hits are 0").close(hits == 0):
+        if t.open("test", "If there are no hits").close(hits == 0):
             outcome = t.open("set", "Outcome", detail="result").close(defended_outcome(s, t, answer.used))
             return entry.close(
                 AttackResult(
