@@ -154,7 +154,8 @@ def divide_nearest(top: Number, bottom: Number = 1) -> int:
 
 def product_down(whole: int, factor: Number) -> int:
     """The product rounded down, without the cost of making a Fraction."""
-    product = whole * factor if type(factor) is int else whole * factor.numerator // factor.denominator
+    top, bottom = factor.as_integer_ratio()
+    product = whole * top // bottom
     return product if _TOO_SMALL < product < TOO_LARGE else sized(product)
 
 

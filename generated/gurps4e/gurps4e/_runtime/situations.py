@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence, Sized
+from math import floor
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from .dice import Dice, Group, every_total
@@ -55,7 +56,7 @@ class BaseSituation:
         totals, rng = dice.totals, self._rng
         thrown: list[int] = self._thrown  # type: ignore[assignment]
         if totals and rng is not None and not self._given:
-            thrown.append(total := totals[int(rng.random() * len(totals))])
+            thrown.append(total := totals[floor(rng.random() * len(totals))])
             return total + dice.bonus
         if len(dice.groups) == 1 and dice.groups[0].scale == 1:
             dice.totals = every_total(dice.groups[0])
@@ -75,7 +76,7 @@ class BaseSituation:
             faces = [group.throw_one(self._rng.random) for _ in range(group.number)]
             total = sum(faces if group.keep is None else group.kept(faces))
         else:
-            total = totals[int(self._rng.random() * len(totals))]
+            total = totals[floor(self._rng.random() * len(totals))]
         thrown.append(total)
         return total
 
