@@ -40,7 +40,7 @@ def check_resolving(package, program, item, arguments, given, random):
     explained = _outcome(package, lambda: explain(rolls=rolls, **given).value)
     note = f"{item.name} with {given} and rolls {rolls}"
     assert explained == resolved, note
-    if resolved == ("limit",):  # The interpreter knows no limits.
+    if resolved == ("limit",) or expected == ("unsettled",):  # The interpreter knows no limits.
         return
     if isinstance(expected, Failure):
         # Which of two faults is met first is not promised, so the resolver may go on to ask for dice.
@@ -57,7 +57,8 @@ def check_resolving(package, program, item, arguments, given, random):
     assert seeded == _outcome(package, lambda: explain(rng=Random(seed), **given).value), note
     if not isinstance(seeded, Failure):
         thrown = iter(explain(rng=Random(seed), **given).rolls)
-        assert seeded == plain(Interpreter(program, lambda _: next(thrown)).call(item.name, arguments, {})), note
+        replay = _outcome(package, lambda: Interpreter(program, lambda _: next(thrown)).call(item.name, arguments, {}))
+        assert replay in (seeded, ("unsettled",)), note
 
 
 def check_odds(package, item, given):
@@ -127,6 +128,8 @@ def _outcome(package, work):
         return Failure(("forbidden", *error.reasons))
     except package.LimitError:
         return Failure(("limit",))
+    except package.MissingRoll as missing:
+        return Failure(("error", missing.dice, missing.purpose))  # Only `explain` can also say during what.
     except package.RuleError as error:
         return Failure(("error", str(error)))
 

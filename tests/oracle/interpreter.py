@@ -149,7 +149,11 @@ class Interpreter:
             if slot.is_fact:
                 # One that has no value yet is missed only if it is read.
                 if slot.name in facts or self.program.facts[slot.name].default:
-                    facts[slot.name] = self.value(Name(slot.name), {}, facts)
+                    try:
+                        facts[slot.name] = self.value(Name(slot.name), {}, facts)
+                    except Failed:
+                        # A default that fails may be met on entry or only when it is read. The language allows both.
+                        raise Failed("unsettled") from None
             elif slot.name in arguments:
                 local[slot.name] = arguments[slot.name]
             else:

@@ -240,7 +240,7 @@ class Emitter:
 
     def _count(self, node: model.Count) -> str:
         item = model.Item(node.span, node.values.type.items)
-        if any(isinstance(part, model.Roll | lowered.Invoke) for part in model.walk(node.bound)):
+        if _has_effect(node.bound):
             # The bound is worked out once, after the list.
             is_plain = all(type.is_numeric and not type.optional for type in (item.type, node.bound.type))
             if is_plain and not node.operator.endswith("in"):
@@ -366,7 +366,7 @@ class Emitter:
         if not isinstance(among, model.Range):
             return f"{left} {node.operator} {self.code(among, _SUM)}", _COMPARE
         low, high = (self.code(end, _SUM) if end else "" for end in (among.low, among.high))
-        if any(isinstance(part, model.Roll | lowered.Invoke) for part in model.walk(among)) and low and high:
+        if _has_effect(among) and low and high:
             test = self._use("is_between", left, low, high)  # All three are worked out, in order.
         else:
             test = f"{low} <= {left} <= {high}" if low and high else f"{left} >= {low}" if low else f"{left} <= {high}"
@@ -418,6 +418,14 @@ def _scaled(code: Code, factor: int) -> Code:
         return code
     return (
         (str(int(code[0]) * factor), _ATOM) if code[0].isdigit() else (f"{_bound(code, _PRODUCT)} * {factor}", _PRODUCT)
+    )
+
+
+def _has_effect(node: Expression) -> bool:
+    """Whether it would show if a value were worked out twice, or not at all: it may roll, or meet a nothing."""
+    return any(
+        isinstance(part, model.Roll | lowered.Invoke) or (isinstance(part, model.Convert) and part.value.type.optional)
+        for part in model.walk(node)
     )
 
 
