@@ -295,6 +295,35 @@ def test_a_long_cycle_of_rolling_again_is_solved():
     assert dict(odds.ruin(50)) == {True: Fraction(1, 3), False: Fraction(2, 3)}
 
 
+@pytest.mark.parametrize(
+    ("before", "start"),
+    [
+        ("hits = 0", Die([0])),
+        ("hits = 2", Die([2])),
+        ("if roll 1d2 = 1: hits = 5", Die([0, 5])),
+        ("repeat 2 times: hits = hits + roll 1d4", 2 @ d4),
+    ],
+)
+def test_a_tally_adds_to_what_came_before(before, start):
+    odds = loaded(f"""
+        rule volley:
+          result hits = 0
+          {before}
+          repeat 3 times:
+            if roll 1d6 >= 5: hits = hits + 1
+        """).odds
+    assert dict(odds.volley(of="hits")) == chances(start + 3 @ Die([0, 0, 1]))
+
+
+def test_rolls_that_decide_whether_to_roll_at_the_deepest_nesting_allowed():
+    test, chance = "roll 1d2 = 1", Fraction(1, 2)
+    for _ in range(48):
+        test, chance = f"(roll 1d2 = 1 or roll 1d2 = 1 and {test})", Fraction(1, 2) + chance / 4
+    blocks = "".join(f"{'  ' * depth}if roll 1d2 = 1 and roll 1d2 = 1:\n" for depth in range(1, 16))
+    odds = loaded(f"rule it:\n  result x = no\n{blocks}{'  ' * 16}x = {test}").odds
+    assert odds.it(of="x")[True] == chance / 4**15
+
+
 def test_gamblers_ruin():
     odds = loaded("""
         rule play(stake, goal):

@@ -45,6 +45,21 @@ def test_totals(text):
     assert {total for total in range(-9, 140) if dice.groups[0].can_show(total)} == set(totals)
 
 
+@pytest.mark.parametrize(("number", "sides"), list(product([2, 3, 5], [1, 2, 3, 6])))
+def test_every_number_of_dice_kept(number, sides):
+    throws = [sorted(throw) for throw in product(range(1, sides + 1), repeat=number)]
+    for kept in range(1, number + 1):
+        assert dice_odds(Dice.parse(f"{number}d{sides}kh{kept}")) == chances([sum(each[-kept:]) for each in throws])
+        assert dice_odds(Dice.parse(f"{number}d{sides}kl{kept}")) == chances([sum(each[:kept]) for each in throws])
+
+
+@pytest.mark.parametrize("sides", [200, 201])
+def test_the_best_of_many_large_dice(sides):
+    # The highest of 30 is n when all are n or less, but not all are less.
+    expected = {n: Fraction(n**30 - (n - 1) ** 30, sides**30) for n in range(1, sides + 1)}
+    assert dice_odds(Dice.parse(f"30d{sides}kh1")) == expected
+
+
 @pytest.mark.parametrize("scale", [1, 2, 0, -1])
 @pytest.mark.parametrize("text", GROUPS)
 def test_pools(text, scale):

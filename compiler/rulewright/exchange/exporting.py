@@ -175,7 +175,7 @@ def _for_foundry(table: model.Table, version: int, warnings: list[Diagnostic]) -
         if not ranges:
             message = "No roll gives this row, and Foundry has no place for such a row, so it is left out."
             warnings.append(Diagnostic("export-loss", row.span, message, severity="warning"))
-    if inf in map(abs, reach(table.dice)):
+    if {-inf, inf}.intersection(reach(table.dice)):
         message = f"{table.dice} has no highest total, so the open row is closed at {_EXPLODED_REACH}."
         warnings.append(Diagnostic("export-loss", table.span, message, severity="warning"))
     return write_foundry(table.title, _note(table), table.dice, headings, sorted(results), version)

@@ -22,6 +22,9 @@ from rulewright.python.lowered import Function, Invoke, Statement
 from rulewright.python.module import Module
 from rulewright.python.text import called, comment, indented, quote
 
+# Steps that are indented this far get a list of their own, since Python allows brackets only 200 deep.
+_DEEPEST = " " * 64
+
 
 def program_code(module: Module, function: Function) -> list[str]:
     return _Stager(module, function).program()
@@ -34,6 +37,7 @@ class _Stager:
         self.emitter = Emitter(module, function)
         self.lines: list[str] = []
         self._passes: list[str] = []  # The programs for single passes of this function's loops.
+        self._lists: list[str] = []  # Steps that were nested too deeply to stay in place.
         self._made = 0
         self.body = [model.rebuild(statement, self._plain) for statement in function.body]
         nodes = list(model.walk(*self.body))
@@ -64,7 +68,7 @@ class _Stager:
             *self._passes,
             f"@{called(module.use('program'), details)}",
             f"def {package.function(function.key)}() -> list[{module.use('Step')}]:",
-            *indented(["return [", *indented(steps), "]"]),
+            *indented([*self._lists, "return [", *indented(steps), "]"]),
         ]
 
     def fields(self, type: Type) -> Sequence[model.Slot] | None:
@@ -126,6 +130,11 @@ class _Stager:
         match node:
             case lowered.Set():
                 self._set(Local(node.span, self.function.variables[node.name], node.name), node.value)
+            case lowered.Choose(arms=[lowered.Arm(test=model.Binary(operator="and") as both) as arm]):
+                body = partial(self._statements, arm.body)
+                # One test inside the other, so that those who fail the first are not mixed back in for the second.
+                nested = both.left, partial(self._cases, [(both.right, body)])
+                self._cases([nested if self._rolls(both.right) else (both, body)])
             case lowered.Choose():
                 self._cases([(arm.test, partial(self._statements, arm.body)) for arm in node.arms])
             case lowered.Loop() if tally := self._tally_in(node):
@@ -188,6 +197,7 @@ class _Stager:
         assert isinstance(loop.value, model.Range) and loop.value.high
         span, types = loop.span, self.function.variables
         zeros = [lowered.Set(span, name, model.Constant(span, model.WHOLE, 0)) for name in tally.totals]
+        self._made += 1
         key = self.function.key._replace(role=f"{self.function.key.role} pass {self._made}".strip())
         once = replace(
             self.function, key=key, span=span, type=model.WHOLE, parameters=tally.inputs, body=[*zeros, *loop.body]
@@ -195,7 +205,10 @@ class _Stager:
         stager = _Stager(self.module, once, tally.totals)
         self._passes += [*stager.program(), "", ""]
         times = self._work(self._flat(loop.value.high))
-        sums = {name: self._fresh("added", total.type) for name, total in stager.outputs.items()}
+        sums = {
+            name: total if tallies.is_zero_at(loop, total.name, self.body) else self._fresh("added", total.type)
+            for name, total in stager.outputs.items()
+        }
         results = ", ".join(f"{quote(name)}: {self.quoted(added)}" for name, added in sums.items())
         inputs = ", ".join(self._work(self._flat(Local(span, types[name], name))) for name in tally.inputs)
         nodes = list(model.walk(*loop.body))
@@ -209,11 +222,19 @@ class _Stager:
             "Call", f"lambda: {self.package.function(key)}", f"{{{results}}}", f"[{inputs}]", f"times={times}", *always
         )
         for total, added in zip(stager.outputs.values(), sums.values(), strict=True):
-            self._let(total, model.Binary(span, total.type, "+", total, added))
+            if added is not total:
+                self._let(total, model.Binary(span, total.type, "+", total, added))
 
     def _nested(self, kind: str, head: str, body: list[str], first: list[str]) -> list[str]:
-        middle = ["], first=[", *indented(first)] if first else []
-        return [f"{self.module.use(kind)}({head}, [", *indented(body), *middle, "]),"]
+        middle = ["], first=[", *indented(self._shallow(first))] if first else []
+        return [f"{self.module.use(kind)}({head}, [", *indented(self._shallow(body)), *middle, "]),"]
+
+    def _shallow(self, steps: list[str]) -> list[str]:
+        if not any(line.startswith(_DEEPEST) for line in steps):
+            return steps
+        name = self.emitter.variable(self._fresh("steps", model.WHOLE).name)
+        self._lists += [f"{name}: list[{self.module.use('Step')}] = [", *indented(steps), "]"]
+        return [f"*{name},"]
 
     def _step(self, kind: str, *arguments: str) -> None:
         self.lines.append(f"{called(self.module.use(kind), arguments)},")

@@ -37,6 +37,19 @@ def tally_in(loop: lowered.Loop, body: Sequence[Statement], function: Function) 
     return Tally(totals, [name for name in mentions if name not in changed and name in function.variables])
 
 
+def is_zero_at(loop: lowered.Loop, total: str, body: Sequence[Statement]) -> bool:
+    """Whether a total is sure to be 0 as the loop begins, so that what the loop adds is all of it."""
+    is_zero = False
+    for statement in body:
+        if statement is loop:
+            return is_zero
+        if isinstance(statement, lowered.Set) and statement.name == total:
+            is_zero = isinstance(statement.value, model.Constant) and statement.value.value == 0
+        elif any(_set_by(node) == total for node in model.walk(statement)):
+            is_zero = False
+    return False
+
+
 def _set_by(node: model.Node) -> str | None:
     return node.name if isinstance(node, lowered.Set) else node.variable if isinstance(node, lowered.Loop) else None
 

@@ -1467,16 +1467,14 @@ def penetration() -> list[Step]:
         ),
         # Step: Expansion
         Let("bullet_type", lambda s: s.bullet_type),
-        Let("value", lambda s, bullet_type: s.damage_type == DamageType.BULLET and bullet_type == BulletType.EXPANDING),
         Cases(
-            Case(lambda value: value, [
+            Case(lambda s, bullet_type: s.damage_type == DamageType.BULLET and bullet_type == BulletType.EXPANDING, [
                 Roll("roll", lambda: DICE_1D6),
-                Let("value", lambda roll: roll > EXPANSION_CHANCE),
-            ]),
-        ),
-        Cases(
-            Case(lambda value: value, [
-                Let("bullet_type", lambda: BulletType.SOLID),
+                Cases(
+                    Case(lambda roll: roll > EXPANSION_CHANCE, [
+                        Let("bullet_type", lambda: BulletType.SOLID),
+                    ]),
+                ),
             ]),
         ),
         # Step: Armor
@@ -1848,17 +1846,15 @@ def grab_weapon() -> list[Step]:
     return [
         Let("outcome", lambda: Grab.NO_HOLD),
         # Step: Take hold
-        Let("value", lambda has_hold: not has_hold),
         Cases(
-            Case(lambda value: value, [
+            Case(lambda has_hold: not has_hold, [
                 Let("current_dx_", lambda s: _rules.current_dx(s), costly=True),
                 Call(lambda: contest, {"value": "outcome_"}, [lambda current_dx_: current_dx_, lambda s: s.target_dx]),
-                Let("value", lambda outcome_: outcome_ != Contest.WON),
-            ]),
-        ),
-        Cases(
-            Case(lambda value: value, [
-                Stop(),
+                Cases(
+                    Case(lambda outcome_: outcome_ != Contest.WON, [
+                        Stop(),
+                    ]),
+                ),
             ]),
         ),
         # Step: Wrest
@@ -1971,19 +1967,18 @@ def stray_attack() -> list[Step]:
         Let("needed", lambda effective_skill_: at_most(effective_skill_, STRAY_LIMIT)),
         Call(lambda: shuffle, {"order": "order"}, [lambda dodges: within(len(dodges), 0, None, "size")]),
         ForEach("place", lambda order: order, [
-            Call(lambda: succeeds, {"value": "value"}, [lambda needed: needed]),
+            Call(lambda: succeeds, {"value": "outcome"}, [lambda needed: needed]),
             Cases(
-                Case(lambda value: value, [
+                Case(lambda outcome: outcome, [
                     Call(
-                        lambda: succeeds, {"value": "outcome"}, [lambda dodges, place: default(nth(dodges, place), 0)]
+                        lambda: succeeds, {"value": "outcome_"}, [lambda dodges, place: default(nth(dodges, place), 0)]
                     ),
-                    Let("value", lambda outcome: not outcome),
-                ]),
-            ),
-            Cases(
-                Case(lambda value: value, [
-                    Let("struck", "place"),
-                    Stop(),
+                    Cases(
+                        Case(lambda outcome_: not outcome_, [
+                            Let("struck", "place"),
+                            Stop(),
+                        ]),
+                    ),
                 ]),
             ),
         ]),

@@ -407,20 +407,18 @@ def roll_location() -> list[Step]:
             lambda location, s: _rules.follow_up(location, s.damage_type, s.attack_from),
             costly=True,
         ),
-        Let("value_", lambda follow_up_location: follow_up_location is not None),
         Cases(
-            Case(lambda value_: value_, [
+            Case(lambda follow_up_location: follow_up_location is not None, [
                 Roll("roll_", lambda: FOLLOW_UP_DIE),
-                Let("value_", lambda roll_: roll_ <= FOLLOW_UP_CHANCE),
-            ]),
-        ),
-        Cases(
-            Case(lambda value_: value_, [
-                Let(
-                    "location",
-                    lambda follow_up_location: need(
-                        follow_up_location, "an empty cell under \"moves to\" in \"Follow-up rolls\""
-                    ),
+                Cases(
+                    Case(lambda roll_: roll_ <= FOLLOW_UP_CHANCE, [
+                        Let(
+                            "location",
+                            lambda follow_up_location: need(
+                                follow_up_location, "an empty cell under \"moves to\" in \"Follow-up rolls\""
+                            ),
+                        ),
+                    ]),
                 ),
             ]),
         ),
@@ -485,16 +483,14 @@ def defense_roll() -> list[Step]:
                 Stop(),
             ]),
         ),
-        Let("value", lambda s: s.attacker_unseen and s.defense != Defense.DODGE),
         Cases(
-            Case(lambda value: value, [
+            Case(lambda s: s.attacker_unseen and s.defense != Defense.DODGE, [
                 Call(lambda: succeeds, {"value": "outcome"}, [lambda s: s.target_hearing + LISTENING_PENALTY]),
-                Let("value", lambda outcome: not outcome),
-            ]),
-        ),
-        Cases(
-            Case(lambda value: value, [
-                Stop(),
+                Cases(
+                    Case(lambda outcome: not outcome, [
+                        Stop(),
+                    ]),
+                ),
             ]),
         ),
         # Step: Acrobatics
@@ -2399,15 +2395,14 @@ def fall() -> list[Step]:
         Let("status", lambda: Status.STILL_FIGHTING),
         Let("effects", lambda: ()),
         # Step: Landing
-        Let("value", lambda s: s.breaking_fall),
         Cases(
-            Case(lambda value: value, [
-                Call(lambda: succeeds, {"value": "value"}, [lambda s: s.target_acrobatics]),
-            ]),
-        ),
-        Cases(
-            Case(lambda value: value, [
-                Let("drop", lambda drop: drop - ACROBATIC_LANDING),
+            Case(lambda s: s.breaking_fall, [
+                Call(lambda: succeeds, {"value": "outcome"}, [lambda s: s.target_acrobatics]),
+                Cases(
+                    Case(lambda outcome: outcome, [
+                        Let("drop", lambda drop: drop - ACROBATIC_LANDING),
+                    ]),
+                ),
             ]),
         ),
         Cases(
@@ -3224,21 +3219,19 @@ def turns_out_familiar() -> list[Step]:
     ]
 
 
-@program("Asking about a far place (gurps4e/21_skills.rules, line 142)", {"value": "value_"}, parameters=["length"])
+@program("Asking about a far place (gurps4e/21_skills.rules, line 142)", {"value": "value"}, parameters=["length"])
 def place_penalty() -> list[Step]:
     return [
-        Let("value", lambda s: s.tech_level >= 5),
         Cases(
-            Case(lambda value: value, [
+            Case(lambda s: s.tech_level >= 5, [
                 Roll("roll", lambda: DICE_3D6),
-                Let("value", lambda roll, s: roll <= s.tech_level + 1),
+                Cases(
+                    Case(lambda roll, s: roll <= s.tech_level + 1, [
+                        Let("value", lambda: 0),
+                        Stop(),
+                    ]),
+                ),
             ]),
         ),
-        Cases(
-            Case(lambda value: value, [
-                Let("value_", lambda: 0),
-                Stop(),
-            ]),
-        ),
-        Let("value_", lambda s, length: _rules.long_distance(s, length), costly=True),
+        Let("value", lambda s, length: _rules.long_distance(s, length), costly=True),
     ]

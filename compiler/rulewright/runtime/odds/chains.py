@@ -7,6 +7,7 @@ cut where almost nothing is left. Whatever is cut off, or circles for ever, is s
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
@@ -15,11 +16,9 @@ from typing import Any, NamedTuple
 from ..budget import Budget
 from ..chances import Weights
 from ..graphs import components
+from .frames import added
 
 _NEGLIGIBLE = 1e-14
-
-# Shares of a chance, as numerators by their denominator. Adding them up is put off, since most denominators recur.
-Shares = dict[int, int]
 
 
 class Moves(NamedTuple):
@@ -28,6 +27,18 @@ class Moves(NamedTuple):
     onward: dict[Any, int]
     out: dict[Any, int]
     total: int
+
+
+class Numbers(dict[Any, int]):
+    """Numbers states as they are met, since a chain looks a number up much faster than a tuple."""
+
+    def __init__(self) -> None:
+        self.states: list[Any] = []
+
+    def __missing__(self, state: Any) -> int:
+        self[state] = number = len(self.states)
+        self.states.append(state)
+        return number
 
 
 class Chain:
@@ -68,7 +79,10 @@ class Chain:
             if not frontier or len(reached) > most_states:
                 break
             self._learn(frontier)
-            frontier = [*{to: None for state in frontier for to in self._moves[state].onward if to not in reached}]
+            following: dict[Any, int] = {}
+            for state in frontier:
+                following |= self._moves[state].onward
+            frontier = [state for state in following if state not in reached]
             reached.update(dict.fromkeys(frontier))
         return frontier
 
@@ -92,61 +106,58 @@ class Chain:
         return states
 
     def _solved(self, start: Weights, states: Collection[Any]) -> Weights:
+        """All the chance that is on its way has one denominator, which grows only when a state cannot share it out."""
         moves, budget = self._moves, self._budget
-        arriving: dict[Any, Shares] = {state: {} for state in states}
-        for state, weight in start.of.items():
-            arriving.get(state, {})[start.total] = weight
-        ending: dict[Any, Shares] = {}
-        order = components(states, lambda state: [to for to in moves[state].onward if to in arriving])
-        for group in reversed(order):
-            for state, (top, bottom) in self._flows(group, arriving).items():
+        arriving, total = defaultdict(int, start.of), start.total
+        ending: dict[Any, int] = defaultdict(int)
+        ended: list[Weights] = []
+        for group in reversed(components(states, lambda state: moves[state].onward if state in states else ())):
+            entering = [arriving.pop(state, 0) for state in group]
+            flows, scale = self._flows(group, entering) if group[0] in states and any(entering) else ([], 1)
+            if scale > 1:
+                ended += [Weights(ending, total)] if ending else []
+                common = gcd(total, *flows, *arriving.values()) if total >> 256 else 1
+                flows, total, ending = [flow // common for flow in flows], total // common * scale, defaultdict(int)
+                budget.check_denominator(total)
+                budget.spend(len(arriving))
+                arriving = defaultdict(int, {state: weight // common * scale for state, weight in arriving.items()})
+            for state, flow in zip(group, flows, strict=False):
                 onward, out, _ = moves[state]
-                budget.check_denominator(bottom)
                 budget.spend(len(onward) + len(out))
                 for to, weight in onward.items():
-                    if (shares := arriving.get(to)) is not None:
-                        shares[bottom] = shares.get(bottom, 0) + top * weight
+                    arriving[to] += flow * weight
                 for end, weight in out.items():
-                    shares = ending.setdefault(end, {})
-                    shares[bottom] = shares.get(bottom, 0) + top * weight
-        sums = {end: _sum(shares) for end, shares in ending.items()}
-        total = lcm(*(bottom for _, bottom in sums.values()))
-        budget.check_denominator(total)
-        return Weights({end: top * (total // bottom) for end, (top, bottom) in sums.items() if top}, total)
+                    ending[end] += flow * weight
+            for state in group:
+                arriving.pop(state, None)  # Its flow already counts the ways back to it.
+        endings = added([*ended, Weights(dict(ending), total)])
+        budget.check_denominator(endings.total)
+        return endings
 
-    def _flows(self, group: list[Any], arriving: dict[Any, Shares]) -> dict[Any, tuple[int, int]]:
-        """For each state of a cycle, the chance that flows along a move of weight 1, over all visits to it."""
+    def _flows(self, group: list[Any], entering: list[int]) -> tuple[list[int], int]:
+        """What flows from each state of a cycle along a move of weight 1, over all its visits; and a denominator."""
         moves = self._moves
-        entering = [_sum(arriving.pop(state)) for state in group]
         if len(group) == 1:
             onward, _, total = moves[group[0]]
-            (top, bottom), leaving = entering[0], total - onward.get(group[0], 0)
-            return {group[0]: (top, bottom * leaving)} if leaving else {}
+            leaving = total - onward.get(group[0], 0)
+            common = gcd(entering[0], leaving)
+            return ([entering[0] // common], leaving // common) if leaving else ([], 1)
         places = {state: place for place, state in enumerate(group)}
         if all(
             sum(w for to, w in moves[state].onward.items() if to in places) == moves[state].total for state in group
         ):
-            return {}
+            return [], 1
         # For each state: its total times its flow, less the flows into it, is what enters. That stands at place -1.
-        common = lcm(*(bottom for _, bottom in entering))
-        equations = [
-            {n: moves[s].total, -1: top * (common // bottom)}
-            for n, (s, (top, bottom)) in enumerate(zip(group, entering, strict=True))
-        ]
+        common = gcd(*entering)
+        equations = [{place: moves[state].total, -1: entering[place] // common} for state, place in places.items()]
         for place, state in enumerate(group):
             for to, weight in moves[state].onward.items():
                 if to in places:
                     equation = equations[places[to]]
                     equation[place] = equation.get(place, 0) - weight
-        flows = _eliminated(equations, self._budget)
-        return {state: (flow.numerator, flow.denominator * common) for state, flow in zip(group, flows, strict=True)}
-
-
-def _sum(shares: Shares) -> tuple[int, int]:
-    bottom = lcm(*shares)
-    top = sum(share * (bottom // own) for own, share in shares.items())
-    common = gcd(top, bottom) if bottom >> 256 else 1
-    return top // common, bottom // common
+        flows = [flow * common for flow in _eliminated(equations, self._budget)]
+        scale = lcm(*(flow.denominator for flow in flows))
+        return [flow.numerator * (scale // flow.denominator) for flow in flows], scale
 
 
 def _eliminated(equations: list[dict[int, int]], budget: Budget) -> list[Fraction]:
@@ -183,10 +194,11 @@ def _eliminated(equations: list[dict[int, int]], budget: Budget) -> list[Fractio
     values: list[Fraction] = [Fraction()] * len(equations)
     for pivot in reversed(order):
         equation = equations[pivot]
-        shares: Shares = {1: equation[-1]}
+        shares = {1: equation[-1]}  # Numerators by their denominator, since most denominators recur.
         for unknown in equation.keys() - {pivot, -1}:
             value = values[unknown]
             shares[value.denominator] = shares.get(value.denominator, 0) - equation[unknown] * value.numerator
-        top, bottom = _sum(shares)
+        bottom = lcm(*shares)
+        top = sum(share * (bottom // own) for own, share in shares.items())
         values[pivot] = Fraction(top, bottom * equation[pivot])
     return values

@@ -13,6 +13,7 @@ MOST_STATES = 2_000_000
 MOST_DENOMINATOR_DIGITS = 4_000
 
 _DIGITS_PER_STEP = 200
+_SHORT = 10**_DIGITS_PER_STEP
 _PROGRESS_EVERY = 200_000
 _ADVICE = "Try asking for one result, giving smaller numbers, or keeping fewer rolled values in use at once."
 
@@ -65,6 +66,9 @@ class Budget:
             )
 
     def check_denominator(self, base: int, power: int = 1) -> None:
+        if base < _SHORT and power == 1:
+            self._heft = 1
+            return
         digits = log10(base) * min(power, 10**9)
         self._heft = 1 + int(digits) // _DIGITS_PER_STEP
         if digits >= MOST_DENOMINATOR_DIGITS:

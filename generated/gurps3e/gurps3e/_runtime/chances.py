@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import accumulate, groupby, repeat
 from math import comb
 from operator import add, mul, sub
@@ -16,6 +16,12 @@ from .dice import Dice, Group
 
 # A die that explodes is followed until less than one part in this many is left.
 _FOLLOWED = 10**15
+
+# Up to this many dice and totals, the weights of kept dice are worked out together as the digits of one long number.
+_MOST_PACKED = 200
+
+# Up to this many, the weights of plain dice are kept for the next roll of them.
+_MOST_KEPT = 100
 
 
 class Weights(NamedTuple):
@@ -53,6 +59,20 @@ def total_weights(dice: Dice, budget: Budget) -> Weights:
             weights = Weights({total * group.scale: weight for total, weight in weights.of.items()}, weights.total)
         parts.append(weights)
     return reduce(partial(_added, budget=budget), parts)
+
+
+def plain_totals(dice: Dice, budget: Budget) -> tuple[range, Sequence[int], int] | None:
+    """For ordinary dice of one size, which most rolls are: each total, the ways to throw it, and all the ways."""
+    if len(dice.groups) != 1 or dice.groups[0][2:] != ("", None, 1):
+        return None
+    number, sides = dice.groups[0][:2]
+    totals = range(number + dice.bonus, number * sides + dice.bonus + 1)
+    if number * sides <= _MOST_KEPT:
+        return totals, _kept_totals(number, sides), sides**number
+    budget.check_denominator(sides, number)
+    budget.check_states(number * sides)
+    budget.spend(len(totals))
+    return totals, _fair_totals(number, sides), sides**number
 
 
 def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget) -> Weights:
@@ -147,6 +167,12 @@ def _die_weights(group: Group, budget: Budget) -> Weights:
 
 def _group_weights(group: Group, budget: Budget) -> Weights:
     budget.check_states(group.counted * len(group.faces))
+    if (
+        0 < group.counted < group.number <= _MOST_PACKED
+        and not group.kind
+        and group.counted * group.sides <= _MOST_PACKED
+    ):
+        return _best_totals(group, budget)
     if group.counted < group.number:
         kept = _folded(group._replace(scale=1), [_kept(group, sum_reading)], budget)
         return Weights({total: weight for (total,), weight in kept.of.items()}, kept.total)
@@ -162,22 +188,47 @@ def _group_weights(group: Group, budget: Budget) -> Weights:
                 step, least = result.total // grid, result.total // (_FOLLOWED * 10**4 * group.number * group.sides)
                 result = Weights({total: weight // step for total, weight in result.of.items() if weight > least}, grid)
         return result
-    ways = _fair_totals(group.number, die.total, budget)
+    budget.spend(group.number * die.total)
+    ways = _fair_totals(group.number, die.total)
     return Weights(dict(enumerate(ways, group.number * group.faces[0])), die.total**group.number)
 
 
-def _fair_totals(n: int, s: int, budget: Budget) -> list[int]:
+def _fair_totals(n: int, s: int) -> Sequence[int]:
     """The ways that n dice of s sides make each total: the coefficients of f = ((1 - x^s) / (1 - x))^n.
 
     Comparing coefficients in (1 - x)(1 - x^s) f' = n (1 - s x^(s-1) + (s - 1) x^s) f gives each from three before it.
     """
     size = n * (s - 1) + 1
-    budget.spend(size)
     ways = [0] * (s + 1) + [1]
     for m in range(1, (size + 1) // 2):
         ways.append(((m - 1 + n) * ways[-1] + (m - s - n * s) * ways[-s] + (n * s - n + s + 1 - m) * ways[-s - 1]) // m)
     del ways[: s + 1]
     return ways + ways[: size // 2][::-1]
+
+
+_kept_totals = lru_cache(maxsize=64)(_fair_totals)
+
+
+def _best_totals(group: Group, budget: Budget) -> Weights:
+    """The totals of the few highest or lowest dice, by the face of the last die kept and how many dice beat it.
+
+    Each total has a digit in one long number, so a die more is a multiplication.
+    """
+    number, sides, kept = group.number, group.sides, group.counted
+    width = (total := sides**number).bit_length()
+    budget.spend(sides * kept * (10 + kept * sides // 20))
+    packed = better = 0
+    for face in range(sides - 1, -1, -1):  # Counted from 0.
+        sums = 0
+        short = 0  # The ways that the other dice show this face or less, but too few of them show this one.
+        for above in range(kept - 1, -1, -1):
+            rest = number - above
+            short = short * (face + 1) + comb(rest - 1, number - kept) * face ** (number - kept + 1)
+            sums = sums * better + comb(number, above) * ((face + 1) ** rest - short)
+        packed += sums << width * face * kept
+        better = (better + 1) << width
+    ways = [packed >> width * place & (1 << width) - 1 for place in range(kept * (sides - 1) + 1)]
+    return Weights(dict(enumerate(ways if (group.keep or 0) > 0 else reversed(ways), kept)), total)
 
 
 def _added(first: Weights, second: Weights, budget: Budget) -> Weights:
@@ -186,12 +237,11 @@ def _added(first: Weights, second: Weights, budget: Budget) -> Weights:
     if len(first.of) > len(second.of):
         first, second = second, first
     weights: dict[int, int] = {}
+    known, pairs = weights.get, second.of.items()
     for a, a_weight in first.of.items():
-        if not weights:
-            weights = {a + b: a_weight * b_weight for b, b_weight in second.of.items()}
-            continue
-        for b, b_weight in second.of.items():
-            weights[a + b] = weights.get(a + b, 0) + a_weight * b_weight
+        for b, b_weight in pairs:
+            b += a
+            weights[b] = known(b, 0) + a_weight * b_weight
         budget.check_states(len(weights))
     return Weights(weights, first.total * second.total)
 

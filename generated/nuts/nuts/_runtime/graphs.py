@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import filterfalse
 from typing import TypeVar
 
 _Node = TypeVar("_Node", bound=Hashable)
@@ -14,7 +15,7 @@ def components(starts: Iterable[_Node], successors: Callable[[_Node], Iterable[_
 
     This is Tarjan's algorithm with an explicit stack, so a long chain cannot overflow Python's.
     """
-    done = 1 << 62
+    done: set[_Node] = set()
     low: dict[_Node, int] = {}
     open_nodes: list[_Node] = []
     found: list[list[_Node]] = []
@@ -23,13 +24,13 @@ def components(starts: Iterable[_Node], successors: Callable[[_Node], Iterable[_
             continue
         low[start] = 0
         open_nodes.append(start)
-        path = [(start, 0, iter(successors(start)))]
+        path = [(start, 0, filterfalse(done.__contains__, successors(start)))]
         while path:
             node, position, rest = path[-1]
             for successor in rest:
                 if successor not in low:
                     low[successor] = len(open_nodes)
-                    path.append((successor, len(open_nodes), iter(successors(successor))))
+                    path.append((successor, len(open_nodes), filterfalse(done.__contains__, successors(successor))))
                     open_nodes.append(successor)
                     break
                 low[node] = min(low[node], low[successor])
@@ -38,7 +39,7 @@ def components(starts: Iterable[_Node], successors: Callable[[_Node], Iterable[_
                 if low[node] == position:
                     found.append(open_nodes[position:])
                     del open_nodes[position:]
-                    low.update(dict.fromkeys(found[-1], done))
+                    done.update(found[-1])
                 elif low[node] < low[path[-1][0]]:
                     low[path[-1][0]] = low[node]
     return found

@@ -39,7 +39,9 @@ class Odds(Mapping[Any, Fraction]):
         return value in self._weights
 
     def items(self) -> ItemsView[Any, Fraction]:
-        return {value: Fraction(weight, self._total) for value, weight in self._weights.items()}.items()
+        # Making the fractions can cost more than finding the weights, and many weights recur.
+        chances = {weight: Fraction(weight, self._total) for weight in set(self._weights.values())}
+        return {value: chances[weight] for value, weight in self._weights.items()}.items()
 
     def get(self, value: object, default: Any = None) -> Any:
         return self[value] if value in self._weights else default
@@ -125,6 +127,8 @@ def _wanted(record: Any, of: Of) -> tuple[str, ...]:
     fields: tuple[str, ...] = getattr(record, "_fields", ())
     if of is None:
         return fields
+    if isinstance(of, str) and of in fields:
+        return (of,)
     known = dict(zip(record._names() if hasattr(record, "_names") else fields, fields, strict=True))
     names = [of] if isinstance(of, str) or not isinstance(of, Sequence) else of
     for name in names:

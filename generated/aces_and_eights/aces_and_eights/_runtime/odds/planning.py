@@ -17,7 +17,7 @@ from .steps import Program
 Names = frozenset[str]
 
 ORIGIN = "#origin"  # While a loop is explored, the state that each row came from. It is always live.
-TEST = "#test"
+_TEST = "#test"
 
 _MOST_PLANS = 256
 
@@ -49,9 +49,8 @@ class Draw(NamedTuple):
 
 
 class Arm(NamedTuple):
-    """`first` ends by computing TEST."""
-
-    first: Sequence[Any]
+    first: Sequence[Any]  # What the test needs.
+    test: Compute
     body: Sequence[Any]
     live: Names  # On entering the body.
     rest: Names  # On passing it by.
@@ -190,8 +189,8 @@ class _Planner:
     def _arm(
         self, first: Sequence[steps.Step], test: Any, body: list[Any], live: Names, rest: Names
     ) -> tuple[Arm, _After]:
-        planned, before = self.block([*first, steps.Let(TEST, test)], _After(live | rest | {TEST}, True))
-        return Arm(planned, body, live, rest), before
+        planned, before = self.block([*first, steps.Let(_TEST, test)], _After(live | rest | {_TEST}, True))
+        return Arm(planned[:-1], planned[-1], body, live, rest), before
 
     def _loop(self, step: steps.While | steps.ForEach, after: _After) -> tuple[list[Any], _After]:
         if isinstance(step, steps.While):

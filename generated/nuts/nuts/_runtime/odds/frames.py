@@ -48,8 +48,10 @@ class Frame:
         """Brings all of `names` into one factor, and gives its place; None if they are all fixed."""
         factors = self.factors
         found = None
-        for place in range(len(factors) - 1, -1, -1):
-            if (main and not place) or not names.isdisjoint(factors[place].columns):
+        place = len(factors)
+        while place:
+            place -= 1
+            if not names.isdisjoint(factors[place].columns) or (main and not place):
                 if found is not None:
                     factors[place] = _times(merged(factors[place], budget), merged(factors.pop(found), budget), budget)
                 found = place
@@ -67,12 +69,17 @@ class Frame:
 
     def keep(self, live: AbstractSet[str]) -> Frame:
         """Forgets every variable but these."""
-        for place in range(len(self.factors) - 1, -1, -1):
-            factor = self.factors[place]
+        kept: list[Factor] = []
+        for factor in self.factors:
             if not factor.columns.keys() <= live:
-                self.put(
-                    place, Factor(factor.columns.copy(), factor.weights, factor.total), factor.columns.keys() - live
+                columns = {name: column for name, column in factor.columns.items() if name in live}
+                if kept and not columns:
+                    continue
+                factor = Factor(
+                    columns, factor.weights if columns else [sum(factor.weights)], factor.total, not columns
                 )
+            kept.append(factor)
+        self.factors = kept
         return self
 
     def settle(self, budget: Budget) -> Frame:
@@ -85,35 +92,29 @@ class Frame:
         )
         return self
 
-    def weights_of(self, names: Sequence[str], budget: Budget) -> Weights:
-        """The joint odds of some variables, as tuples. The frame is used up."""
-        self.keep(wanted := set(names)).gather(wanted, budget, main=True)
-        factor = self.factors[0]
-        if not factor.columns:
-            return Weights({tuple(map(self.fixed.__getitem__, names)): sum(factor.weights)}, factor.total)
-        factor = merged(factor, budget)
-        return Weights(
-            dict(zip(zip(*self.rows(factor, names), strict=True), factor.weights, strict=True)), factor.total
-        )
+    def listed(self, names: Sequence[str], budget: Budget) -> tuple[list[Iterable[Any]], Factor]:
+        """The columns of some variables, and the factor that weighs their rows. The frame is used up."""
+        if len(self.keep(wanted := set(names)).factors) > 1:
+            self.gather(wanted, budget, main=True)
+        return self.rows(self.factors[0], names), self.factors[0]
 
-    def split(self, test: str, budget: Budget) -> tuple[Frame | None, Frame | None]:
-        """The states in which a variable is true, and those in which it is false. The frame is used up."""
-        place = self.gather({test}, budget)
-        column = (self.fixed[test],) if place is None else self.factors[place].columns[test]
-        if all(column) or not any(column):
-            return (self, None) if column[0] else (None, self)
-        factor = self.factors.pop(place or 0)
+    def split(self, place: int, tests: list[Any], lives: Sequence[AbstractSet[str]], budget: Budget) -> list[Frame]:
+        """The states whose rows in a factor pass their `tests`, and the rest, each with what is live in it."""
+        factor = self.factors.pop(place)
         main, *others = self.factors if place else (CERTAIN, *self.factors)
-        budget.spend(len(column) * (1 + len(factor.columns) // 8))
+        main = merged(main, budget)
+        budget.spend(len(tests) * (1 + len(factor.columns) // 8))
         sides = []
-        for chosen in (column, list(map(not_, column))):
-            kept = {name: list(compress(values, chosen)) for name, values in factor.columns.items() if name != test}
-            weights = list(compress(factor.weights, chosen)) if kept else [sum(compress(factor.weights, chosen))]
-            side = Factor(kept, weights, factor.total, factor.is_merged or not kept)
-            if main is not CERTAIN:
-                side = _times(main := merged(main, budget), merged(side, budget), budget)
-            sides.append(Frame(self.fixed.copy(), [side, *others]))
-        return sides[0], sides[1]
+        for chosen, live in zip((tests, list(map(not_, tests))), lives, strict=True):
+            if live.isdisjoint(factor.columns):
+                side = _scaled(main, sum(compress(factor.weights, chosen)), factor.total, budget)
+            else:
+                kept = {name: list(compress(column, chosen)) for name, column in factor.columns.items() if name in live}
+                is_merged = factor.is_merged and len(kept) == len(factor.columns)
+                side = Factor(kept, list(compress(factor.weights, chosen)), factor.total, is_merged)
+                side = side if main is CERTAIN else _times(main, merged(side, budget), budget)
+            sides.append(Frame(self.fixed.copy(), [side, *others]).keep(live))
+        return sides
 
 
 CERTAIN = Factor({}, (1,), 1)
@@ -143,6 +144,27 @@ def merged(factor: Factor, budget: Budget) -> Factor:
     return factor_of(list(columns), summed)
 
 
+def outcomes_in(ends: Sequence[Frame], names: Sequence[str], budget: Budget) -> Weights:
+    """The joint odds of some variables over several branches, as tuples. The frames are used up."""
+    parts = [end.listed(names, budget) for end in ends]
+    total = lcm(*[factor.total for _, factor in parts])
+    weights: dict[Any, int] = {}
+    for columns, factor in reversed(parts):  # The last is usually the largest.
+        budget.spend(len(factor.weights) * (1 + len(names) // 4))
+        pairs = zip(zip(*columns, strict=True) if names else repeat(()), over(factor, total), strict=False)
+        if factor.is_merged and not weights:
+            weights.update(pairs)
+        else:
+            for row, weight in pairs:
+                weights[row] = weights.get(row, 0) + weight
+    return Weights(weights, total)
+
+
+def over(factor: Factor, total: int) -> Iterable[int]:
+    """A factor's weights, over a multiple of its total."""
+    return factor.weights if factor.total == total else map(mul, factor.weights, repeat(total // factor.total))
+
+
 def joined(frames: Sequence[Frame], live: AbstractSet[str], budget: Budget) -> Frame | None:
     """The states of several branches together."""
     if len(frames) < 2:
@@ -163,7 +185,7 @@ def joined(frames: Sequence[Frame], live: AbstractSet[str], budget: Budget) -> F
     weights: list[int] = []
     for frame in frames:
         factor = frame.factors[0]
-        weights += factor.weights if factor.total == total else map(mul, factor.weights, repeat(total // factor.total))
+        weights += over(factor, total)
         for name, column in zip(names, frame.rows(factor, names), strict=True):
             columns[name] += column
     budget.check_states(len(weights))
@@ -207,13 +229,18 @@ def reduced(weights: Weights) -> Weights:
     return Weights({outcome: weight // common for outcome, weight in weights.of.items()}, weights.total // common)
 
 
+def _scaled(factor: Factor, weight: int, total: int, budget: Budget) -> Factor:
+    budget.check_denominator(total := total * factor.total)
+    return Factor(factor.columns, list(map(mul, factor.weights, repeat(weight))), total, factor.is_merged)
+
+
 def _times(first: Factor, second: Factor, budget: Budget) -> Factor:
+    if first is CERTAIN:
+        return second
     size, other = len(first.weights), len(second.weights)
-    budget.check_denominator(total := first.total * second.total)
-    if other == 1 and not second.columns:
-        return Factor(first.columns, list(map(mul, first.weights, repeat(second.weights[0]))), total)
     if size == 1 and not first.columns:
-        return Factor(second.columns, list(map(mul, second.weights, repeat(first.weights[0]))), total)
+        return _scaled(second, first.weights[0], first.total, budget)
+    budget.check_denominator(total := first.total * second.total)
     budget.check_states(size * other)
     budget.spend(size * other * (1 + len(first.columns) // 8))
     columns: dict[str, Any] = {name: list(column) * other for name, column in first.columns.items()}
