@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulewright.project import compile_rules
 from rulewright.python import run_examples
 from rulewright.runtime.errors import Forbidden
 from variants.stacks import checked, error, labels, loaded
@@ -167,6 +168,8 @@ def test_a_kind_says_which_of_two_names_is_meant():
         ("change shoot:\n  result injury = 1", "duplicate-name", "already has the result"),
         ("change Location:\n  add head", "duplicate-name", "already has the member"),
         ("rule dodge_score = 1", "duplicate-name", "`replace rule`"),
+        ("change rule dodge_score = 1", "unknown-keyword", "`replace rule dodge_score`"),
+        ("change dodge_score = 1", "unknown-keyword", "`replace rule dodge_score`"),
         ("replace rule dodge_scor = original", "unknown-name", "`dodge_score`"),
         ("replace rule dodge_score = 1\nreplace rule dodge_score = 2", "changed-twice", "already replaces"),
     ],
@@ -190,6 +193,16 @@ def test_removing_what_a_rule_uses_is_an_error_in_the_variant():
 
 def test_a_whole_rule_set_cannot_change_things():
     assert error("g", g="ruleset g\nrule r = 1\nremove r").code == "not-a-variant"
+
+
+@pytest.mark.parametrize(
+    ("first", "code"),
+    [("", "not-a-variant"), ("ruleset v", "not-a-variant"), ("house v of skirmish", "unknown-keyword")],
+)
+def test_house_rules_that_name_no_base_get_one_error(tmp_path, first, code):
+    text = f'{first}\nchange shooting_skill:\n  add "Rain": -2\nremove fumble\nrule gloom = darkness * 2\n'
+    (tmp_path / "v.rules").write_text(text)
+    assert [found.code for found in compile_rules(tmp_path / "v.rules").diagnostics] == [code]
 
 
 def test_a_line_that_cannot_be_read_has_no_echo():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from rulewright.project.finding import default_name, default_title, find_referen
 from rulewright.project.workspace import Workspace, real, unreadable
 from rulewright.source import Layer, Source, Span
 from rulewright.syntax import ast
-from rulewright.variants import Book
+from rulewright.variants import Book, not_a_variant
 
 MOST_BYTES = 20_000_000
 MOST_VARIANT_DEPTH = 50
@@ -80,6 +80,10 @@ class Reading:
         if not header and any(_is_broken_variant_line(declaration) for declaration in declarations):
             return None  # With its base unknown, every other line would be reported too.
         name = header.name.key if header else default_name(path)
+        if not (header and header.base) and (stray := _change_of_something_else(declarations)):
+            if not header and isinstance(declarations[0], ast.Broken):
+                return None  # The line that could not be read was probably meant to name the base.
+            raise not_a_variant(stray, name)
         title = (header.title or header.name.text.replace("_", " ")) if header else default_title(path)
         self._open[real(path)] = name
         try:
@@ -139,6 +143,14 @@ class Reading:
 
 def _is_broken_variant_line(declaration: ast.Declaration) -> bool:
     return isinstance(declaration, ast.Broken) and declaration.span.text.lower().split()[:1] == ["variant"]
+
+
+def _change_of_something_else(lines: Sequence[ast.Declaration]) -> ast.Change | ast.Replace | ast.Remove | None:
+    """The first line that changes what is not declared here, which shows that a base was meant."""
+    own = {line.name.key for line in lines if isinstance(line, ast.Named)}
+    own.update(name for line in lines if isinstance(line, ast.Broken) for name in line.names)
+    changes = (line for line in lines if isinstance(line, ast.Change | ast.Replace | ast.Remove))
+    return next((c for c in changes if (c.declaration if isinstance(c, ast.Replace) else c).name.key not in own), None)
 
 
 def _too_deep(place: Span) -> Problem:

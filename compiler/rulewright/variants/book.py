@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from rulewright.diagnostics import Problem
 from rulewright.source import Layer
 from rulewright.syntax import ast
 
@@ -32,3 +33,9 @@ class Book:
         """Its own, or for a stack with no text of its own, those of the variants that were stacked."""
         books = [self] if self.layer.sources else self.parents[1:]
         return [found for book in books for found in book.declarations if isinstance(found, ast.Example)]
+
+
+def not_a_variant(line: ast.Change | ast.Replace | ast.Remove, name: str) -> Problem:
+    message = f"Only a variant can `{type(line).__name__.lower()}` things, and this is not one."
+    hint = f"If these are house rules, start with the line `variant {name} of GAME`, naming your game."
+    return Problem("not-a-variant", line.span, message, hint)

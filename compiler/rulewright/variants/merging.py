@@ -15,7 +15,7 @@ from rulewright.diagnostics import Diagnostic, Label, Problem, listing, misspelt
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.variants.amending import Changed, amended, can_change
-from rulewright.variants.book import Book
+from rulewright.variants.book import Book, not_a_variant
 from rulewright.variants.kinds import KEYWORDS, NAMESPACES, capital, described, keyword, namespace
 from rulewright.variants.versions import Findings, Version, agree, by_name, conflict, latest, standing_in
 
@@ -108,9 +108,7 @@ class _Merger:
 
     def _lay(self, line: ast.Declaration, layer: Layer) -> None:
         if isinstance(line, ast.Change | ast.Replace | ast.Remove) and not layer.is_variant:
-            word = type(line).__name__.lower()
-            hint = f"If these are house rules, start with the line `variant {layer.name} of GAME`, naming your game."
-            raise Problem("not-a-variant", line.span, f"Only a variant can `{word}` things, and this is not one.", hint)
+            raise not_a_variant(line, layer.name)
         if isinstance(line, ast.Change):
             self._change(line, layer)
         elif isinstance(line, ast.Replace):
