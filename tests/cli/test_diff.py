@@ -82,3 +82,10 @@ def test_a_whole_rule_set_has_nothing_to_be_compared_with(cli, diff):
 def test_the_note_on_a_requirement_removed_from_a_step_is_kept(diff):
     [change] = diff('change shoot:\n  remove "The target is out of range"\n  > Magic bullets.')["changes"]
     assert (change["notes"], change["details"][0]["label"]) == (["Magic bullets."], "To hit")
+
+
+def test_a_replacement_removes_its_bases_lines_unless_it_reads_original(diff):
+    kept = details(diff('replace modifier shooting_skill:\n  "As before": original\n  "Luck": 1'))
+    assert [(action, label) for action, label, *_ in kept] == [("added", "As before"), ("added", "Luck")]
+    dropped = details(diff('replace modifier shooting_skill:\n  "Luck": 1'))
+    assert ("removed", "Smoke") in [(action, label) for action, label, *_ in dropped]

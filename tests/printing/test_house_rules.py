@@ -134,3 +134,16 @@ def test_the_handout_has_only_the_changes(form):
     for said in (rain, "6 Head ◆ Night raid: was Arm", "was target speed + 3", "Nobody aims", "Bleeding"):
         assert squeezed(said) in text
     assert not any(said in text for said in ("Smoke", "Torso", "Fumbles", "Tohit"))
+
+
+def test_what_a_replacement_reads_as_original_is_still_printed(variant):
+    rules = variant("""
+        replace rule reach(yards) = original + 1
+        replace modifier aim:
+          "As before": original
+          "Prayer": 3
+        """)
+    for text in (sheet_of(rules), to_markdown(building.changes(rules))):
+        assert "removed" not in text
+        assert text.index("Prayer") < text.index("Usual Aim") < text.index("| Luck")
+        assert text.index("Usual Reach") < text.index("| 20 | −4 |")

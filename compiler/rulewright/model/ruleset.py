@@ -48,6 +48,15 @@ class RuleSet:
         """What each item reads, calls and does."""
         return usage_of(self.facts, self.items, self.choices)
 
+    @cached_property
+    def originals(self) -> dict[str, list[Callable]]:
+        """By name, what has been replaced but is still read as `original`."""
+        found: dict[str, list[Callable]] = {}
+        for item in self.items.values():
+            if item.is_original:
+                found.setdefault(item.name, []).append(item)
+        return found
+
     def describe(self, type: Type) -> str:
         """A type as it is written in a declaration: `0 to 10`, `list of Effect`."""
         return describe(type, self.choices, self.records)

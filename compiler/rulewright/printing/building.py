@@ -8,7 +8,7 @@ from dataclasses import replace
 from rulewright import model
 from rulewright.diagnostics import whole_file
 from rulewright.model import identity
-from rulewright.printing.document import Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
+from rulewright.printing.document import Block, Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
 from rulewright.printing.entries import Writer
 from rulewright.printing.flowcharts import on_one_page
 from rulewright.printing.house import Marker, game_of, only_changes
@@ -100,7 +100,8 @@ class Press:
     ) -> None:
         self.rules = rules
         self.game = game_of(rules)
-        known = known_values(rules, [*subjects, *notes, *rules.notes.values(), *rules.removals])
+        originals = [item for subject in subjects for item in rules.originals.get(subject.name, ())]
+        known = known_values(rules, [*subjects, *originals, *notes, *rules.notes.values(), *rules.removals])
         self.writer = Writer(rules, known, on_sheet)
         self.marker = Marker(rules, known)
         wanted = set(map(identity, subjects))
@@ -108,7 +109,22 @@ class Press:
         self._old_writer = self.game and Writer(self.game, known_values(self.game, self._old.values()), on_sheet)
 
     def entry(self, subject: model.Declaration) -> Entry:
-        entry, old = self.writer.entry(subject), self._old.get(identity(subject))
+        usual = tuple(self._usual(subject))
+        entry = self._compared(subject, None if usual else self._old.get(identity(subject)))
+        return replace(entry, blocks=(*entry.blocks, *usual)) if usual else entry
+
+    def _usual(self, subject: model.Declaration) -> Iterator[Block]:
+        """What a replacement reads as `original`, and so is still needed. A formula is written out where it is read."""
+        originals = self.rules.originals.get(subject.name, []) if isinstance(subject, model.Callable) else []
+        for item in (item for item in reversed(originals) if not isinstance(item, model.Formula)):
+            # One that calls itself now calls "the usual" one, which would be taken for a difference.
+            is_alike = not self.rules.variant_of(item.span) and self.rules.usage.of_item(item.key).cycle is None
+            entry = self._compared(item, self._old.get(identity(item)) if is_alike else None)
+            yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
+            yield from entry.blocks
+
+    def _compared(self, subject: model.Declaration, old: model.Declaration | None) -> Entry:
+        entry = self.writer.entry(subject)
         if old and self._old_writer:
             entry = self.marker.marked(entry, self._old_writer.entry(old))
         elif self.rules.variant_of(subject.span):
@@ -123,7 +139,9 @@ class Press:
     def part(self, part: model.SheetPart) -> Entry:
         entry = self.entry(part.subject)
         if part.kind == "flowchart":
-            return replace(entry, blocks=(on_one_page(self.writer, entry),))
+            usual = tuple(self._usual(part.subject))
+            own = replace(entry, blocks=entry.blocks[: len(entry.blocks) - len(usual)])
+            return replace(entry, blocks=(on_one_page(self.writer, own), *usual))
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
         return entry

@@ -153,8 +153,10 @@ class _Comparer:
                 if place or notes or old.said != new.said or is_singled_out:
                     was, now = _differing(old.said, new.said) if new.part in ("row", "member") else (old.said, new.said)
                     yield Detail("changed", new.part, new.label, was, now, place, notes)
+        # A replacement that reads `original` still has all that it does not repeat.
+        builds_on = self._is_new(owner.span) and owner.name in self.variant.originals
         for key, old in before.items():
-            if key not in after:
+            if key not in after and not (builds_on and old.part in ("line", "requirement", "step", "row")):
                 why = self._why([r for r in self._removals if (r.name, r.label.casefold()) == (owner.name, key[1])])
                 yield Detail("removed", old.part, old.label, old.said, (), "", why if key[1] else ())
 
