@@ -145,9 +145,8 @@ def statements(site: Site) -> Iterator[Slip]:
         yield Slip("unknown-keyword", site.span(0), "All the files in a folder see one another's names.", hint)
     if words[0] == "change" and site.is_root and site.word(site.index) == "=" and site.index in (2, 3):
         message = "`change` alters the parts of something, and a whole new value needs `replace`."
-        hint = (
-            f"Write `replace {words[1] if site.index == 3 else 'rule'} {site.tokens[site.index - 1]}`, then the rest."
-        )
+        kind = words[1] if site.index == 3 else "rule"
+        hint = f"Start the line with `replace {kind} {site.tokens[site.index - 1]}`."
         yield Slip("unknown-keyword", site.span(0), message, hint)
     yield from _updates(site)
     yield from _lone_value(site)
