@@ -50,6 +50,8 @@ class Table(dict[Any, int], Generic[_Cell]):
     `limits` holds their upper ends times `scale`, so that generated code can bisect whole numbers instead.
     """
 
+    __slots__ = ("_keys", "_rows", "cells", "limits", "title", "variants")
+
     def __init__(
         self,
         title: str,
