@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import rulewright
@@ -50,10 +51,12 @@ def test_memory_stops_growing_however_many_different_questions_come():
     serve(range(1, 4500))  # Enough to fill every cache.
     tracemalloc.start()
     try:
-        earlier, later = serve(range(4500, 5600)), serve(range(5600, 6600))
+        sizes = [serve(range(start, start + 500)) for start in range(4500, 7500, 500)]
     finally:
         tracemalloc.stop()
-    assert later - earlier < 1000 * 8  # Keeping as much as a pointer for each question would be more.
+    # A full cache is counted as new memory once, when it is next reallocated. A leak would show in every stretch.
+    growths = sorted(later - earlier for earlier, later in pairwise(sizes[1:]))
+    assert growths[1] < 500 * 8  # Keeping as much as a pointer for each question would be more.
 
 
 def test_an_unloaded_package_is_freed(tmp_path):
