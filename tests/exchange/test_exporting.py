@@ -109,7 +109,7 @@ TEXTS = (
 )
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(st.integers(1, 3), TEXTS, TEXTS), min_size=1, max_size=4), st.sampled_from(FORMATS))
 def test_any_text_reads_back_and_is_no_formula(entries, format):
     rows, top = [], 0

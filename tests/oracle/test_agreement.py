@@ -15,7 +15,7 @@ from rulewright.python import unload_package
 def test_all_four_agree():
     checked = Counter()
 
-    @settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+    @settings(max_examples=80, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
     @given(programs(), strategies.randoms(use_true_random=True))
     def agree(program, random):
         package = loaded(repr(program))
@@ -24,7 +24,7 @@ def test_all_four_agree():
 
     agree()
     # A generator that made only errors or constants would pass without showing anything.
-    assert checked["exact"] > 20 and checked["bounded"] > 20
+    assert checked["exact"] > 25 and checked["bounded"] > 25
     assert checked["fails"] + checked["too large"] < checked.total() / 5
 
 

@@ -6,7 +6,6 @@ import sys
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 
 import rulewright
@@ -48,15 +47,13 @@ def test_memory_stops_growing_however_many_different_questions_come():
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
-    serve(range(1, 4500))  # Enough to fill every cache.
-    tracemalloc.start()
+    tracemalloc.start()  # Before the caches fill, or one that is reallocated later would count as new memory.
     try:
-        sizes = [serve(range(start, start + 500)) for start in range(4500, 7500, 500)]
+        serve(range(1, 4500))  # Enough to fill every cache.
+        earlier, later = serve(range(4500, 5600)), serve(range(5600, 6600))
     finally:
         tracemalloc.stop()
-    # A full cache is counted as new memory once, when it is next reallocated. A leak would show in every stretch.
-    growths = sorted(later - earlier for earlier, later in pairwise(sizes[1:]))
-    assert growths[1] < 500 * 8  # Keeping as much as a pointer for each question would be more.
+    assert later - earlier < 1000 * 8  # Keeping as much as a pointer for each question would be more.
 
 
 def test_an_unloaded_package_is_freed(tmp_path):
