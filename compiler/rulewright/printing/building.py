@@ -109,9 +109,12 @@ class Press:
         self._old_writer = self.game and Writer(self.game, known_values(self.game, self._old.values()), on_sheet)
 
     def entry(self, subject: model.Declaration) -> Entry:
+        entry, usual = self._own_and_usual(subject)
+        return replace(entry, blocks=(*entry.blocks, *usual))
+
+    def _own_and_usual(self, subject: model.Declaration) -> tuple[Entry, tuple[Block, ...]]:
         usual = tuple(self._usual(subject))
-        entry = self._compared(subject, None if usual else self._old.get(identity(subject)))
-        return replace(entry, blocks=(*entry.blocks, *usual)) if usual else entry
+        return self._compared(subject, None if usual else self._old.get(identity(subject))), usual
 
     def _usual(self, subject: model.Declaration) -> Iterator[Block]:
         """What a replacement reads as `original`, and so is still needed. A formula is written out where it is read."""
@@ -137,11 +140,10 @@ class Press:
         return entry
 
     def part(self, part: model.SheetPart) -> Entry:
-        entry = self.entry(part.subject)
         if part.kind == "flowchart":
-            usual = tuple(self._usual(part.subject))
-            own = replace(entry, blocks=entry.blocks[: len(entry.blocks) - len(usual)])
-            return replace(entry, blocks=(on_one_page(self.writer, own), *usual))
+            own, usual = self._own_and_usual(part.subject)
+            return replace(own, blocks=(on_one_page(self.writer, own), *usual))
+        entry = self.entry(part.subject)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
         return entry

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import assert_never
+from typing import TypeGuard, assert_never
 
 from rulewright import model
 from rulewright.model import Expression, Local, Type
@@ -130,11 +130,10 @@ class _Stager:
         match node:
             case lowered.Set():
                 self._set(Local(node.span, self.function.variables[node.name], node.name), node.value)
-            case lowered.Choose(arms=[lowered.Arm(test=model.Binary(operator="and") as both) as arm]):
-                body = partial(self._statements, arm.body)
+            case lowered.Choose(arms=[arm]) if _is_and(arm.test) and self._rolls(arm.test.right):
                 # One test inside the other, so that those who fail the first are not mixed back in for the second.
-                nested = both.left, partial(self._cases, [(both.right, body)])
-                self._cases([nested if self._rolls(both.right) else (both, body)])
+                second = arm.test.right, partial(self._statements, arm.body)
+                self._cases([(arm.test.left, partial(self._cases, [second]))])
             case lowered.Choose():
                 self._cases([(arm.test, partial(self._statements, arm.body)) for arm in node.arms])
             case lowered.Loop() if tally := self._tally_in(node):
@@ -453,6 +452,10 @@ class _Stager:
                 self._cases([(tests.get(operator, nothing), lambda: self._set(result, second))])
                 return replace(result, type=node.type)
         return None
+
+
+def _is_and(node: Expression | None) -> TypeGuard[model.Binary]:
+    return isinstance(node, model.Binary) and node.operator == "and"
 
 
 def _stops_early(node: Expression) -> bool:

@@ -100,9 +100,9 @@ class Inputs(Generic[_S]):
                 kind = type(value)
                 if kind is plain[name]:
                     continue
-                try:
-                    facts[name] = readings[name][value] if kind is int or kind is str else self._read(name, value)
-                except KeyError:
+                if (kind is int or kind is str) and value in (known := readings[name]):
+                    facts[name] = known[value]
+                else:
                     facts[name] = self._read(name, value)
         except (KeyError, ValueError, RuleError):
             facts = self._checked(facts)

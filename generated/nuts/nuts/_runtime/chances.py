@@ -20,8 +20,8 @@ _FOLLOWED = 10**15
 # Up to this many dice and totals, the weights of kept dice are worked out together as the digits of one long number.
 _MOST_PACKED = 200
 
-# Up to this many, the weights of plain dice are kept for the next roll of them.
-_MOST_KEPT = 100
+# Up to this many, the weights of plain dice are cached for the next roll of them.
+_MOST_CACHED = 100
 
 
 class Weights(NamedTuple):
@@ -67,8 +67,8 @@ def plain_totals(dice: Dice, budget: Budget) -> tuple[range, Sequence[int], int]
         return None
     number, sides = dice.groups[0][:2]
     totals = range(number + dice.bonus, number * sides + dice.bonus + 1)
-    if number * sides <= _MOST_KEPT:
-        return totals, _kept_totals(number, sides), sides**number
+    if number * sides <= _MOST_CACHED:
+        return totals, _cached_totals(number, sides), sides**number
     budget.check_denominator(sides, number)
     budget.check_states(number * sides)
     budget.spend(len(totals))
@@ -206,7 +206,7 @@ def _fair_totals(n: int, s: int) -> Sequence[int]:
     return ways + ways[: size // 2][::-1]
 
 
-_kept_totals = lru_cache(maxsize=64)(_fair_totals)
+_cached_totals = lru_cache(maxsize=64)(_fair_totals)
 
 
 def _best_totals(group: Group, budget: Budget) -> Weights:
