@@ -1,4 +1,9 @@
-"""The registry in codes.toml lists every code, its examples are true, and the manual's page is made from it."""
+"""The registry in `codes/` lists every code, its examples are true, and the manual's page is made from it.
+
+Each file is one heading of that page. A code's `wrong` must give that code alone, and its `right` must give nothing. A
+line `--- NAME` starts a file; the default is game.rules. `command` is `check` on the last file unless it is given.
+A code that cannot be shown this way names its `test`.
+"""
 
 import ast
 import re
@@ -6,7 +11,6 @@ import tomllib
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
 from io import BytesIO, StringIO, TextIOWrapper
-from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,14 +20,16 @@ from diagnostics.fixtures import HERE, assert_stored, files_in
 from rulewright.cli import main
 
 ROOT = HERE.parent.parent
-CODES = tomllib.loads((HERE / "codes.toml").read_text(encoding="utf-8"))
+FILES = [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted((HERE / "codes").glob("*.toml"))]
+GROUPS = {codes.pop("heading"): codes for codes in FILES}
+CODES = {code: entry for codes in GROUPS.values() for code, entry in codes.items()}
 SHOWN = [code for code, entry in CODES.items() if "test" not in entry]
 
 REPORTERS = {"Diagnostic", "Problem", "Slip", "misspelt", "refusal", "report", "warn", "is_new"}
 INTRODUCTION = """\
 # Errors and warnings
 
-<!-- Generated from tests/diagnostics/codes.toml. Edit that file, then run `REFRESH=1 pytest tests/diagnostics`. -->
+<!-- Generated from tests/diagnostics/codes/. Edit those files, then run `REFRESH=1 pytest tests/diagnostics`. -->
 
 Each message starts with a code in square brackets. Codes do not change between versions, and `rulewright check --json`
 gives them to other tools. An error stops the build. A warning does not, unless you pass `--strict`.
@@ -67,7 +73,7 @@ def test_a_code_without_examples_names_a_test(code):
 
 def test_the_page_is_up_to_date():
     parts = [INTRODUCTION]
-    for group, codes in groupby(CODES, lambda code: CODES[code]["group"]):
+    for group, codes in GROUPS.items():
         parts += [f"## {group}\n", *(_entry(code) for code in sorted(codes))]
     assert_stored(ROOT / "docs" / "reference" / "errors.md", "\n".join(parts))
 
