@@ -10,7 +10,7 @@ from rulewright.diagnostics import Diagnostic, Label, in_order
 from rulewright.runtime.values import name_from
 from rulewright.source import Span
 
-_UNKNOWN = frozenset({"unknown-name", "unknown-member", "unknown-type", "unknown-column", "unknown-unit"})
+UNKNOWN_WORDS = frozenset({"unknown-name", "unknown-member", "unknown-type", "unknown-column", "unknown-unit"})
 _MOST_LABELS = 3
 
 
@@ -26,7 +26,7 @@ def without_echoes(context: Context, repaired: list[Span]) -> list[Diagnostic]:
     used = {name_from(use.text) for use, place in context.references if use != place} if context.diagnostics else set()
     groups: dict[object, list[Diagnostic]] = {}
     for each in found:
-        is_shared = each.code in _UNKNOWN and not (each.edit and name_from(each.edit.text) in used)
+        is_shared = each.code in UNKNOWN_WORDS and not (each.edit and name_from(each.edit.text) in used)
         key = name_from(each.span.text) if is_shared else each.span if each.code == "still-used" else each
         groups.setdefault(key, []).append(each)
     return [_folded(*group) for group in groups.values()]
