@@ -19,34 +19,38 @@ _BUDGET = 30_000
 _CUT_OFF = Fraction(1, 10**11)
 
 
-def check_item(package, program, item, random):
-    """Gives how far the odds could be checked."""
-    for _ in range(3):
-        arguments = _arguments(program, item, random)
-        given = {name: _as_input(value) for name, value in arguments.items()}
-        check_resolving(package, program, item, arguments, given, random)
-    return check_odds(package, item, given)
+def check_item(package, program, item, random, reached):
+    """Counts in `reached` what the resolutions did, and how far the odds could be checked."""
+    for _ in range(8):
+        given = check_resolving(package, program, item, random, reached)
+    reached["odds " + check_odds(package, item, given)] += 1
 
 
-def check_resolving(package, program, item, arguments, given, random):
+def check_resolving(package, program, item, random, reached):
+    """Tries one random situation, and gives it."""
+    arguments = _arguments(program, item, random)
+    given = {name: _as_input(value) for name, value in arguments.items()}
     resolve, explain, rolls = getattr(package, item.name), getattr(package.explain, item.name), []
+    met = Counter()
 
     def throw(group):
         rolls.append(sum(group.kept([random.choice(_faces(group.die)) for _ in range(group.count)])))
         return rolls[-1]
 
-    expected = _outcome(package, lambda: Interpreter(program, throw).call(item.name, arguments, {}))
+    expected = _outcome(package, lambda: Interpreter(program, throw, met).call(item.name, arguments, {}))
+    ending = expected[expected[0] == "error"] if isinstance(expected, Failure) else "result"
+    reached.update(["resolutions", ending, *+met])
     resolved = _outcome(package, lambda: resolve(rolls=rolls, **given))
     explained = _outcome(package, lambda: explain(rolls=rolls, **given).value)
     note = f"{item.name} with {given} and rolls {rolls}"
     assert explained == resolved, note
     if resolved == ("limit",) or expected == ("unsettled",):  # The interpreter knows no limits.
-        return
+        return given
     if isinstance(expected, Failure):
-        # Which of two faults is met first is not promised, so the resolver may go on to ask for dice.
+        # The words of an error are not promised, but the reasons of a refusal and the name of a missing fact are.
         assert isinstance(resolved, Failure), (note, resolved, expected)
-        assert resolved == expected or {resolved[0], expected[0]} != {"forbidden"}, (note, resolved, expected)
-        return
+        assert resolved == expected or resolved[0] == expected[0] == "error", (note, resolved, expected)
+        return given
     assert resolved == expected, (note, resolved, expected)
     trace = explain(rolls=rolls, **given)
     assert trace.rolls == rolls and isinstance(str(trace), str), note
@@ -59,6 +63,7 @@ def check_resolving(package, program, item, arguments, given, random):
         thrown = iter(explain(rng=Random(seed), **given).rolls)
         replay = _outcome(package, lambda: Interpreter(program, lambda _: next(thrown)).call(item.name, arguments, {}))
         assert replay in (seeded, ("unsettled",)), note
+    return given
 
 
 def check_odds(package, item, given):
@@ -72,7 +77,8 @@ def check_odds(package, item, given):
         except package.LimitError:
             return "too large"
         except package.RuleError as error:
-            assert failures or rest, (note, error)
+            assert rest or failures, (note, error)
+            assert rest or failures != {"forbidden"} or isinstance(error, package.Forbidden), (note, error)
             continue
         assert "forbidden" not in failures, note
         expected, found = Counter(), Counter()
@@ -129,7 +135,9 @@ def _outcome(package, work):
     except package.LimitError:
         return Failure(("limit",))
     except package.MissingRoll as missing:
-        return Failure(("error", missing.dice, missing.purpose))  # Only `explain` can also say during what.
+        return Failure(("dice", missing.dice, missing.purpose))  # Only `explain` can also say during what.
+    except package.MissingFact as missing:
+        return Failure(("missing", missing.name))
     except package.RuleError as error:
         return Failure(("error", str(error)))
 

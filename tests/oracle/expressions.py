@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 
-from oracle.interpreter import Dice, Group
-from oracle.tree import Apply, Argument, Call, Dot, Figure, Kind, Literal, Name
+from oracle.interpreter import LONG_SUM, Dice, Group
+from oracle.tree import Apply, Argument, Call, Dot, Figure, Kind, Literal, Name, written
 
 W, N, B, T, D, Q, M, R = "whole", "number", "yes/no", "text", "dice", "yards", "Kind", "Figure"
 LW, LM, LR, LQ = (f"list of {item}" for item in (W, M, R, Q))
 MAYBE = "maybe"  # A whole number, or nothing.
+BOUNDED = {"level": W, "depth": Q}  # Types with a range, and what they are ranges of.
 FIELDS = {"rep": W, "reach": Q, "hidden": B}
 
 NOTHING = Literal("nothing", None)
@@ -28,7 +29,9 @@ _RARE_DICE = [
 ]
 _NUMBERS = {"1.5": "3/2", ".25": "1/4", "50%": "1/2", "(2/3)": "2/3", "(-2.5)": "-5/2", "2.0": "2"}
 _LENGTHS = {"1 yd": "1", "2 ft": "2/3", "18 inches": "1/2", "1 hex": "2", "1/2 yd": "1/2", "5 yards": "5"}
-_LENGTHS |= {"1 m": "1250/1143"}
+_NUMBERS |= {"(-1/3)": "-1/3", "0.1": "1/10", "(7/4)": "7/4"}
+_LENGTHS |= {"1 m": "1250/1143", "(-4 ft)": "-4/3"}
+_TEXTS = ["it", "IT", "axe", "Axe", "Long Sword", 'a \\"b\\"']
 
 
 def _forms(*rows):
@@ -38,22 +41,45 @@ def _forms(*rows):
 _ORDER = "({} < {});({} <= {});({} > {});({} >= {});({} = {});({} is not {})"
 _LIMITS = "({} but at most {});({} but at least {});min({}, {});max({}, {})"
 
+
+def _rounded(product):
+    return ";".join(f"({product} rounded{way})" for way in (" down", " up", ""))
+
+
+# Rounding has a share of its own among whole numbers, since a back end has many short cuts for it.
+_ROUNDED_FORMS = _forms(
+    (_rounded("{}"), N),
+    (_rounded("{} * {}"), W, N),
+    (_rounded("{} * {}"), W, "FRACTION"),
+    (_rounded("{} * {}"), N, W),
+    (_rounded("{} * {}"), N, N),
+    (_rounded("{} / {}") + ";" + _rounded("-{} / {}"), W, "DIVISOR"),
+    (_rounded("{} / {}"), N, "DIVISOR"),
+    (_rounded("{} / {}"), W, "FRACTION"),
+    (_rounded("{} / {}"), Q, "LENGTH"),
+    (_rounded("{} * {} / {}"), W, W, "DIVISOR"),
+    (_rounded("{} * {} / {}"), Q, N, "LENGTH"),
+    ("({} - {} / {} rounded down)", W, W, "DIVISOR"),
+)
+
 # For each type: how it can be written, and the types of the operands. A type in capitals is a narrower wish.
 _FORMS = {
     W: _forms(
         ("({} + {});({} + {});({} - {});({} * {});" + _LIMITS, W, W),
         ("(-{});abs({})", W),
         ("({} ^ {})", "SMALL", "SMALL"),
-        ("({} rounded down);({} rounded up);({} rounded)", N),
+        ("({} - {} + {} * {})", W, W, W, W),
+        ("({} + {} but at most {})", W, W, W),
         ("whole_root({})", "SIZE"),
         ("sum({});count({})", LW),
-        ("highest({});lowest({})", "FULL"),
+        ("highest({});lowest({});min({});max({})", "FULL"),
         ("count({} >= {});count({} < {});count({} = {})", LW, W),
         ("count({} in {} to {})", LW, W, W),
         ("count({} = {})", LM, M),
         ("count({} >= {})", LQ, Q),
         ("default({}, {});default({}, {})", MAYBE, W),
         ("({}).bonus", D),
+        ("({}).minimum;({}).maximum", "FINITE"),
         (";".join(["(roll {})"] * 7), D),
     ),
     N: _forms(
@@ -61,6 +87,7 @@ _FORMS = {
         ("({} * {})", W, N),
         ("({} / {});({} / {})", W, "DIVISOR"),
         ("({} / {})", N, "DIVISOR"),
+        ("({} / {})", N, "FRACTION"),
         ("({} / {})", Q, "LENGTH"),
         ("({} ^ {})", N, "SMALL"),
         ("(-{});abs({})", N),
@@ -71,6 +98,7 @@ _FORMS = {
         ("({} * {})", W, Q),
         ("({} / {})", Q, "DIVISOR"),
         ("(-{});abs({})", Q),
+        ("sum({})", LQ),
     ),
     B: _forms(
         (_ORDER, W, W),
@@ -83,12 +111,13 @@ _FORMS = {
         ("({} in {});({} not in {})", W, LW),
         ("({} in {})", M, LM),
         ("({} in {} to {});({} not in {} to {})", W, W, W),
+        ("({} in {} or more);({} not in {} or less)", W, W),
         ("({} is nothing)", MAYBE),
         ("({} = {})", MAYBE, W),
         ("({} = {})", LW, LW),
         ("({} = {})", R, R),
     ),
-    M: _forms(("min({}, {});max({}, {})", M, M), ("max({}, {}, {})", M, M, M)),
+    M: _forms((_LIMITS, M, M), ("max({}, {}, {})", M, M, M)),
     D: _forms(
         ("({} + {});({} - {})", D, D),
         ("({} + {});({} - {});({} * {})", D, W),
@@ -113,8 +142,16 @@ _FORMS = {
 }
 
 
+# For a wish, the type of the facts that can stand for it at the risk of an error.
+_RISKS = {"DIVISOR": "level", "LENGTH": "depth", "PLACE": W, "SIZE": N, "FULL": LW, "level": W, "depth": Q}
+
+
 def whole(number):
     return Literal(str(number) if number >= 0 else f"({number})", number)
+
+
+def plain_type(type):
+    return BOUNDED.get(type, type)
 
 
 class Expressions:
@@ -123,13 +160,24 @@ class Expressions:
         self.variables = {}  # The type of each parameter, result and local that has been set.
         self.may_roll = True
         self.itself = None  # An item that may call itself here.
+        self.is_risky = False  # Whether to refuse and to fail often. That hides what comes after, so few items do.
         self.is_plain = False  # Short expressions of variables and dice leave room for long procedures.
 
     def one_in(self, times):
         return self.random.randrange(times) == 0
 
+    def dares(self, times):
+        """Whether to write something that may fail in play."""
+        return self.one_in(times if self.is_risky else times * 20)
+
+    def refusal(self):
+        reason = self.random.choice(["No", "Too far", "Not now"])
+        return Apply("forbidden {}", (Literal(f'"{reason}"', reason),))
+
     def literal(self, type):
         pick = self.random.choice
+        if type == "depth":
+            return Literal(*pick([("0 yd", 0), ("4 ft", Fraction(4, 3)), ("9 yd", 9)]))
         if type in (W, "level"):
             return whole(self.random.randint(-2 * (type == W), 5))
         if type in (N, Q):
@@ -146,7 +194,7 @@ class Expressions:
         return pick(
             {
                 B: [Literal("yes", True), Literal("no", False)],
-                T: [Literal('"it"', "it"), Literal('"a \\"b\\""', 'a "b"')],
+                T: [Literal(f'"{text}"', text.replace("\\", "")) for text in _TEXTS],
                 D: _RARE_DICE if self.one_in(12) else SMALL_DICE,
                 MAYBE: [Apply("(if {} then {} else {})", (self.literal(B), whole(2), NOTHING))]
                 if type == MAYBE
@@ -155,10 +203,10 @@ class Expressions:
         )
 
     def make(self, type, depth):
-        if type.isupper() or type == "level":
+        if type.isupper() or type in BOUNDED:
             return self._narrow(type, depth)
         names = [name for name, own in self.variables.items() if own == type] * 4
-        names += [name for name, fact in self.program.facts.items() if fact.type.replace("level", W) == type]
+        names += [name for name, fact in self.program.facts.items() if plain_type(fact.type) == type]
         if self.is_plain and type in (W, B) and not self.one_in(4):
             return self._plain(type, [name for name in names if name in self.variables] or names, depth)
         if type in self.program.items:
@@ -167,7 +215,7 @@ class Expressions:
                 if names and not self.one_in(4)
                 else self.call(self.program.items[type], depth)
             )
-        if depth <= 0 or self.one_in(7):
+        if depth <= 0 or self.one_in(2 if type == T else 7):
             if type == W and self.may_roll and self.one_in(3):
                 return Apply("(roll {})", (self.literal(D),))
             return Name(self.random.choice(names)) if names and not self.one_in(4) else self.literal(type)
@@ -175,6 +223,9 @@ class Expressions:
         pools = [name for name, own in self.variables.items() if own == LW and name.startswith("held")]
         if type == W and pools and self.one_in(2):
             return self._read(Name(self.random.choice(pools)))
+        if type != MAYBE and self.dares(16):
+            sides = self.random.sample([self.make(type, depth - 1), self.refusal()], 2)
+            return Apply("(if {} then {} else {})", (self.make(B, 1), *sides))
         if way == 0:
             other = NOTHING if type == MAYBE else self.make(type, depth - 1)
             return Apply("(if {} then {} else {})", (self.make(B, depth - 1), self.make(type, depth - 1), other))
@@ -182,10 +233,16 @@ class Expressions:
             return reached
         if type == R:
             return self.figure(self.random.choice(["", *names]), depth - 1)
-        if type == W and self.one_in(60):
+        if type == W and self.dares(8):
             return Apply("({} + 0)", (self.make(MAYBE, depth - 1),))
-        form, operands = self.random.choice([pair for pair in _FORMS[type] if self.may_roll or "roll" not in pair[0]])
+        if type == W and self.one_in(150):
+            terms = [self.make(W, 1), *(self.literal(W) for _ in range(42)), self.make(W, 0)]
+            return Apply(LONG_SUM, tuple(terms))
+        forms = _ROUNDED_FORMS if type == W and self.one_in(3) else _FORMS[type]
+        form, operands = self.random.choice([pair for pair in forms if self.may_roll or "roll" not in pair[0]])
         parts = [self.make(operand, depth - 1) for operand in operands]
+        if type == T and any('"' in written(part) for part in parts):  # A quote in braces would end the text.
+            return self.literal(T)
         if " to " in form and isinstance(parts[1], Literal) and isinstance(parts[2], Literal):
             parts[1:] = sorted(parts[1:], key=lambda end: end.value)
         return Apply(form, tuple(parts))
@@ -220,6 +277,19 @@ class Expressions:
 
     def _narrow(self, wish, depth):
         """A value that is seldom an error where it is going."""
+        if wish in _RISKS and self.dares(2):
+            names = [name for name, fact in self.program.facts.items() if fact.type == _RISKS[wish]]
+            if names:
+                return Name(self.random.choice(names))
+        if wish == "depth":
+            ends = (self.make(Q, depth), Literal("0 ft", 0)), Literal("27 ft", 9)
+            return Apply("min({}, {})", (Apply("max({}, {})", ends[0]), ends[1]))
+        if wish == "FINITE":
+            dice = [self.random.choice(SMALL_DICE), Apply("({})d3kh2", (self._narrow("SMALL", depth),))]
+            return Apply("({} - {})", (self.random.choice(dice), Apply("({} + {})", (dice[0], self.make(W, depth)))))
+        if wish == "FRACTION":
+            part = Apply("({} + {})", (self.make(W, depth), Literal(".25", Fraction(1, 4))))
+            return part if self.one_in(2) else self.literal(N)
         if wish in ("SMALL", "level"):
             most = whole(3 if wish == "SMALL" else 9 + self.one_in(4))
             clamped = Apply("({} but at least 0 but at most {})", (self.make(W, depth), most))
@@ -230,7 +300,8 @@ class Expressions:
                 return pool
             return self.make(LW, depth) if self.one_in(3) else Apply("append({}, {})", (self.make(LW, depth), whole(1)))
         if wish == "LENGTH":
-            return self.literal(Q)
+            some = Apply("max({}, {})", (self.make(Q, depth), Literal("2 ft", Fraction(2, 3))))
+            return some if self.one_in(3) else self.literal(Q)
         if wish == "SIZE":
             return Apply("abs({})", (self.make(N, depth),))
         if self.one_in(2):

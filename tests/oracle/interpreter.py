@@ -4,6 +4,7 @@ A length is a number of yards, a record is a dict and a list is a tuple.
 """
 
 import operator
+from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor, isqrt
@@ -13,7 +14,7 @@ from oracle.tree import Apply, Call, Dot, Figure, Kind, Literal, Name, Statement
 
 
 class Failed(Exception):
-    """Its arguments are "error"; or "missing" and a fact; or "forbidden" and the reasons."""
+    """Its arguments are "error" and a cause; or "missing" and a fact; or "forbidden" and the reasons."""
 
 
 class _Stop(Exception):
@@ -61,25 +62,58 @@ def shown(value):
     return ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
-def _given(test, value=None):
+def _given(test, value=None, cause="bad operand"):
     if not test:
-        raise Failed("error")
+        raise Failed("error", cause)
     return value
+
+
+def _over(top, bottom):
+    return Fraction(top) / _given(bottom, bottom, "division by zero")
+
+
+def _ends(dice):
+    """The least and the greatest total of dice that do not explode."""
+    low = high = dice.bonus
+    for group in dice.groups:
+        faces = {"F": (-1, 1), "66": (11, 66)}.get(group.die) or (1, int(group.die))
+        totals = [group.scale * sum(group.kept([face] * group.count)) for face in faces]
+        low, high = low + min(totals), high + max(totals)
+    return low, high
 
 
 def _nearest(number):
     return floor(abs(number) + Fraction(1, 2)) * (1 if number > 0 else -1)
 
 
+_ROUNDINGS = {"rounded down": floor, "rounded up": ceil, "rounded": _nearest}
+
+# The forms that round a product written without parentheses: the exact product, and what is made of it.
+ROUNDED = {
+    f"({product} {words})": (exact, rounding)
+    for words, rounding in _ROUNDINGS.items()
+    for product, exact in {
+        "{} * {}": operator.mul,
+        "{} / {}": _over,
+        "{} * {} / {}": lambda a, b, c: _over(a * b, c),
+        "-{} / {}": lambda a, b: _over(-a, b),
+    }.items()
+}
+LONG_SUM = "(" + " + ".join(["{} - {}"] * 22) + ")"
+
 # The forms that work out all of their operands, left to right.
 STRICT = {
     "({} + {})": operator.add,
     "({} - {})": operator.sub,
     "({} * {})": operator.mul,
-    "({} / {})": lambda a, b: Fraction(a) / _given(b, b),
+    "({} / {})": _over,
     "({} ^ {})": lambda a, b: a ** _given(b >= 0, b),
     "(-{})": lambda a: a * -1,
-    "({} + 0)": lambda a: _given(a is not None, a),
+    "({} + 0)": lambda a: _given(a is not None, a, "nothing"),
+    LONG_SUM: lambda *terms: sum(terms[::2]) - sum(terms[1::2]),
+    "({} - {} + {} * {})": lambda a, b, c, d: a - b + c * d,
+    "({} + {} but at most {})": lambda a, b, c: min(a + b, c),
+    "({} - {} / {} rounded down)": lambda a, b, c: a - floor(_over(b, c)),
     "({} rounded down)": floor,
     "({} rounded up)": ceil,
     "({} rounded)": _nearest,
@@ -98,6 +132,8 @@ STRICT = {
     "({} not in {})": lambda a, b: a not in b,
     "({} in {} to {})": lambda a, low, high: low <= a <= high,
     "({} not in {} to {})": lambda a, low, high: not low <= a <= high,
+    "({} in {} or more)": operator.ge,
+    "({} not in {} or less)": operator.gt,
     "({} is nothing)": lambda a: a is None,
     "(not {})": operator.not_,
     "{} to {}": lambda low, high: range(low, high + 1),
@@ -109,6 +145,8 @@ STRICT = {
     "min({}, {})": min,
     "max({}, {})": max,
     "max({}, {}, {})": max,
+    "min({})": lambda items: min(_given(items, items)),
+    "max({})": lambda items: max(_given(items, items)),
     "abs({})": abs,
     "whole_root({})": lambda a: isqrt(floor(_given(a >= 0, a))),
     "sum({})": sum,
@@ -129,31 +167,32 @@ STRICT = {
     "({})d3kh2": lambda count: Dice(Group(max(count, 0), "3", "kh2")),
     "({})d({} + 1)": lambda count, sides: Dice(Group(max(count, 0), str(sides + 1))),
     "({}).bonus": lambda dice: dice.bonus,
+    "({}).minimum": lambda dice: _ends(dice)[0],
+    "({}).maximum": lambda dice: _ends(dice)[1],
     '"{{{}}} {{{{and}}}} {{{}}}"': lambda a, b: f"{shown(a)} {{and}} {shown(b)}",
 }
 
 
 class Interpreter:
-    """`throw(group)` gives the total of some like dice. `facts` holds only the facts that were given or changed."""
+    """`throw(group)` gives the total of some like dice. `facts` holds only the facts that were given or changed.
 
-    def __init__(self, program, throw):
-        self.program, self.throw = program, throw
+    `reached` counts the things that happened, so that a test can tell what its programs really did.
+    """
+
+    def __init__(self, program, throw, reached=None):
+        self.program, self.throw, self.reached = program, throw, Counter() if reached is None else reached
 
     def call(self, name, arguments, facts, column=""):
         item, local = self.program.items[name], {}
         own = {slot.name for slot in item.parameters if not slot.is_fact}
-        if "level" in arguments:
-            _given(0 <= arguments["level"] <= 9)
+        for bounded in ("level", "depth"):
+            _given(0 <= arguments.get(bounded, 0) <= 9, cause="out of range")
         facts = facts | {name: value for name, value in arguments.items() if name not in own}
         for slot in (*item.parameters, *(item.results if item.kind == "procedure" else ())):
             if slot.is_fact:
                 # One that has no value yet is missed only if it is read.
                 if slot.name in facts or self.program.facts[slot.name].default:
-                    try:
-                        facts[slot.name] = self.value(Name(slot.name), {}, facts)
-                    except Failed:
-                        # A default that fails may be met on entry or only when it is read. The language allows both.
-                        raise Failed("unsettled") from None
+                    facts[slot.name] = self.handed_on(slot.name, facts)
             elif slot.name in arguments:
                 local[slot.name] = arguments[slot.name]
             else:
@@ -164,7 +203,8 @@ class Interpreter:
             chosen = next(value for value, test in item.body if test is None or self.value(test, local, facts))
             return self.value(chosen, local, facts)
         if item.kind == "modifier":
-            return self.total(item.body, "", local, facts)
+            total = self.total(item.body, "", local, facts)
+            return Dice() + total if item.type == "dice" else total
         if item.kind == "condition":
             if column != "failures":
                 return all(self.holds(line, local, facts) for line in item.body)
@@ -176,9 +216,16 @@ class Interpreter:
         wanted = [self.value(Name(key), local, facts) for key in item.keys]
         rows = item.body[::-1] if item.kind == "from" else item.body
         found = [row for keys, row in rows if all(key.holds(each) for key, each in zip(keys, wanted, strict=True))]
-        cells = zip(item.results, _given(found, found)[0], strict=True)
+        cells = zip(item.results, _given(found, found, "no row")[0], strict=True)
         row = {slot.name: self.value(cell, local, facts) for slot, cell in cells if column in ("", slot.name)}
         return row if len(row) > 1 else row.popitem()[1]
+
+    def handed_on(self, fact, facts):
+        """A fact that cannot be worked out may fail as it is handed on, or only when it is read. Both are allowed."""
+        try:
+            return self.value(Name(fact), {}, facts)
+        except Failed:
+            raise Failed("unsettled") from None
 
     def value(self, node, local, facts):
         def of(part):
@@ -191,6 +238,7 @@ class Interpreter:
                 return local[name] if name in local else facts[name]
             case Name(name):
                 if default := self.program.facts[name].default:
+                    self.reached["lazy default"] += bool(facts) and not isinstance(default, Literal)
                     return self.value(default, {}, facts)
                 raise Failed("missing", name)
             case Dot(value, name):
@@ -199,7 +247,12 @@ class Interpreter:
                 start = of(Name(base)) if base else {"rep": None, "reach": 1, "hidden": False}
                 return start | {name: of(value) for name, value, _ in arguments}
             case Call(name, arguments, _, column):
-                return self.call(name, {name: of(value) for name, value, _ in arguments}, facts, column)
+                self.reached["fact as argument"] += any(each.name in self.program.facts for each in arguments)
+                values = {
+                    name: self.handed_on(name, facts) if value == Name(name) and name not in local else of(value)
+                    for name, value, _ in arguments
+                }
+                return self.call(name, values, facts, column)
             case Apply("(if {} then {} else {})", (test, first, second)):
                 return of(first) if of(test) else of(second)
             case Apply("({} and {})", (left, right)):
@@ -208,12 +261,20 @@ class Interpreter:
                 return of(left) or of(right)
             case Apply("default({}, {})", (left, right)):
                 return of(right) if (value := of(left)) is None else value
-            case Apply('forbidden "No"', ()):
-                raise Failed("forbidden", "No")
+            case Apply("forbidden {}", (reason,)):
+                raise Failed("forbidden", of(reason))
             case Apply("(roll {})", (dice,)):
                 return self.roll(of(dice))
             case Apply("(roll each {})", (dice,)):
+                self.reached["pool"] += 1
                 return tuple(sorted((face for group in of(dice).groups for face in self.faces(group)), reverse=True))
+            case Apply(form, operands) if form in ROUNDED:
+                exact, rounding = ROUNDED[form]
+                if (product := exact(*map(of, operands))) % 1:
+                    self.reached["rounded quotient" if "/" in form else "rounded product"] += 1
+                    self.reached["rounded below zero"] += product < 0
+                    self.reached["rounded half"] += product.denominator == 2
+                return rounding(product)
             case Apply(form, operands):
                 return STRICT[form](*map(of, operands))
 
@@ -245,7 +306,9 @@ class Interpreter:
             elif (value := self.value(line.value, here, facts)) is None:
                 continue
             elif line.how:
-                values = [{"at most": min(so_far, value), "at least": max(so_far, value), "becomes": value}[line.how]]
+                values = [
+                    value if line.how == "becomes" else {"at most": min, "at least": max}[line.how](so_far, value)
+                ]
             else:
                 values += value if isinstance(value, tuple) else [value]
         return {"": sum, "lowest": min, "highest": max}[fold](values or [0])
@@ -270,17 +333,22 @@ class Interpreter:
 
         for kind, name, value, body, otherwise in statements:
             if kind == "=":
+                self.reached["fact changed"] += name in self.program.facts
                 (facts if name in self.program.facts else local)[name] = of(value)
             elif kind == "stop":
                 raise _Stop
             elif kind == "require":
                 if reasons := [name] * (not of(value)) if name else of(value._replace(column="failures")):
+                    self.reached["requirement failed"] += 1
+                    self.reached["several reasons"] += len(reasons) > 1
                     raise Failed("forbidden", *reasons)
             elif kind in ("if", "step"):
                 self.run(body if kind == "step" or of(value) else otherwise, local, facts)
             elif kind == "while":
                 while of(value):
+                    self.reached["while pass"] += 1
                     self.run(body, local, facts)
             else:
-                for local[name] in of(value) if kind == "for" else range(of(value)):
+                for each in of(value) if kind == "for" else range(of(value)):
+                    (facts if name in self.program.facts else local)[name] = each
                     self.run(body, local, facts)

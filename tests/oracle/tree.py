@@ -118,11 +118,15 @@ class Program:
 
 
 def spelling(kind):
-    return kind.name.replace("_", " ").capitalize()
+    return title(kind.name).capitalize()
+
+
+def title(name):
+    return name.replace("_", " ")
 
 
 def declared(type):
-    return {"maybe": "whole", "level": "0 to 9"}.get(type, type)
+    return {"maybe": "whole", "level": "0 to 9", "depth": "0 yd to 9 yd"}.get(type, type)
 
 
 def written(node):
@@ -151,6 +155,8 @@ def item_lines(item):
         return [f"{head} =", *_indented([*cases, f"otherwise {last}"])] if cases else [f"{head} = {last}"]
     if item.kind == "procedure":
         return [f"rule {head}:", *_indented(f"result {_slot(slot)}" for slot in item.results), *_block(item.body)]
+    if item.kind == "condition" and item.body[0].label == title(item.name):
+        return [f"condition {head} = {written(item.body[0].value)}"]
     if item.kind in ("modifier", "condition"):
         return [f"{item.kind} {head}:", *_block(item.body)]
     keys = [item.dice.text if key == "total" else key for key in item.keys]
