@@ -20,6 +20,12 @@ _T = TypeVar("_T")
 
 MOST_ENTRIES = 50_000
 
+# A list that grows in a loop would be recorded whole at each pass. So a trace keeps only so many items of long values,
+# and after that abridges each.
+_LONG = 30
+_MOST_ITEMS_KEPT = 20_000
+_CHARACTERS_PER_ITEM = 8
+
 _NOTABLE = frozenset({"roll", "table", "modifier", "house rule"})
 _ITEMS = ("rule", "table", "modifier", "condition")
 _SHORT_RECORD = 4
@@ -83,17 +89,18 @@ class Tracer:
         self._situation = s
         self._open = [Entry("", "")]
         self._room = MOST_ENTRIES
+        self._room_for_items = _MOST_ITEMS_KEPT
         self._unseen = Entry("", "")  # Takes what is recorded once there is no more room.
 
     def open(
         self, kind: str, label: str, page: str = "", variant: str = "", detail: str = "", unit: Unit | None = None
     ) -> Opened:
         self._open.append(self._added(Entry(kind, label, page, variant, detail)) if self._room else self._unseen)
-        return Opened(self._open, unit)
+        return Opened(self, unit)
 
     def close(self, value: object = ABSENT, unit: Unit | None = None) -> None:
         """Closes the entry that was opened last."""
-        Opened(self._open, unit).close(value)
+        Opened(self, unit).close(value)
 
     def roll(self, dice: Dice, purpose: str) -> int:
         try:
@@ -126,8 +133,15 @@ class Tracer:
 
     def _rolled(self, dice: Dice, purpose: str, value: _T) -> _T:
         if self._room:
-            self._added(Entry("roll", purpose, detail=str(dice), value=value))
+            self._added(Entry("roll", purpose, detail=str(dice), value=self._recorded(value)))
         return value
+
+    def _recorded(self, value: Any, unit: Unit | None = None) -> Any:
+        if isinstance(value, tuple | str) and len(self._open) > 1 and (size := _size(value)) > _LONG:
+            self._room_for_items -= size
+            if self._room_for_items < 0:
+                return _abridged(value, unit)
+        return _with_unit(value, unit) if unit else value
 
     def _added(self, entry: Entry) -> Entry:
         self._room -= 1
@@ -138,14 +152,14 @@ class Tracer:
 
 
 class Opened:
-    def __init__(self, stack: list[Entry], unit: Unit | None) -> None:
-        self._stack, self._depth, self._unit = stack, len(stack), unit
+    def __init__(self, tracer: Tracer, unit: Unit | None) -> None:
+        self._tracer, self._stack, self._depth, self._unit = tracer, tracer._open, len(tracer._open), unit
 
     def close(self, value: _T) -> _T:
         """Also closes any steps that a `stop` has left open."""
         entry = self._stack[self._depth - 1]
         del self._stack[self._depth - 1 :]
-        entry.value = _with_unit(value, self._unit) if self._unit else value
+        entry.value = self._tracer._recorded(value, self._unit)
         siblings = self._stack[-1].entries
         if not siblings or siblings[-1] is not entry:
             return value
@@ -158,6 +172,23 @@ class Opened:
             else:
                 siblings.pop()
         return value
+
+
+def _size(value: Any) -> int:
+    """Roughly how many items a value prints as. A list is judged by its last."""
+    if not isinstance(value, tuple):
+        return 1 + len(value) // _CHARACTERS_PER_ITEM if isinstance(value, str) else 1
+    return sum(map(_size, value)) if fields_of(value) else len(value) and len(value) * _size(value[-1])
+
+
+def _abridged(value: Any, unit: Unit | None = None) -> str:
+    if _size(value) <= _LONG:
+        return brief(_with_unit(value, unit) if unit else value)
+    if isinstance(value, str):
+        return f"{value[:40]} ... {value[-40:]} ({len(value):,} characters)"
+    if fields := fields_of(value):
+        return "(" + "; ".join(f"{name.replace('_', ' ')}: {_abridged(part)}" for name, part in fields) + ")"
+    return f"{'..., ' if value[1:] else ''}{_abridged(value[-1], unit)} ({len(value):,} in all)"
 
 
 def _with_unit(value: Any, unit: Unit) -> Any:
