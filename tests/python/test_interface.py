@@ -168,6 +168,12 @@ def test_one_situation_serves_every_rule(skirmish):
     assert situation["rolls"] == [18, 1]
 
 
+@pytest.mark.parametrize("dice", [{"rolls": [3]}, {"rng": random.Random(1)}])
+def test_odds_do_not_ignore_dice_that_are_given(skirmish, dice):
+    with pytest.raises(skirmish.FactError, match=f"every throw.*{next(iter(dice))}"):
+        skirmish.odds.hit_location(**dice)
+
+
 def test_a_variant_is_a_drop_in_for_its_base(skirmish):
     night = rulewright.load(NIGHT_RAID)
     assert set(skirmish.__all__) <= set(night.__all__)

@@ -31,7 +31,12 @@ def test_the_packs_and_a_variant_pass_ruff_and_strict_mypy(built, tmp_path):
     packages = [built / "night_raid", *(folder / folder.name for folder in sorted((ROOT / "generated").iterdir()))]
     assert len(packages) == 5
     run("-m", "ruff", "check", "--isolated", "--no-cache", "--target-version=py311", *packages, cwd=tmp_path)
-    run("-m", "mypy", "--strict", *packages, cwd=tmp_path)
+    (tmp_path / "bot.py").write_text(
+        "from fractions import Fraction\nfrom typing import assert_type\n\nimport night_raid\n\n"
+        "assert_type(night_raid.explain.dodge_score().value, int)\n"
+        "assert_type(night_raid.odds.hit_location().unresolved, Fraction)\n"
+    )
+    run("-m", "mypy", "--strict", *packages, "bot.py", cwd=tmp_path)
 
 
 def test_a_package_needs_only_the_standard_library_and_loads_no_more_than_it_must(built):

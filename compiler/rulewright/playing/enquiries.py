@@ -227,6 +227,8 @@ class Enquiry:
 
 def outcomes_of(answers: Sequence[Answer]) -> list[Any]:
     """Every value that some answer has, in order."""
+    if len(answers) == 1:
+        return list(answers[0].odds)
     values = list(dict.fromkeys(value for answer in reversed(answers) for value in answer.odds))
     # The members of two packages are of two classes, which need not have the same members.
     with suppress(TypeError, ValueError):

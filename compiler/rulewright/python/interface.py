@@ -124,6 +124,8 @@ class _Public:
         else:
             call = f"{inputs}.situation({self.facts})"
         is_used = module.name == "explain" or function.uses_situation or any(slot.is_fact for slot in self.taken)
+        if module.name == "odds" and function.effects.rolls:
+            return [f"{module.use('no_dice')}(rng, rolls)", f"{self.s} = {call}"]
         tracer = [f"{self.t} = {module.use('Tracer')}({self.s})"] if module.name == "explain" else []
         return [f"{self.s} = {call}" if is_used else call, *tracer]
 

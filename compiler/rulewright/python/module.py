@@ -31,7 +31,7 @@ _HOMES = {
     "._runtime.dice": "Dice",
     "._runtime.errors": "FactError Forbidden LimitError MissingFact MissingRoll RuleError",
     "._runtime.inputs": "Amount Inputs Numeric",
-    "._runtime.odds.answers": "Odds Of certain odds_of",
+    "._runtime.odds.answers": "Odds Of certain no_dice odds_of",
     "._runtime.odds.questions": "always_refused",
     "._runtime.odds.steps": "Call Case Cases ForEach Let Roll RollEach Step Stop While program",
     "._runtime.operations": " ".join(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate, groupby
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rulewright.playing.enquiries import Answer, Report, amount_of, outcomes_of
@@ -26,7 +27,7 @@ class Band(NamedTuple):
     values: Sequence[Any]
 
     def chance(self, answer: Answer) -> Fraction:
-        return sum((answer.odds[value] for value in self.values), Fraction(0))
+        return answer.odds.any_of(self.values)
 
 
 def bands_of(answers: Sequence[Answer], most: int) -> list[Band]:
@@ -38,17 +39,25 @@ def bands_of(answers: Sequence[Answer], most: int) -> list[Band]:
     if (len(values) <= _MOST_UNFOLDED and not is_endless) or not are_ordered(answers):
         return [Band(label_of(value), [value]) for value in values]
     head = [Band(show(None), [values.pop(0)])] if values[0] is None else []
-    peaks = [max(answer.odds[value] for answer in answers) for value in values]
-    low, high = (sum(total < SLIGHT for total in accumulate(side)) for side in (peaks, peaks[::-1]))
+    low, high = (_slight_run(answers, side) for side in (values, values[::-1]))
     low, high = (0, 0) if low + high >= len(values) else (low * (low > 2), high * (high > 2))
     middle = values[low : len(values) - high]
-    runs = [[value] for value in middle]
+    starts: Sequence[int] = range(len(middle))
     if len(middle) > most:
-        size = round_step((amount_of(middle[-1]) - amount_of(middle[0])) / (most // 2))
-        runs = [list(run) for _, run in groupby(middle, lambda value: amount_of(value) // size)]
+        first, last = amount_of(middle[0]), amount_of(middle[-1])
+        size = round_step((last - first) / (most // 2))
+        starts = sorted({bisect_left(middle, n * size, key=amount_of) for n in range(first // size, last // size + 1)})
+    runs = [middle[start:end] for start, end in pairwise([*starts, len(middle)])]
     bands = [Band(" to ".join(dict.fromkeys([show(run[0]), show(run[-1])])), run) for run in runs]
     below = [Band(f"{show(values[low - 1])} or less", values[:low])] if low else []
     return [*head, *below, *bands, *([Band(f"{show(values[-high])} or more", values[-high:])] if high else [])]
+
+
+def _slight_run(answers: Sequence[Answer], values: Sequence[Any]) -> int:
+    """How many of the first values have only a slight chance between them, on every side."""
+    return bisect_left(
+        range(len(values)), SLIGHT, key=lambda last: max(answer.odds.any_of(values[: last + 1]) for answer in answers)
+    )
 
 
 def likeliest(answers: Sequence[Answer], most: int) -> list[Band]:
@@ -66,21 +75,22 @@ def likeliest(answers: Sequence[Answer], most: int) -> list[Band]:
 def thresholds(answers: Sequence[Answer]) -> list[Band]:
     """The chance of reaching each of a few round values."""
     values = [value for value in outcomes_of(answers) if value is not None]
-    likely = [value for value in values if max(answer.odds[value] for answer in answers) >= SLIGHT] or values
+    likely = list({value: None for answer in answers for value, chance in answer.odds.items() if chance >= SLIGHT})
+    likely = sorted((value for value in likely if value is not None), key=amount_of) or values
     low, high = amount_of(likely[0]), amount_of(likely[-1])
     size = round_step((high - low) / (MOST_COLUMNS - 2) or Fraction(1))
     marks = {amount_of(values[1]), *(size * n for n in range(low // size + 1, high // size + 1))}
     bands = {}
     for mark in sorted(marks if low == amount_of(values[0]) else marks - {amount_of(values[1])} or marks):
-        reaching = [value for value in values if amount_of(value) >= mark]
+        reaching = values[bisect_left(values, mark, key=amount_of) :]
         bands[len(reaching)] = Band(f"{show(reaching[0])}+", reaching)
     return list(bands.values())
 
 
 def are_ordered(answers: Sequence[Answer]) -> bool:
     """Whether the outcomes are numbers or amounts, apart from `nothing`."""
-    values = [value for answer in answers for value in answer.odds if value is not None]
-    return bool(values) and all(isinstance(v, int | Fraction | Quantity) and not isinstance(v, bool) for v in values)
+    kinds = {kind for answer in answers for kind in set(map(type, answer.odds))} - {type(None)}
+    return bool(kinds) and kinds <= {int, Fraction, Quantity}
 
 
 def have_means(answers: Sequence[Answer]) -> bool:

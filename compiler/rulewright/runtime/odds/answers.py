@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import repeat
+from operator import mul
 from typing import Any
 
 from ..budget import DEFAULT_BUDGET, Budget, OddsLimitError
@@ -62,7 +64,7 @@ class Odds(Mapping[Any, Fraction]):
     @property
     def is_numeric(self) -> bool:
         """Whether there is a mean."""
-        return all(isinstance(value, int | Fraction | Quantity) for value in self._weights)
+        return all(issubclass(kind, int | Fraction | Quantity) for kind in set(map(type, self._weights)))
 
     @property
     def mean(self) -> Any:
@@ -75,7 +77,11 @@ class Odds(Mapping[Any, Fraction]):
             return replace(
                 first, amount=tidy(Fraction(sum(v.amount * w for v, w in self._weights.items()), self._total))
             )
-        return Fraction(sum(value * weight for value, weight in self._weights.items()), self._total)
+        return Fraction(sum(map(mul, self._weights, self._weights.values())), self._total)
+
+    def any_of(self, values: Iterable[Any]) -> Fraction:
+        """The chance that one of some values comes up."""
+        return Fraction(sum(map(self._weights.get, set(values), repeat(0))), self._total)
 
     def at_least(self, least: Any) -> Fraction:
         """The chance of `least` or more. Members count in their declared order."""
@@ -108,6 +114,12 @@ def odds_of(
         part = value if of is None else _picked(value, of)
         picked[part] = picked.get(part, 0) + weight
     return Odds(picked, total)
+
+
+def no_dice(rng: object, rolls: object) -> None:
+    if rng is not None or rolls not in (None, (), []):
+        name = "rolls" if rng is None else "rng"
+        raise FactError(f"Odds cover every throw, so they cannot use {name}. Leave it out, or call the rule itself.")
 
 
 def certain(value: Any, of: Of) -> Odds:
