@@ -1,8 +1,7 @@
-"""Rules text: how it is decoded, places in it, and whose it is."""
+"""Rules text: places in it, and whose it is."""
 
 from __future__ import annotations
 
-import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -59,34 +58,6 @@ class Span(NamedTuple):
 
     def through(self, last: Span) -> Span:
         return Span(self.source, self.start, last.end)
-
-
-def encoding_of(data: bytes) -> str:
-    """The codec that a text file was saved with: UTF-8, UTF-16 or UTF-32, else Windows-1252."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    # UTF-16 without a mark gives itself away by the zero half of each ASCII character.
-    even, odd = data[:2000:2].count(0), data[1:2000:2].count(0)
-    if max(even, odd) > min(len(data), 2000) // 8:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
-
-
-def decode(data: bytes) -> str:
-    """The text of a file, however it was saved. Raises UnicodeDecodeError if it is not text."""
-    encoding = encoding_of(data)
-    text = data.decode(encoding)
-    if "\0" in text:
-        raise UnicodeDecodeError(encoding, data, 0, 1, "it holds zero bytes")
-    return text
 
 
 def printable(text: str) -> str:

@@ -222,7 +222,7 @@ def test_a_compendium_has_a_table_on_each_line():
         (b"", "a.csv", "error[no-tables]"),
         (b"d6,Find\n", "a.csv", "error[no-tables]"),
         (b"%PDF-1.7", "a.pdf", "This is a PDF"),
-        (b"\x89PNG\0\0\x81", "a.png", "not text"),
+        (b"\x89PNG\0\0\x81", "a.png", "not a text file"),
         (b"PK\x03\x04 and no more", "a.xlsx", "damaged"),
         (b'{"name": "x",\n}', "a.json", "a.json:2"),
         (b'{"name": "An actor"}', "a.json", "no Foundry roll table"),

@@ -177,3 +177,24 @@ def test_load_raises_every_diagnostic():
         rulewright.load(Path("g.rules"))
     assert [found.line for found in raised.value.diagnostics] == [1, 2]
     assert isinstance(raised.value.diagnostics[0], rulewright.Diagnostic)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("fact skill = 12\n", "rule aim = skill - 2\nrule twice = skill * 2\n"),
+        ("ruleset duel\nfact skill = 12\nrule broken = (\n", "rule aim = skill - 2\n"),
+        ("variant house of nuts\n", "remove in_sight_dice\n"),
+    ],
+)
+def test_one_file_of_a_folder_is_told_to_name_the_folder(first, second):
+    save({"game/a.rules": first, "game/b.rules": second})
+    (found,) = compile_rules("game/b.rules").diagnostics
+    assert "Name their folder, `game`" in found.hint
+
+
+def test_a_mistake_of_its_own_is_not_blamed_on_the_folder():
+    save({"game/a.rules": "fact skill = 12\n", "game/b.rules": "rule aim = skill - 2\nrule x = aimm\n"})
+    assert [found.hint for found in compile_rules("game/b.rules").diagnostics][1:] == ["Did you mean `aim`?"]
+    save({"game/b.rules": "rule aim = 2\nrule x = aimm\n"})
+    assert [found.hint for found in compile_rules("game/b.rules").diagnostics] == ["Did you mean `aim`?"]

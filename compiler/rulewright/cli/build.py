@@ -116,7 +116,10 @@ def _check(packages: dict[Path, model.RuleSet]) -> None:
     if faults:
         lines = [f"  {path} is {fault}" for path, fault in faults[:_MOST_LISTED]]
         lines += [f"  and {counted(len(faults) - _MOST_LISTED, 'other file')}"] * (len(faults) > _MOST_LISTED)
-        fail("\n".join(["The build is out of date:", *lines]), "Run the same command without --check.")
+        hint = "Run the same command without --check."
+        if any(fault == "edited" for _, fault in faults):
+            hint += " Move each edited file away first, or add --force to overwrite it."
+        fail("\n".join(["The build is out of date:", *lines]), hint)
 
 
 def _texts(rules: model.RuleSet) -> dict[str, str]:

@@ -45,7 +45,7 @@ WithOption = Annotated[
 ]
 NameOption = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Give the result this name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite files that Rulewright did not generate.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite files that are yours, or that you have edited.")]
 
 
 def compiled(source: str, variants: Sequence[str] | None = None, name: str | None = None) -> Compilation:
@@ -83,7 +83,9 @@ def rules_to_play(source: str, variants: Sequence[str] | None = None) -> model.R
     if compilation.rules is None:
         report(compilation.diagnostics)
         raise typer.Exit(1)
-    if warnings := len(compilation.diagnostics):
+    misread = [found for found in compilation.diagnostics if found.code == "not-unicode"]
+    report(misread)  # The answer itself may be garbled.
+    if warnings := len(compilation.diagnostics) - len(misread):
         typer.echo(f"warning: These rules have {counted(warnings, 'warning')}. See `rulewright check`.", err=True)
     return compilation.rules
 

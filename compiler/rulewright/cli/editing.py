@@ -13,9 +13,8 @@ import typer
 
 from rulewright.cli.common import counted, fail, report
 from rulewright.diagnostics import CompileError, Problem, whole_file
-from rulewright.project.files import write_file
-from rulewright.project.reading import MOST_BYTES
-from rulewright.project.workspace import SUFFIX, Workspace, real
+from rulewright.project.drafts import replace_files
+from rulewright.project.workspace import MOST_BYTES, SUFFIX, Workspace, real
 
 
 def fmt(
@@ -90,13 +89,13 @@ def _format_file(path: Path, check: bool) -> bool:
         raise Problem("limit", place, f"`{path}` has more than {MOST_BYTES // 10**6} MB of text.", "Split it.")
     workspace.parse(path)  # This says best why a file is not text.
     data = path.read_bytes()
-    laid = format_bytes(str(path), data)
+    laid = format_bytes(str(path), data, lambda warning: report([warning]))
     if laid != data and not check:
         try:
             # Swapping in a new file would get round the read-only mark, which is the user's wish.
             if not os.access(path, os.W_OK):
                 raise PermissionError(errno.EACCES, "It is read-only")
-            write_file(path, laid, force=True)
+            replace_files({path: laid})
         except OSError as error:
             message = f"`{path}` cannot be written: {(error.strerror or str(error)).lower()}."
             raise Problem("unwritable-file", place, message, "Check that you can save it yourself.") from None
@@ -107,10 +106,7 @@ def _format_input(check: bool) -> None:
     from rulewright.editor.formatting import format_bytes
 
     data = sys.stdin.buffer.read()
-    try:
-        laid = format_bytes("standard input", data)
-    except UnicodeDecodeError:
-        fail("Standard input is not text.")
+    laid = format_bytes("standard input", data, lambda warning: report([warning]))
     if not check:
         sys.stdout.buffer.write(laid)
     elif laid != data:

@@ -12,7 +12,7 @@ import typer
 
 from rulewright.cli.common import compiled, complete_source, fail
 from rulewright.project import Workspace, compile_rules
-from rulewright.project.files import write_file
+from rulewright.project.files import hand_over
 from rulewright.project.finding import find_source
 from rulewright.project.workspace import SUFFIX, real
 from rulewright.runtime.values import name_from
@@ -43,7 +43,7 @@ def new(
         if any(layer.name == key for layer in game.require().layers):
             fail(f"A variant cannot have the name of its base, `{key}`.", f"Try `our_{key}`.")
         texts = starter_variants(key, title, game, find_source(Workspace(), base), path)
-    write_file(path, _first_that_works(texts, path))
+    hand_over(path, _first_that_works(texts, path))
     shown = shlex.quote(path.as_posix())
     print(f"Wrote {path}. Open it in a text editor. Then try:\n")
     commands = ["test", "diff" if base else "show"]

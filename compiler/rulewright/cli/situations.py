@@ -34,7 +34,7 @@ def settings_from(words: Sequence[str] | None, files: Sequence[Path] | None) -> 
     from rulewright.playing import read_facts, read_settings
 
     return [
-        *(setting for path in dict.fromkeys(files or ()) for setting in read_facts(path)),
+        *(setting for path in dict.fromkeys(files or ()) for setting in read_facts(path, warn)),
         *read_settings(words or ()),
     ]
 

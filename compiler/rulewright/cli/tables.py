@@ -19,7 +19,7 @@ from rulewright.cli.common import (
     report,
 )
 from rulewright.diagnostics import listing
-from rulewright.project.files import write_file
+from rulewright.project.files import hand_over
 from rulewright.runtime.values import folded, name_from
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".md": "md", ".markdown": "md", ".json": "json"}
 
-# Neither command marks its output as generated, since that is there to be edited.
 _ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite the output file if it is there.")]
 
 
@@ -41,6 +40,9 @@ def import_(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write the rules here, not to the screen.")
     ] = None,
+    encoding: Annotated[
+        str, typer.Option("--encoding", metavar="NAME", help="How the text was saved, such as cp1251 or shift_jis.")
+    ] = "",
     force: _ForceOption = False,
 ) -> None:
     """Turn tables from Markdown, CSV, TSV, xlsx, plain text or Foundry VTT JSON into rules text."""
@@ -50,6 +52,11 @@ def import_(
         if not is_name(name_from(name)):
             raise typer.BadParameter(f"`{name}` cannot name a table. Try `{table_name(name)}`.", param_hint="--name")
         name = name_from(name)
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        message = f"`{encoding}` is not an encoding. Try cp1250 (Central European), cp1251 (Cyrillic) or mac_roman."
+        raise typer.BadParameter(message, param_hint="--encoding") from None
     if file == "-":
         if sys.stdin.isatty():
             typer.echo("Paste a table. Then press Ctrl-D on a new line (Ctrl-Z and Enter on Windows).", err=True)
@@ -57,12 +64,12 @@ def import_(
     else:
         with Path(file).open("rb") as opened:
             data = opened.read(MOST_BYTES + 1)
-    imported = import_tables(data, "" if file == "-" else file, name and folded(name))
+    imported = import_tables(data, "" if file == "-" else file, name and folded(name), encoding)
     report(imported.warnings)
     if output is None:
         typer.echo(imported.text.encode(), nl=False)  # Bytes, so that a redirected file is UTF-8 on any system.
     else:
-        write_file(output, imported.text, force)
+        hand_over(output, imported.text, force)
         print(f"Wrote {counted(len(imported.names), 'table')} to {output}: {listing(imported.names)}.")
 
 
@@ -87,5 +94,5 @@ def export(
     found = declaration_named(rules, items_of(rules, model.Table), table, "table")
     exported = export_table(rules, found, _FORMATS[output.suffix.lower()], foundry_version)
     report(exported.warnings)
-    write_file(output, exported.text, force)
+    hand_over(output, exported.text, force)
     print(f"Wrote {output}")

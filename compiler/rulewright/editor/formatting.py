@@ -6,14 +6,15 @@ The result is parsed again before it is handed back, so a file never comes back 
 
 from __future__ import annotations
 
-import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from rulewright.decoding import decode
 from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order
 from rulewright.editor.columns import aligned
-from rulewright.source import Source, Span, decode, encoding_of
+from rulewright.source import Source, Span
 from rulewright.syntax import ast, parse
 from rulewright.syntax.layout import Line, lay_out
 from rulewright.syntax.tokens import Lexeme, opens
@@ -22,8 +23,6 @@ INDENT = 2
 MOST_BLANK_LINES = 2
 
 _LITERALS = frozenset({"NUMBER", "DICE", "DICE_SIDES", "DICE_KEEP"})
-_MARKED = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be"}
-_MARKED |= {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def format_source(source: Source) -> str:
@@ -39,12 +38,19 @@ def format_source(source: Source) -> str:
     return text
 
 
-def format_bytes(name: str, data: bytes) -> bytes:
-    """A saved file, laid out, in its own encoding. Raises CompileError, or UnicodeDecodeError if it is not text."""
-    text = format_source(Source(name, decode(data)))
-    # Python would write these encodings in the byte order of this machine, whatever the file had.
-    mark = next((mark for mark in _MARKED if data.startswith(mark)), b"")
-    return mark + text.encode(_MARKED.get(mark) or encoding_of(data))
+def format_bytes(name: str, data: bytes, warn: Callable[[Diagnostic], object] = lambda _: None) -> bytes:
+    """A saved file, laid out, in its own encoding. Raises CompileError."""
+    source, encoding, mark, problem = decode(name, data)
+    if problem and problem.severity == "error":
+        raise CompileError([problem])
+    laid = mark + format_source(source).encode(encoding)
+    if problem:
+        # If this is UTF-8 but for a stray byte, what looks like a no-break space may be half of a letter, such as à.
+        before, after = ([c for c in each.decode(errors="ignore") if not c.isascii()] for each in (data, laid))
+        if before != after:
+            raise CompileError([replace(problem, severity="error")])
+        warn(problem)
+    return laid
 
 
 def _say_the_same(before: ast.File, after: ast.File, problems: list[Diagnostic]) -> bool:

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
 from rulewright.check import check
-from rulewright.diagnostics import Diagnostic
+from rulewright.decoding import decode
+from rulewright.diagnostics import CompileError, Diagnostic
 from rulewright.exchange.delimited import delimiter_of, read_delimited
 from rulewright.exchange.found import MOST_BYTES, Block, Place, Report, Row, Table, first_lines
 from rulewright.exchange.foundry import read_foundry
@@ -22,7 +24,7 @@ from rulewright.exchange.names import table_name
 from rulewright.exchange.pasted import read_pasted
 from rulewright.exchange.shaping import tables_in
 from rulewright.exchange.writing import table_lines
-from rulewright.source import Layer, Source, decode
+from rulewright.source import Layer, Source
 from rulewright.syntax import ast, parse
 
 _MOST_LINES = 500_000
@@ -40,10 +42,10 @@ class Imported(NamedTuple):
     warnings: list[Diagnostic]
 
 
-def import_tables(data: bytes, file: str = "", name: str | None = None) -> Imported:
+def import_tables(data: bytes, file: str = "", name: str | None = None, encoding: str = "") -> Imported:
     """`file` is a hint at the format, and names a table that has no title. `name` must be a sound, folded name."""
     report = Report(Source(file or "standard input", ""))
-    tables = _tables(data, PurePath(file).suffix.lower(), report)
+    tables = _tables(data, PurePath(file).suffix.lower(), encoding, report)
     if not tables:
         hint = "A table has a line for each row, with its key first: `1-2 A rope`, `1-2,A rope` or `| 1-2 | A rope |`."
         raise report.refusal("no-tables", 0, "No table with any rows was found here.", hint)
@@ -72,7 +74,7 @@ def import_tables(data: bytes, file: str = "", name: str | None = None) -> Impor
     return Imported(text, list(names), report.warnings)
 
 
-def _tables(data: bytes, suffix: str, report: Report) -> list[Table]:
+def _tables(data: bytes, suffix: str, encoding: str, report: Report) -> list[Table]:
     if len(data) > MOST_BYTES:
         raise report.too_large(f"{MOST_BYTES // 10**6} MB")
     if data.startswith(b"PK\x03\x04"):
@@ -80,7 +82,7 @@ def _tables(data: bytes, suffix: str, report: Report) -> list[Table]:
 
         blocks = read_workbook(data, report)
     else:
-        report.source = Source(report.source.name, _text(data, report))
+        _read_text(data, encoding, report)
         start = "".join(report.source.text[:1000].split())
         if suffix in (".json", ".db", ".jsonl") or start.startswith(('{"', '[{"')):
             return [table for table in read_foundry(report) if _has_rows(table, report)]
@@ -102,16 +104,18 @@ def _has_rows(table: Table, report: Report) -> bool:
     return bool(table.rows)
 
 
-def _text(data: bytes, report: Report) -> str:
+def _read_text(data: bytes, encoding: str, report: Report) -> None:
     for signature, (kind, hint) in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise report.refusal("unreadable-tables", 0, f"This is {kind}, which cannot be imported.", hint)
-    try:
-        text = decode(data).rstrip("\x1a")
-    except UnicodeError:
-        hint = "Save it as UTF-8 text, or as an .xlsx workbook."
-        raise report.refusal("unreadable-tables", 0, "This file holds bytes that are not text.", hint) from None
-    return _FENCE.sub("", text)  # A table that was copied from a chat comes in a code fence.
+    source, _, _, problem = decode(report.source.name, data, encoding)
+    # A table that was copied from a chat comes in a code fence.
+    report.source = Source(source.name, _FENCE.sub("", source.text.rstrip("\x1a")))
+    if problem:
+        hint = f"{problem.hint} Or say how it was saved, as in --encoding cp1251 for Cyrillic."
+        if problem.severity == "error":
+            raise CompileError([replace(problem, code="unreadable-tables", hint=hint)])
+        report.warn(problem.code, problem.line, problem.message, hint)
 
 
 def _blocks(suffix: str, report: Report) -> list[Block]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 import tomllib
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from rulewright.decoding import decode
 from rulewright.playing.settings import InputError, Setting
-from rulewright.source import LINE_BREAK, decode, printable
+from rulewright.source import LINE_BREAK, printable
 
 MOST_BYTES = 5_000_000
 
@@ -18,8 +20,8 @@ _QUOTED_OR_ODD_SPACE = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|[\u0
 _SHAPE = 'Write one fact on each line, as in skill = 12 and damage = "2d6+1"; or in JSON, {"skill": 12}.'
 
 
-def read_facts(path: Path) -> list[Setting]:
-    """Raises InputError, which names the file."""
+def read_facts(path: Path, warn: Callable[[str], object] = lambda _: None) -> list[Setting]:
+    """Raises InputError, which names the file. `warn` is told if it is not Unicode."""
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -28,14 +30,38 @@ def read_facts(path: Path) -> list[Setting]:
         raise InputError(message, "Check its spelling, and that you can open it yourself.") from None
     if len(data) > MOST_BYTES:
         raise InputError(f"`{path}` is larger than {MOST_BYTES // 10**6} MB, the most for a facts file.")
-    try:
-        text = LINE_BREAK.sub("\n", decode(data)).lstrip("\ufeff").rstrip("\x1a")
-    except UnicodeDecodeError:
-        raise InputError(f"`{path}` is not a text file.", "Save it as plain text (UTF-8), in TOML or JSON.") from None
+    source, _, _, problem = decode(str(path), data)
+    if problem and problem.severity == "error":
+        raise InputError(problem.message, problem.hint)
+    if problem:
+        warn(f"{problem.message}\nhint: {problem.hint}")
+    text = LINE_BREAK.sub("\n", source.text).lstrip("\ufeff").rstrip("\x1a")
     facts = _parsed(path, _unpasted(text))
     if not isinstance(facts, dict):
         raise InputError(f"`{path}` holds {'a list' if isinstance(facts, list) else 'one value'}, not facts.", _SHAPE)
     return [Setting(key, value, str(path)) for key, value in facts.items()]
+
+
+def as_written(message: str, value: object) -> str:
+    """A refusal of some part of a file's `value`, with that part spelt as in the file and not as in Python."""
+    parts = [value]
+    for part in parts:
+        if not isinstance(part, str) and (shown := f", not {_short(repr(part))}.") in message:
+            return message.replace(shown, f", not {_short(_spelt(part))}.", 1)
+        parts += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return message
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_spelt, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_spelt(key)}: {_spelt(part)}' for key, part in value.items())}}}"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str | bool | None) else str(value)
+
+
+def _short(text: str) -> str:
+    return printable(text if len(text) <= 80 else f"{text[:77]}...")
 
 
 class _Written(Decimal):

@@ -12,6 +12,7 @@ from rulewright import model
 from rulewright.check import check
 from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
 from rulewright.project.finding import find_source
+from rulewright.project.homes import home_of
 from rulewright.project.reading import Reading
 from rulewright.project.workspace import Workspace, real
 from rulewright.runtime.values import folded, name_from
@@ -39,7 +40,10 @@ def compile_rules(
             message = f"`{name}` cannot be the name of a rule set."
             hint = f"Use letters, digits and _, starting with a letter, as in `{_like(name)}`."
             reading.problems.append(Diagnostic("bad-name", whole_file(os.fspath(source)), message, hint))
-        return _compile(reading, book, name and folded(name))
+        compilation = _compile(reading, book, name and folded(name))
+        return (
+            compilation if compilation.rules else _as_part_of_folder(compilation, reading.workspace, os.fspath(source))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +132,22 @@ def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilati
     diagnostics = tuple(in_order([*problems, *_with_blame(checked.diagnostics, book, merged)]))
     rules = None if has_errors(diagnostics) else checked.rules
     return Compilation(rules, checked.draft, diagnostics, tuple(checked.references), merged, book, reading)
+
+
+def _as_part_of_folder(alone: Compilation, workspace: Workspace, source: str) -> Compilation:
+    """When one file of a folder was named, the errors that the folder mends become one, which says to name it."""
+    lacks = [found for found in alone.diagnostics if found.code.startswith(("unknown-", "not-a-variant"))]
+    if not (lacks and alone.paths) or (home := home_of(workspace, path := find_source(workspace, source))) == path:
+        return alone
+    reading = Reading(workspace)
+    whole = _compile(reading, _read(reading, str(home), []), None)
+    remaining = {(found.code, found.span) for found in whole.diagnostics}
+    mended = [found for found in lacks if found.file == str(path) and (found.code, found.span) not in remaining]
+    if not (whole.book and mended):
+        return alone
+    hint = f"This file is one part of a rule set, and needs the files beside it. Name their folder, `{home}`, instead."
+    kept = [found for found in alone.diagnostics if (found.code, found.span) in remaining or found.file != str(path)]
+    return replace(alone, diagnostics=tuple(in_order([replace(mended[0], hint=hint, edit=None), *kept])))
 
 
 def _with_blame(diagnostics: list[Diagnostic], book: Book, merged: ast.RuleSet) -> Iterator[Diagnostic]:

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulewright import bundled
+from rulewright.decoding import decode
 from rulewright.diagnostics import Edit, Problem, listing, nearest, whole_file
-from rulewright.project.workspace import SUFFIX, Workspace, real, unreadable
+from rulewright.project.workspace import MOST_BYTES, SUFFIX, Workspace, real, unreadable
 from rulewright.runtime.values import folded, name_from
-from rulewright.source import Span, encoding_of
+from rulewright.source import Span
 from rulewright.syntax import ast
 
 _HEADER = re.compile(r"^(?:ruleset|variant)[ \t]+(\w+)", re.MULTILINE | re.IGNORECASE)
-_HEADER_REACH = 8192  # How far into a neighbouring file its name is looked for.
+_HEADER_REACH = 9192  # How far into a neighbouring file its name is looked for.
 
 
 def bundled_rules() -> dict[str, Path]:
@@ -134,10 +135,10 @@ def _opening(workspace: Workspace, path: Path) -> str:
         return workspace.unsaved.get(real(path), "")
     try:
         with path.open("rb") as file:
-            data = file.read(_HEADER_REACH) + file.readline(1000)
+            data = file.read(MOST_BYTES)  # A part could end in the middle of a character.
     except OSError:
         return ""
-    return data.decode(encoding_of(data), "replace")
+    return decode(str(path), data).source.text[:_HEADER_REACH]
 
 
 def _not_there(workspace: Workspace, place: Span, path: Path, typed: str) -> Problem:

@@ -10,12 +10,11 @@ from pathlib import Path
 
 from rulewright.diagnostics import Diagnostic, Label, Problem, whole_file
 from rulewright.project.finding import default_name, default_title, find_reference
-from rulewright.project.workspace import Workspace, real, unreadable
+from rulewright.project.workspace import MOST_BYTES, Workspace, real, unreadable
 from rulewright.source import Layer, Source, Span
 from rulewright.syntax import ast
 from rulewright.variants import Book, not_a_variant
 
-MOST_BYTES = 20_000_000
 MOST_VARIANT_DEPTH = 50
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from rulewright.decoding import Decoded, decode
 from rulewright.diagnostics import Diagnostic, Problem, whole_file
-from rulewright.source import Source, decode
+from rulewright.source import Source
 from rulewright.syntax import ast, parse
 
 SUFFIX = ".rules"
+MOST_BYTES = 20_000_000
 
 _NOT_PLAIN_TEXT = {
     b"PK\3\4": "a Word document, a workbook or a zip archive",
@@ -50,11 +52,17 @@ class Workspace:
     def parse(self, path: Path) -> tuple[ast.File, list[Diagnostic]]:
         """Raises Problem if the file cannot be read as text."""
         key = real(path)
-        text = self.unsaved[key] if key in self.unsaved else _read(path)
+        if key in self.unsaved:
+            source, warning = Source(str(path), self.unsaved[key]), None
+        else:
+            source, _, _, warning = _read(path)
         known = self._parses.get(key)
-        if not known or (known[0].source.name, known[0].source.text) != (str(path), text):
-            known = self._parses[key] = parse(Source(str(path), text))
-        return known
+        if not known or (known[0].source.name, known[0].source.text) != (source.name, source.text):
+            known = self._parses[key] = parse(source)
+        file, problems = known
+        if warning:
+            problems = [replace(warning, span=warning.span._replace(source=file.source)), *problems]
+        return file, problems
 
 
 def real(path: Path) -> Path:
@@ -67,7 +75,7 @@ def unreadable(path: Path, error: OSError) -> Problem:
     return Problem("unreadable-file", whole_file(str(path)), message, "Check that you can open it yourself.")
 
 
-def _read(path: Path) -> str:
+def _read(path: Path) -> Decoded:
     place = whole_file(str(path))
     try:
         # Reading a pipe or a device could wait, or go on, for ever.
@@ -80,7 +88,7 @@ def _read(path: Path) -> str:
     for start, kind in _NOT_PLAIN_TEXT.items():
         if data.startswith(start):
             raise Problem("not-text", place, f"`{path}` is {kind}, not plain text.", hint)
-    try:
-        return decode(data)
-    except UnicodeDecodeError:
-        raise Problem("not-text", place, f"`{path}` is not a text file, or is damaged.", hint) from None
+    read = decode(str(path), data)
+    if read.problem and read.problem.severity == "error":
+        raise Problem("not-text", place, read.problem.message, read.problem.hint)
+    return read

@@ -1,9 +1,9 @@
 import pytest
 
 from rulewright.editor.lsp.documents import Documents
-from rulewright.editor.lsp.homes import home_of
 from rulewright.editor.lsp.outline import outline
 from rulewright.project import Workspace, workspace
+from rulewright.project.homes import home_of
 from rulewright.source import Source
 from rulewright.syntax import parse
 

@@ -27,7 +27,7 @@ from rulewright.python import unload_package
 class State:
     revision: str  # Differs whenever a page would, even between two runs of the server.
     diagnostics: Sequence[Diagnostic]
-    edition: Edition | None  # The last that compiled, if any has.
+    edition: Edition | None  # These rules if they compile, else the last that did and were not empty.
     fault: str = ""  # What went wrong in Rulewright itself with the last save.
 
     @property
@@ -45,6 +45,8 @@ class LiveRules:
         self._watch = Watch()
         self._read: object = None
         self._state = State("", (), None)
+        self._worked: Edition | None = None  # What to show while there is a mistake.
+        self._written: set[str] = set()  # The files that had any text at the last compile.
         self._compile()
 
     def current(self) -> State:
@@ -54,7 +56,7 @@ class LiveRules:
                 try:
                     self._compile()
                 except Exception as error:  # noqa: BLE001 (The next save may not meet this fault.)
-                    self._read, self._state = None, State(_revision(), (), self._state.edition, apology(error))
+                    self._read, self._state = None, State(_revision(), (), self._worked, apology(error))
             self._shelf.sweep()
             return self._state
 
@@ -64,13 +66,18 @@ class LiveRules:
         read = [(source.name, source.text) for source in compilation.paths], list(map(str, compilation.diagnostics))
         if read == self._read:
             return
-        edition, diagnostics = self._state.edition, compilation.diagnostics
+        edition, diagnostics = self._worked, compilation.diagnostics
+        written, self._written = self._written, {source.name for source in compilation.paths if source.text.strip()}
+        # Some editors empty a file in the middle of a save, and that is no version to go back to.
+        is_emptied = any(source.name in written - self._written for source in compilation.paths)
         if compilation.rules:
             try:
                 with deep_recursion():
                     fresh = Edition(compilation, self._shelf, edition)
                     fresh.document()
                 edition = fresh
+                if fresh.rules.contents and not is_emptied:
+                    self._worked = fresh
             except Problem as problem:
                 diagnostics = tuple(in_order([*diagnostics, problem.diagnostic]))
         self._read, self._state = read, State(_revision(), diagnostics, edition)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from rulewright import model
 from rulewright.diagnostics import Diagnostic
-from rulewright.editor.lsp.homes import home_of
 from rulewright.editor.lsp.navigation import Link, links_of
 from rulewright.project import Compilation, Workspace, compile_rules
+from rulewright.project.homes import home_of
 from rulewright.project.workspace import real
 from rulewright.source import Span
 from rulewright.syntax import ast

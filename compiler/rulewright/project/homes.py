@@ -1,6 +1,6 @@
-"""Decides whether a file that an editor has opened is a rule set by itself, or part of its folder.
+"""Decides whether a file is a rule set by itself, or part of its folder.
 
-On the command line the user says which. Here the files must show it, and a slip in one must not change the answer.
+An editor does not say which, so the files must show it, and a slip in one must not change the answer.
 """
 
 from __future__ import annotations
@@ -8,9 +8,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from rulewright.diagnostics import Problem
-from rulewright.project import Workspace
 from rulewright.project.finding import default_name
-from rulewright.project.reading import MOST_BYTES
+from rulewright.project.workspace import MOST_BYTES, Workspace
 from rulewright.runtime.values import folded
 from rulewright.syntax import ast
 
