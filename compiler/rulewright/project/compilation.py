@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from rulewright import model
-from rulewright.check import check
+from rulewright.check import check, with_blame
 from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
 from rulewright.project.finding import find_source
 from rulewright.project.homes import home_of
@@ -19,7 +19,7 @@ from rulewright.runtime.values import folded, name_from
 from rulewright.source import Layer, Source, Span
 from rulewright.stack import deep_recursion
 from rulewright.syntax import ast
-from rulewright.variants import Book, blamed, merge
+from rulewright.variants import Book, merge
 
 PathOrName = str | os.PathLike[str]
 Unfit = list[tuple[ast.Example, Diagnostic]]  # Examples that do not compile, each with its first error.
@@ -129,7 +129,7 @@ def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilati
         hint = "This example does not fit the other variants, so it is left out of the stack."
         problems += [replace(found, severity="warning", hint=hint) for _, found in unfit]
         checked = check(merged)
-    diagnostics = tuple(in_order([*problems, *_with_blame(checked.diagnostics, book, merged)]))
+    diagnostics = tuple(in_order([*problems, *with_blame(checked.diagnostics, problems, book, merged)]))
     rules = None if has_errors(diagnostics) else checked.rules
     return Compilation(rules, checked.draft, diagnostics, tuple(checked.references), merged, book, reading)
 
@@ -148,20 +148,6 @@ def _as_part_of_folder(alone: Compilation, workspace: Workspace, source: str) ->
     hint = f"This file is one part of a rule set, and needs the files beside it. Name their folder, `{home}`, instead."
     kept = [found for found in alone.diagnostics if (found.code, found.span) in remaining or found.file != str(path)]
     return replace(alone, diagnostics=tuple(in_order([replace(mended[0], hint=hint, edit=None), *kept])))
-
-
-def _with_blame(diagnostics: list[Diagnostic], book: Book, merged: ast.RuleSet) -> Iterator[Diagnostic]:
-    """An error in text that checks without the variants above it is theirs. A conflict already names who has it."""
-    authors = {source: other for other in book.lineage[:-1] for source in other.layer.sources}
-    known: dict[Book, set[Span]] = {}
-    for found in diagnostics:
-        author = authors.get(found.span.source)
-        if author and found.severity == "error" and found.code not in ("variant-conflict", "still-used"):
-            if author not in known:
-                known[author] = {own.span for own in check(merge(author)[0]).diagnostics}
-            if found.span not in known[author] and any(b.header for b in book.lineage if b not in author.lineage):
-                found = blamed(found, author, book, merged)
-        yield found
 
 
 def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, Unfit]:
