@@ -9,13 +9,24 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rulewright import model
 from rulewright.diagnostics import Problem
+from rulewright.model.usage import part_used_by
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import show
 from rulewright.wording import Wording
+from rulewright.wording.english import remembered
+from rulewright.wording.names import spellings
 
-_VARIABLES = (model.Local, model.FactValue, model.SoFar, model.Item)
-_OPEN = (*_VARIABLES, model.Roll, model.Forbid)
+_OPEN = (model.Local, model.FactValue, model.SoFar, model.Item, model.Roll, model.Forbid)
 _PRINTABLE = ("whole", "number", "quantity", "dice", "choice", "text")
+
+
+class _Known(dict[model.Expression, str]):
+    """Hashing an expression reads all of it, so any that was not asked about is turned away by its id."""
+
+    asked: frozenset[int] = frozenset()
+
+    def __contains__(self, node: object) -> bool:
+        return id(node) in self.asked and super().__contains__(node)
 
 
 def known_values(rules: model.RuleSet, nodes: Iterable[model.Node | None]) -> dict[model.Expression, str]:
@@ -24,29 +35,46 @@ def known_values(rules: model.RuleSet, nodes: Iterable[model.Node | None]) -> di
     roots = [node for node in nodes if node]
     notes = [note for node in model.walk(*roots) if (note := getattr(node, "note", None))]
     notes += (node for node in roots if isinstance(node, model.Text))
-    promised = {p: None for note in notes for p in note.parts if not isinstance(p, str) and not plain.literal(p)}
-    wanted = promised | {found: None for root in roots for found in _fixed(plain, root)}
-    values = dict(_evaluated(rules, list(wanted)))
+    promised = [p for note in notes for p in note.parts if not isinstance(p, str) and not plain.literal(p)]
+    wanted = [*promised]
+    for root in roots:
+        _gather(plain, root, wanted)
+    values = dict(_evaluated(rules, list(dict.fromkeys(wanted))))
     for expression in promised:
         if isinstance(error := values[expression], RuleError):
             message = f"This value in a note cannot be worked out. {error}"
             raise Problem("note-value", expression.span, message, "Change what stands between the braces.")
     # Any other value that fails is one that the rule never reaches, or refuses in play. It prints in words.
-    return {expression: show(value) for expression, value in values.items() if not isinstance(value, RuleError)}
+    known = _Known((node, show(value)) for node, value in values.items() if not isinstance(value, RuleError))
+    known.asked = frozenset(map(id, wanted))
+    return known
 
 
-def _fixed(plain: Wording, node: model.Node) -> Iterator[model.Expression]:
-    if isinstance(node, model.Expression):
-        if isinstance(node, (*_VARIABLES, model.Constant)) or plain.literal(node):
-            return
-        is_value = node.type.kind in _PRINTABLE and not isinstance(node, model.Text | model.Convert)
-        if is_value and not any(isinstance(part, _OPEN) for part in model.walk(node)):
-            effects = plain.rules.usage.of(node)
-            if not (effects.facts or effects.rolls or effects.loops):
-                yield node
-                return
-    for part in model.parts(node):
-        yield from _fixed(plain, part)
+def _gather(plain: Wording, node: model.Node, found: list[model.Expression]) -> bool:
+    """Adds the largest fixed expressions in a node to `found`, and tells whether all of it is fixed."""
+    rules, start = plain.rules, len(found)
+    if isinstance(node, model.Expression) and plain.literal(node):
+        return True
+    parts = [_gather(plain, part, found) for part in model.parts(node)]
+    is_fixed = all(parts) and not isinstance(node, _OPEN)
+    if is_fixed and (used := part_used_by(node)) and (effects := rules.usage.get(used)):
+        given = frozenset(a.name for a in node.arguments if a.is_fact) if isinstance(node, model.Call) else frozenset()
+        is_fixed = not (effects.rolls or effects.loops or effects.facts - given)
+    if is_fixed and isinstance(node, model.Expression) and _is_printable(rules, node):
+        found[start:] = [node]
+    return is_fixed
+
+
+def _is_printable(rules: model.RuleSet, node: model.Expression) -> bool:
+    choice = rules.choices.get(node.type.name)
+    if choice and not _has_plain_spellings(rules, choice):
+        return False
+    return node.type.kind in _PRINTABLE and not isinstance(node, model.Text | model.Convert)
+
+
+@remembered
+def _has_plain_spellings(rules: model.RuleSet, choice: model.Choice) -> bool:
+    return spellings(rules, choice) == tuple(member.spelling for member in choice.members)
 
 
 def _evaluated(

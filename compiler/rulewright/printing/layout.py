@@ -98,7 +98,9 @@ def _linked(row: Row, link: str, is_tight: bool) -> Row:
     """A line of a modifier. Every condition starts at one place: beside a number, or beneath a value in words."""
     label, value, when = row.cells
     if when:
-        when = words("" if str(when).startswith("unless ") else f"{link} ", when).styled(italic=True)
+        when = words("" if str(when).startswith("unless ") or str(when) == "always" else f"{link} ", when).styled(
+            italic=True
+        )
     if is_number(value):
         return replace(row, cells=(label, value.styled(bold=True), when))
     if is_tight and value:

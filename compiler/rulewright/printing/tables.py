@@ -3,47 +3,43 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate
-from math import isinf
+from itertools import product
 
 from rulewright import model
+from rulewright.printing.chances import chances_by_key
 from rulewright.printing.document import Mark, Row, Table, percent
-from rulewright.runtime.values import folded, name_from, show, tidy
+from rulewright.runtime.values import folded, name_from
 from rulewright.syntax.cells import is_dash, unmarked
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
-from rulewright.wording.english import key_words
-from rulewright.wording.values import bare
+from rulewright.wording.names import spellings
+from rulewright.wording.values import Level, bare, unit_name
 
 DASH = words("–")
 
 
 def table_rows(wording: Wording, table: model.Table) -> Table:
     """A table with one printed row for each of its rows. A grid stays in this form until `as_grid`."""
-    headings = [_key_heading(table, column) for column in table.keys] + [words(title_of(c)) for c in table.columns]
-    signs = _signed_columns(table.rows)
+    headings = [_key_heading(wording, table, place) for place in range(len(table.keys))]
+    headings += (words(title_of(column)) for column in table.columns)
     rows = []
-    for row in table.rows:
-        keys = [_key(wording, column, key) for column, key in zip(table.keys, row.keys, strict=False)]
-        if row.kind == "otherwise" and not table.is_grid:
-            keys = [words("otherwise")]
-        keys += [Phrase()] * (len(table.keys) - len(keys))
-        cells = (_cell(wording, cell, index in signs) for index, cell in enumerate(row.cells))
+    for row, cells in zip(table.rows, _cells(wording, table), strict=True):
+        keys = [_key(wording, column, key) for column, key in zip(table.keys, row.keys, strict=True)]
+        if row.kind == "otherwise" and not table.is_grid and all(key.keys == model.EVERY_KEY for key in row.keys):
+            keys = [words("otherwise"), *[Phrase()] * (len(keys) - 1)]
+        elif row.kind == "otherwise":
+            keys = [words("any") if key in (Phrase(), DASH) else key for key in keys]
         rows.append(Row((*keys, *cells), source=row))
     return Table(tuple(headings), tuple(rows), len(table.keys))
 
 
 def choice_rows(wording: Wording, choice: model.Choice) -> Table:
-    signs = _signed_columns(choice.rows)
-    rows = (
-        Row((words(member.spelling), *(_cell(wording, c, i in signs) for i, c in enumerate(row.cells))), source=row)
-        for member, row in zip(choice.members, choice.rows, strict=True)
-    )
+    lines = zip(spellings(wording.rules, choice), _cells(wording, choice), choice.rows, strict=True)
+    rows = [Row((words(member), *cells), source=row) for member, cells, row in lines]
     first = words((choice.heading or choice.title).replace("_", " ")).capitalized()
     headings = (first, *(words(title_of(column)) for column in choice.columns))
-    return Table(headings, tuple(_without_echoes(row, headings) for row in rows))
+    return Table(headings, tuple(row if wording.in_full else _without_echoes(row, headings) for row in rows))
 
 
 def _without_echoes(row: Row, headings: tuple[Phrase, ...]) -> Row:
@@ -53,12 +49,16 @@ def _without_echoes(row: Row, headings: tuple[Phrase, ...]) -> Row:
         fact = cell.runs[0].target if len(cell.runs) == 1 else None
         # Only a remark can stand alone: "(yards)" and "(per turn)" cannot.
         found = re.fullmatch(r"(.+) \(((?:not|assumed|unknown|unconfirmed)\b[^()]*)\)", str(cell))
-        if isinstance(fact, model.Fact) and found and key_words(found[1]) <= key_words(f"{row.cells[0]} {heading}"):
+        if isinstance(fact, model.Fact) and found and _words(found[1]) <= _words(f"{row.cells[0]} {heading}"):
             cells[index] = words(Run(found[2], fact, italic=True))
     return replace(row, cells=tuple(cells))
 
 
-def as_grid(table: Table) -> Table:
+def _words(text: str) -> set[str]:
+    return set(name_from(text).split("_")) - {"a", "the", "in", "of", "to", "for", "s"}
+
+
+def as_grid(table: Table, first_match: bool = False) -> Table:
     """A grid's rows with their last key laid across. If some cell is missing or has split, they stay as they are."""
     down = table.keys - 1
     across = list(dict.fromkeys(row.cells[down] for row in table.rows))
@@ -67,6 +67,8 @@ def as_grid(table: Table) -> Table:
         lines.setdefault(row.cells[:down], {})[row.cells[down]] = row
     if any(len(line) != len(across) for line in lines.values()) or len(table.rows) != len(lines) * len(across):
         return table
+    if first_match and [(row.cells[:down], row.cells[down]) for row in table.rows] != list(product(lines, across)):
+        return table  # Read line by line, the grid would try its cells in another order.
     rows = []
     for keys, line in lines.items():
         marks = [(key, mark) for key in across if (mark := line[key].mark)]
@@ -78,40 +80,25 @@ def as_grid(table: Table) -> Table:
     return Table(headings, tuple(rows), down, across=table.headings[down])
 
 
-def row_chances(table: model.Table) -> list[Fraction]:
-    """The chance that a roll table's dice pick each row, where its other keys fit."""
-    from rulewright.runtime.chances import dice_odds
-
-    assert table.dice is not None
-    place = next(index for index, key in enumerate(table.keys) if key.parameter.name == "total")
-    odds = dice_odds(table.dice)
-    totals = sorted(odds)
-    below = [Fraction(0), *accumulate(odds[total] for total in totals)]
-    taken: dict[tuple[model.KeySet, ...], model.KeySet] = {}
-    chances = []
-    for row in table.rows:
-        others = tuple(key.keys for index, key in enumerate(row.keys) if index != place)
-        keys = () if row.kind == "never" else row.keys[place].keys if row.kind == "keyed" else model.EVERY_KEY
-        earlier = model.key_set(part for held, parts in taken.items() if _holds(held, others) for part in parts)
-        taken[others] = model.key_set((*taken.get(others, ()), *keys))
-        cuts = [
-            bisect_left(totals, c, key=lambda t: (t, 0)) for part in model.keys_without(keys, earlier) for c in part
-        ]
-        chances.append(
-            sum((below[high] - below[low] for low, high in zip(cuts[::2], cuts[1::2], strict=True)), below[0])
-        )
-    return chances
+def row_chances(table: model.Table, rules: model.RuleSet | None = None) -> list[Fraction]:
+    """The chance that a roll table's dice pick each row. Where that goes by its other keys, the least."""
+    return [min(chances) for chances in chances_by_key(table, rules)]
 
 
-def with_chances(printed: Table, table: model.Table) -> Table:
+def with_chances(printed: Table, table: model.Table, rules: model.RuleSet | None = None) -> Table:
     """A roll table with a column of chances; or for a grid whose dice run across, a last row."""
-    chances = [words(percent(chance)) for chance in row_chances(table)]
+    found = chances_by_key(table, rules)
     if printed.across:
-        width = len(printed.headings) - printed.keys
-        if table.keys[-1].parameter.name == "total":
-            last = Row((words("Chance"), *[Phrase()] * (printed.keys - 1), *chances[:width]))
+        runs_across = table.keys[-1].parameter.name == "total"
+        # The cells of one line share a figure, and so do those of one column if the dice run across.
+        lines: dict[str, set[Fraction]] = {}
+        for row, each in zip(table.rows, found, strict=True):
+            lines.setdefault(row.keys[runs_across].text, set()).update(each)
+        if runs_across:
+            last = Row((words("Chance"), *[Phrase()] * (printed.keys - 1), *map(_chance, lines.values())))
             return replace(printed, rows=(*printed.rows, last))
-        chances = chances[::width]
+        found = list(lines.values())
+    chances = map(_chance, found)
     # The chances count as a key, which keeps them beside the dice and out from under a grid's heading.
     at = printed.keys
     rows = (replace(r, cells=(*r.cells[:at], c, *r.cells[at:])) for r, c in zip(printed.rows, chances, strict=True))
@@ -119,33 +106,47 @@ def with_chances(printed: Table, table: model.Table) -> Table:
     return replace(printed, headings=headings, rows=tuple(rows), keys=at + 1)
 
 
-def _holds(outer: tuple[model.KeySet, ...], inner: tuple[model.KeySet, ...]) -> bool:
-    return not any(model.keys_without(part, whole) for whole, part in zip(outer, inner, strict=False))
+def _chance(chances: set[Fraction]) -> Phrase:
+    return words(" to ".join(dict.fromkeys([percent(min(chances)), percent(max(chances))])))
 
 
-def _key_heading(table: model.Table, column: model.KeyColumn) -> Phrase:
-    heading = column.heading.replace("_", " ")
-    if table.dice and column.parameter.name == "total":
+def _key_heading(wording: Wording, table: model.Table, place: int) -> Phrase:
+    column = table.keys[place]
+    slot, heading = column.parameter, column.heading.replace("_", " ")
+    if table.dice and slot.name == "total":
         return words(real_signs(heading))
+    title = str(wording.name(slot.name, slot.is_fact))
+    if wording.in_full and name_from(title) != name_from(slot.name):
+        heading = title
     if column.step and not name_from(heading).endswith(name_from(column.step)):
         heading = f"{heading} {column.step}"
+    unit = slot.type.unit
+    if unit and unit.plural not in heading.lower().split():
+        parts = (part for row in table.rows for part in row.keys[place].text.split(", "))
+        heading += f" ({unit.plural})" if any(_lacks_unit(wording, part) for part in parts) else ""
     return words(heading).capitalized()
+
+
+def _lacks_unit(wording: Wording, text: str) -> bool:
+    """Whether a typed amount is a bare number, other than 0."""
+    is_named = any(word in wording.rules.units for word in re.findall(r"[^\W\d]+", folded(text)))
+    return not is_named and any(sign.isnumeric() and sign != "0" for sign in text)
 
 
 def _key(wording: Wording, column: model.KeyColumn, key: model.Key) -> Phrase:
     text, kind = unmarked(key.text), column.parameter.type
     if is_dash(text):
         return DASH
-    if kind.kind == "choice":
-        choice = wording.rules.choices[kind.name]
-        if "{" not in text and "_" not in text:
-            return words(text)
-        return joined(words(m.spelling) for m in choice.members if model.covers(key.keys, m.position))
-    if not kind.is_numeric:
-        return words(text)
-    if "{" in text:
-        return joined(words(real_signs(_interval(interval, kind, column.step))) for interval in key.keys)
-    return words(", ".join(map(_numbers, text.split(", "))))
+    if kind.kind == "choice" and key.keys not in ((), model.EVERY_KEY) and folded(text) != "any":
+        members = spellings(wording.rules, wording.rules.choices[kind.name])
+        named = [members[place] for (low, _), (high, _) in key.keys for place in range(int(low), int(high))]
+        typed = set(re.split(",? or |, *", folded(text)))
+        # A member that was typed by its name could not be found under its spelling.
+        is_clear = typed == set(map(folded, named))
+        if folded(text).startswith("not "):
+            is_clear = {part.removeprefix("not ") for part in typed} <= set(map(folded, members))
+        return words(text if is_clear else ", ".join(named))
+    return words(", ".join(map(_numbers, text.split(", "))) if kind.is_numeric else text)
 
 
 def _numbers(text: str) -> str:
@@ -156,28 +157,22 @@ def _numbers(text: str) -> str:
     return real_signs(re.sub(r"([<>≤≥])-", r"\1 -", text.replace("<=", "≤").replace(">=", "≥")))
 
 
-def _interval(interval: model.Interval, kind: model.Type, step: str) -> str:
-    (low, above), (high, through) = interval
-    if kind.kind == "whole" and not isinf(high):
-        high, through = high - 1, 1
-
-    def amount(number: Fraction | float) -> str:
-        value = tidy(Fraction(number))
-        return f"{show(value)} {kind.unit.name_for(value)}" if kind.unit else show(value)
-
-    if isinf(low) and isinf(high):
-        return "any"
-    if step or low == high:
-        return amount(high if isinf(low) or (step == "up to" and not isinf(high)) else low)
-    if isinf(low):
-        return f"{amount(high)} or less" if through else f"< {amount(high)}"
-    if isinf(high):
-        return f"> {amount(low)}" if above else f"{amount(low)} or more"
-    return f"{'> ' * above}{amount(low)} to {'' if through else '< '}{amount(high)}"
+def _cells(wording: Wording, holder: model.Table | model.Choice) -> list[tuple[Phrase, ...]]:
+    """The printed result cells of each row."""
+    columns = []
+    for index, slot in enumerate(holder.columns):
+        cells = [row.cells[index] for row in holder.rows]
+        is_signed = any(re.match(r"\+[0-9]|\{-", cell.text) for cell in cells)
+        column = [_cell(wording, cell, is_signed) for cell in cells]
+        if wording.in_full and slot.type.kind == "text" and all(_is_a_value(cell) for cell in column):
+            column = [cell if cell == DASH else words("“", cell, "”") for cell in column]
+        columns.append(column)
+    return list(zip(*columns, strict=True))
 
 
-def _signed_columns(rows: tuple[model.Row, ...]) -> set[int]:
-    return {index for row in rows for index, cell in enumerate(row.cells) if re.match(r"\+[0-9]|\{-", cell.text)}
+def _is_a_value(cell: Phrase) -> bool:
+    """Whether a text could be taken for a number, dice, yes or no."""
+    return cell == DASH or bool(re.fullmatch(r"yes|no|[-+−×]?[0-9d.,/%][-+−0-9d.,/%]*", str(cell)))
 
 
 def _cell(wording: Wording, cell: model.Cell, is_signed: bool) -> Phrase:
@@ -188,12 +183,16 @@ def _cell(wording: Wording, cell: model.Cell, is_signed: bool) -> Phrase:
         return joined(wording.paragraphs(value), " ")
     if isinstance(value, model.Constant) and isinstance(value.value, str):
         return joined(wording.paragraphs(model.Text(value.span, value.type, (value.value,))), " ")
+    if value.type.kind == "text" and not isinstance(value, model.Cases):
+        return wording.text(value)
     if isinstance(value, model.ListOf):
-        return joined(map(wording.phrase, value.items))
+        return joined(wording.operand(item, Level.SUM) for item in value.items)
     if value.type.kind == "choice" and folded(unmarked(cell.text)) == folded(str(wording.phrase(value))):
         return words(unmarked(cell.text))
     if "{" in cell.text or not cell.text or value.type.kind == "choice":
         phrase = wording.signed(value) if is_signed and value.type.is_numeric else wording.phrase(value)
         return DASH if str(phrase) == "nothing" else phrase
     typed = re.sub(r"(?<![A-Za-z])[x*](?= ?[0-9.])", "×", real_signs(unmarked(cell.text)))
+    if value.type.unit and isinstance(value, model.Constant) and _lacks_unit(wording, typed):
+        typed += f" {unit_name(wording.rules, value.type.unit, Fraction(str(value.value)))}"
     return words(Run(typed, bold=cell.text.startswith("**")))

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 
 from rulewright import model
+from rulewright.wording.calls import is_written_out
 from rulewright.wording.english import title_of, type_in_words
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
 from rulewright.wording.statements import Wording
@@ -18,6 +19,7 @@ __all__ = [
     "Phrase",
     "Run",
     "Wording",
+    "is_written_out",
     "joined",
     "phrase",
     "real_signs",
@@ -37,7 +39,7 @@ def phrase(rules: model.RuleSet, expression: model.Expression, owner: model.Decl
 def row_keys(table: model.Table, row: model.Row) -> str:
     """Which row this is: "9-12". Several keys are each named: "location: arm or leg; type: crushing"."""
     keys = [(column, key.text) for column, key in zip(table.keys, row.keys, strict=False) if key.text]
-    if row.kind != "keyed":
+    if row.kind == "never" or (row.kind == "otherwise" and len(keys) < 2):
         return keys[0][1] if keys else "otherwise"
     if len(table.keys) == 1:
         return f"{table.keys[0].step} {row.keys[0].text}".strip()

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from rulewright import model
-from rulewright.wording.english import (
-    as_predicate,
-    denied,
-    has_verb,
-    is_plural,
-    key_words,
-    label_says,
-    mid_sentence,
-    starts_with_verb,
-)
+from rulewright.wording.calls import CallWording, is_written_out
+from rulewright.wording.english import as_predicate, denied, has_verb, is_plural, mid_sentence, starts_with_verb
+from rulewright.wording.labels import label_states
+from rulewright.wording.names import distinct_title
 from rulewright.wording.runs import Phrase, Run, joined, words
-from rulewright.wording.values import Level, ValueWording, Worded, bare
+from rulewright.wording.values import Level, Worded, bare, is_brief
 
 _OPPOSITES = {"=": "!=", "<": ">=", ">": "<=", "in": "not in"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
@@ -22,25 +16,18 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 Term = tuple[model.Expression, bool]  # A test, and whether it must hold or fail.
 
 
-class ConditionWording(ValueWording):
-    def condition(self, test: model.Expression, label: str = "") -> Phrase:
-        """A test without the parts that `label` already says. It is empty if the label says it all."""
-        return self.unsaid(terms_of(test, True, "and"), label)
-
-    def unsaid(self, terms: list[Term], label: str) -> Phrase:
-        said = [term for term in terms if label and self._is_said(term, label)]
-        # Where the label fits two terms, it does not tell the reader that both are needed.
-        kept = [term for term in terms if term not in said] if len(said) == 1 else terms
-        return self._all_of(kept).phrase
-
+class ConditionWording(CallWording):
     def requirement(self, test: model.Expression, label: str = "") -> Phrase:
-        """A test that must hold. Here "not a or b" reads as "if a, b"."""
+        """A test that must hold. Here "not a or b" reads as "if a, b". It is empty if `label` states it."""
         terms = terms_of(test, True, "or")
-        premises = [(node, True) for node, holds in terms if not holds]
-        rest = [term for term in terms if term[1]]
-        if premises and rest:
-            return words("if ", self._all_of(premises).phrase, ", ", self._any_of(rest).phrase)
-        return self.condition(test, label)
+        if len(terms) == 1 and self._is_said(terms[0], label):
+            return Phrase()
+        # The terms keep their order, since a later one may go unrolled.
+        first = next((index for index, (_, holds) in enumerate(terms) if holds), len(terms) - 1)
+        if first and terms[-1][1]:
+            premises = self._all_of([(node, True) for node, _ in terms[:first]])
+            return words("if ", premises.within(Level.OR), ", ", self._any_of(terms[first:]).within(Level.OR))
+        return self.phrase(test)
 
     def test(self, expression: model.Expression, holds: bool = True) -> Worded:
         """A test in words, or with `holds` false, its opposite."""
@@ -59,7 +46,9 @@ class ConditionWording(ValueWording):
             case model.Refused():
                 return Worded(words(self.operand(node.value), " is forbidden" if holds else " is allowed"), Level.TEST)
             case model.Call() if not holds:
-                return self.call(node, denied(mid_sentence(self.rules, self.rules.items[node.item].title)))
+                item = self.rules.items[node.item]
+                if not (isinstance(item, model.Table) or is_written_out(self.rules, item)):
+                    return self.call(node, denied(mid_sentence(self.rules, distinct_title(self.rules, item))))
             case model.Local() | model.FactValue() if not holds:
                 run = self.phrase(node).runs[0]
                 return Worded(words(Run(denied(run.text), run.target)))
@@ -81,8 +70,10 @@ class ConditionWording(ValueWording):
         return words(lead[operator], value)
 
     def _among(self, node: model.Expression, inside: bool) -> Phrase:
-        item = self.rules.items[node.item] if isinstance(node, model.Call) else None
-        listed = bare(item.value) if isinstance(item, model.Formula) and not item.parameters else node
+        item = self.rules.items[node.item] if isinstance(node, model.Call) and not node.arguments else None
+        listed = node
+        if isinstance(item, model.Formula) and item.constant and is_brief(self.rules, item):
+            listed = bare(item.value)
         if isinstance(listed, model.ListOf) and listed.items:
             members = [self.operand(member, Level.SUM) for member in listed.items]
             return words("" if inside else "not ", joined(members, last=" or "))
@@ -125,7 +116,7 @@ class ConditionWording(ValueWording):
         title, holder = self.slot(node)
         if isinstance(bare(node.value), model.Item):
             return Worded(words(Run(title if holds else denied(title), holder)))
-        subject = self.operand(node.value)
+        subject = self.subject(node)
         if has_verb(title) and not starts_with_verb(title):
             return Worded(words(Run(title if holds else denied(title), holder), " (", subject, ")"), Level.TEST)
         said = as_predicate(title)
@@ -155,22 +146,16 @@ class ConditionWording(ValueWording):
         )
 
     def _is_said(self, term: Term, label: str) -> bool:
+        """Whether a label is certain to be read as this test."""
         node, holds = term
-        if isinstance(node, model.Binary):
-            right = bare(node.right)
-            is_member = isinstance(right, model.Constant) and isinstance(right.value, model.Member)
-            if not (is_member and node.operator == ("=" if holds else "!=")):
-                return False
-            return label_says(label, str(self.phrase(right)), besides=str(self.phrase(node.left)))
-        said = str(self.test(node, holds).phrase)
-        # In "Attacker's modifiers", the label "Blind" says all of "attacker is blind".
-        context = key_words(self.owner.title) - key_words(label) if self.owner else frozenset()
-        subject = said.split(" ")[0]
-        if label_says(label, said.removeprefix(subject) if key_words(subject) & context and has_verb(said) else said):
-            return True
-        if isinstance(node, model.Call) and not node.arguments:
-            return holds and label_says(label, self.rules.items[node.item].name, besides=said)
-        return holds and isinstance(node, model.FactValue | model.Local) and label_says(label, node.name, besides=said)
+        if self.in_full or not label:
+            return False
+        sayings = [str(self.test(node, holds).phrase)]
+        if isinstance(node, model.Binary) and node.operator == ("=" if holds else "!="):
+            left, right = bare(node.left), bare(node.right)
+            if isinstance(left, model.FactValue | model.Local) and right.type.kind == "choice" and self.literal(right):
+                sayings.append(str(self.phrase(right)))
+        return label_states(self.rules, self.owner, label, *sayings)
 
 
 def terms_of(expression: model.Expression, holds: bool, operator: str) -> list[Term]:

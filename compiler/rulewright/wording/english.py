@@ -1,4 +1,4 @@
-"""The little English that phrases need: the case of a title inside a sentence, its denial, and what a label says.
+"""The little English that phrases need: the case of a title inside a sentence, and its denial.
 
 Where a title follows no pattern that is known here, it is used as it stands, after a plain "not" if it is denied.
 """
@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import wraps
 from itertools import takewhile
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from rulewright import model
-from rulewright.runtime.values import name_from
 from rulewright.wording.runs import words
 
 _DENIALS = {"is": "is not", "are": "are not", "was": "was not", "were": "were not", "can": "cannot", "may": "may not"}
@@ -31,7 +33,22 @@ _NEGATIVES = frozenset({"no", "not", "non", "without", "never", "cannot", "unles
 _COUNTED = {f"{noun}s": noun for noun in ("level", "point", "rank", "round", "step", "turn")} | {"dice": "die"}
 _MID_SENTENCE = re.compile(r"(?<![\w-])(?=[a-z][\w']*[,;]? ([^\W\d]+)\b(?![ -][A-Z]))")  # Not part of a longer name.
 
-_proper_words: WeakKeyDictionary[model.RuleSet, frozenset[str]] = WeakKeyDictionary()
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def remembered(work: _Function) -> _Function:
+    """Keeps what a function gives for a rule set and some of its nodes, for as long as that rule set lives."""
+    kept: WeakKeyDictionary[model.RuleSet, dict[tuple[int, ...], Any]] = WeakKeyDictionary()
+
+    @wraps(work)
+    def recalled(rules: model.RuleSet, *nodes: model.Node) -> Any:
+        # Hashing a node would read all of it. Holding it keeps its id from being used again.
+        answers, key = kept.setdefault(rules, {}), tuple(map(id, nodes))
+        if key not in answers:
+            answers[key] = work(rules, *nodes), nodes
+        return answers[key][0]
+
+    return cast(_Function, recalled)
 
 
 def title_of(named: model.Declaration | model.Slot) -> str:
@@ -45,6 +62,8 @@ def title_of(named: model.Declaration | model.Slot) -> str:
 def type_in_words(rules: model.RuleSet, type: model.Type) -> str:
     """A type as it would stand in a sentence: "a whole number", "0 to 10"."""
     described = rules.describe(type)
+    if type.kind == "number" and type.is_bounded:
+        return f"a number, {described}"
     return {"whole": "a whole number", "number": "a number", "yes/no": "yes or no"}.get(described, described)
 
 
@@ -118,18 +137,6 @@ def one_of(title: str) -> str:
     return f"{_COUNTED[plural]} of {rest}" if link and plural in _COUNTED else ""
 
 
-def key_words(text: str) -> frozenset[str]:
-    """The words that carry a label's or a name's meaning."""
-    return frozenset(name_from(text).split("_")) - _FILLERS - {""}
-
-
-def label_says(label: str, text: str, besides: str = "") -> bool:
-    """Whether a label says `text`, and nothing else but `besides` and that it is a bonus, penalty or limit."""
-    said, meant = key_words(label), key_words(text)
-    spare = key_words(besides) - _NEGATIVES | {"bonus", "penalty", "modifier", "limit", "cap"}
-    return bool(meant) and meant <= said and said - meant <= spare
-
-
 def _infinitive(verb: str) -> str:
     """The plain form: "carries" gives "carry", "pushes" gives "push" and "aims" gives "aim"."""
     if re.search("..ies$", verb):
@@ -151,11 +158,10 @@ def _verb_at(parts: list[str]) -> int | None:
     return None
 
 
+@remembered
 def _proper(rules: model.RuleSet) -> frozenset[str]:
     """The words that the rule set's own titles and notes capitalize inside a sentence more often than not."""
-    if rules not in _proper_words:
-        texts = [item.title for item in rules.contents]
-        texts += (p for item in rules.contents if item.note for p in item.note.parts if isinstance(p, str))
-        seen = Counter(_MID_SENTENCE.findall("\n".join(texts)))
-        _proper_words[rules] = frozenset(word for word, times in seen.items() if times > seen[word.lower()])
-    return _proper_words[rules]
+    texts = [item.title for item in rules.contents]
+    texts += (p for item in rules.contents if item.note for p in item.note.parts if isinstance(p, str))
+    seen = Counter(_MID_SENTENCE.findall("\n".join(texts)))
+    return frozenset(word for word, times in seen.items() if times > seen[word.lower()])

@@ -1,20 +1,20 @@
 """Finds tests that change no total, such as the one in `-darkness when darkness > 0`.
 
-Authors write them to keep a line that adds 0 out of the trace. On paper they are only noise.
+Authors write them to keep a line that adds 0 out of the trace. On a sheet they are only noise.
 """
 
 from __future__ import annotations
 
 from rulewright import model
 from rulewright.wording.conditions import Term, terms_of
+from rulewright.wording.english import remembered
 from rulewright.wording.values import bare
 
 
 def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | model.Group, term: Term) -> bool:
     """Whether a line adds nothing anyway whenever this part of its `when` fails."""
-    contests = (node for node in model.walk(*owner.lines) if isinstance(node, model.Group) and node.fold != "sum")
-    if any(line is rival for group in contests for rival in group.lines):
-        return False  # Where only the lowest or highest line counts, a 0 can win.
+    if id(line) in _rivals(rules, owner) or rules.usage.of(term[0]).rolls:
+        return False
     if isinstance(line, model.Group):
         return all(_needs_one_of(inner, terms_of(*term, "or")) for inner in line.lines)
     test, holds = term
@@ -35,8 +35,23 @@ def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | mode
         choice = rules.choices[subject.type.name]
         cell = choice.rows[other.value.position].cells[[column.name for column in choice.columns].index(value.name)]
         return isinstance(found := bare(cell.value), model.Constant) and not found.value
-    one_sided = {"!=": True, ">": subject.type.low == 0, "<": subject.type.high == 0}
+    bounds = model.WHOLE if isinstance(subject, model.FactValue) and subject.name in _set(rules) else subject.type
+    one_sided = {"!=": True, ">": bounds.low == 0, "<": bounds.high == 0}
     return other.value == 0 and one_sided.get(test.operator, False) and _vanishes_with(rules, value, subject)
+
+
+@remembered
+def _rivals(rules: model.RuleSet, owner: model.Modifier) -> set[int]:
+    """The ids of the lines of which only the lowest or highest counts. Among them, a 0 can win."""
+    contests = (node for node in model.walk(*owner.lines) if isinstance(node, model.Group) and node.fold != "sum")
+    return {id(line) for group in contests for line in group.lines}
+
+
+@remembered
+def _set(rules: model.RuleSet) -> set[str]:
+    """The facts that some rule sets, which may put them beyond their bounds."""
+    procedures = (item for item in rules.items.values() if isinstance(item, model.Procedure))
+    return {slot.name for rule in procedures for slot in (*rule.parameters, *rule.results) if slot.is_fact}
 
 
 def _is_steady(*expressions: model.Expression) -> bool:
@@ -48,10 +63,10 @@ def _vanishes_with(rules: model.RuleSet, expression: model.Expression, factor: m
     node = bare(expression)
     if isinstance(node, model.Unary):
         return _vanishes_with(rules, node.value, factor)
-    if isinstance(node, model.Binary) and node.operator in ("*", "/"):
-        return _vanishes_with(rules, node.left, factor) or (
-            node.operator == "*" and _vanishes_with(rules, node.right, factor)
-        )
+    if isinstance(node, model.Binary) and node.operator == "/":
+        return _vanishes_with(rules, node.left, factor) and _is_positive(rules, node.right)
+    if isinstance(node, model.Binary) and node.operator == "*":
+        return _vanishes_with(rules, node.left, factor) or _vanishes_with(rules, node.right, factor)
     if isinstance(node, model.Builtin) and node.name == "min" and factor.type.low == 0:
         parts = list(map(bare, node.arguments))
         return factor in parts and all(part == factor or _is_positive(rules, part) for part in parts)

@@ -25,7 +25,7 @@ class Phrase:
     runs: tuple[Run, ...] = ()
 
     def __str__(self) -> str:
-        return "".join(run.text for run in self.runs)
+        return "".join([run.text for run in self.runs])
 
     def __bool__(self) -> bool:
         return bool(self.runs)
@@ -40,22 +40,23 @@ class Phrase:
         return Phrase((replace(first, text=first.text[0].upper() + first.text[1:]), *self.runs[1:]))
 
     def styled(self, *, bold: bool = False, italic: bool = False) -> Phrase:
-        return Phrase(tuple(replace(run, bold=bold or run.bold, italic=italic or run.italic) for run in self.runs))
+        return words(*(replace(run, bold=bold or run.bold, italic=italic or run.italic) for run in self.runs))
 
     def referring_to(self, target: model.Declaration | None) -> Phrase:
-        return Phrase(tuple(replace(run, target=target) for run in self.runs))
+        return words(*(replace(run, target=target) for run in self.runs))
 
 
 def words(*parts: str | Run | Phrase) -> Phrase:
     """The parts one after another. Neighbouring runs that are alike become one."""
     runs: list[Run] = []
     for part in parts:
-        for run in part.runs if isinstance(part, Phrase) else (Run(part) if isinstance(part, str) else part,):
-            last = runs[-1] if runs else None
+        new = part.runs if isinstance(part, Phrase) else (Run(part) if isinstance(part, str) else part,)
+        if new and new[0].text:
+            run, last = new[0], runs[-1] if runs else None
             if last and last.target is run.target and (last.bold, last.italic) == (run.bold, run.italic):
-                runs[-1] = Run(last.text + run.text, run.target, run.bold, run.italic)
-            elif run.text:
-                runs.append(run)
+                run = Run(runs.pop().text + run.text, run.target, run.bold, run.italic)
+            runs.append(run)
+        runs += new[1:]
     return Phrase(tuple(runs))
 
 

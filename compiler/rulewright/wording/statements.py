@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import assert_never
 
 from rulewright import model
 from rulewright.wording.conditions import ConditionWording, Term, terms_of
-from rulewright.wording.english import key_words, one_of, starts_with_preposition
+from rulewright.wording.english import one_of, starts_with_preposition
 from rulewright.wording.idle import is_idle
-from rulewright.wording.runs import Phrase, Run, real_signs, words
-from rulewright.wording.values import Level, bare
+from rulewright.wording.labels import ways_to_read
+from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
+from rulewright.wording.values import Level, bare, is_column
 
 # Stars mark emphasis only where they hug their words, so "2 * 3 * 4" and "a*b" stay as typed.
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?![\s*])(.{1,2000}?)(?<![\s*])\1(?![\w*])|\\\*", re.DOTALL)
+_NUMBER_AFTER_DASH = re.compile(r"- (?=\.?[0-9])")
+_PENALTY = re.compile(r"- [0-9.d]+ (?:to|per) [^\W\d]")
 _INSET = "\0"  # No rules file can hold this character, so it can stand for a value while stars are matched.
 
 
@@ -29,7 +33,7 @@ class Wording(ConditionWording):
         if not value and isinstance(node, model.Cases) and len(node.cases) == 2:
             first, last = node.cases
             if first.test and not last.test and str(self.literal(last.value)) == "0":
-                return words("if ", self.phrase(first.test), ": ", self.signed(first.value))
+                return words("if ", self.operand(first.test, Level.OR), ": ", self.signed(first.value))
         return value or self._rate(node) or self.phrase(expression)
 
     def _rate(self, expression: model.Expression, sign: str = "+") -> Phrase:
@@ -70,17 +74,15 @@ class Wording(ConditionWording):
             return words("" if line.fold == "sum" else f"{line.fold} only")
         value = bare(line.value)
         if line.operation == "becomes":
-            from_total = any(isinstance(node, model.SoFar) for node in model.walk(value))
-            return words(
-                "" if from_total and str(self.phrase(value)).startswith("the total") else "becomes ", self.phrase(value)
-            )
+            return words("becomes ", self.phrase(value))
         if line.operation != "add":
             return words(f"{line.operation} ", self.operand(value, Level.SUM))
-        column = bare(value.body) if isinstance(value, model.Each) else value
+        column = bare(value.body) if isinstance(value, model.Each) and is_column(value) else value
         if isinstance(column, model.Field) and column.value.type.kind == "choice" and not self.literal(value):
             title, choice = self.slot(column)
-            subject = self.operand(value.values if isinstance(value, model.Each) else column.value)
-            is_obvious = isinstance(choice, model.Choice) and sum(c.type.is_numeric for c in choice.columns) == 1
+            subject = self.operand(value.values) if isinstance(value, model.Each) else self.subject(column)
+            kinds = [(c.type.item or c.type).kind for c in choice.columns] if isinstance(choice, model.Choice) else []
+            is_obvious = sum(kind in ("whole", "number", "quantity", "dice") for kind in kinds) == 1
             return words("by ", subject.referring_to(choice), "" if is_obvious else f" ({title})")
         if isinstance(value, model.Call) and not (value.column or self.literal(value)):
             said = self.phrase(value)
@@ -89,22 +91,29 @@ class Wording(ConditionWording):
         return self.signed(value)
 
     def line_when(self, line: model.Line | model.Group) -> Phrase:
-        """When a line of a modifier applies. It is empty if that is always, or if the label has said it."""
-        if line.when is None:
+        """When a line of a modifier applies. It is empty if that is always, or if the label states it."""
+        terms = self._needed(line)
+        if len(terms) == 1 and self._is_said(terms[0], line.label):
             return Phrase()
-        terms = terms_of(line.when, True, "and")
-        if isinstance(self.owner, model.Modifier):
-            terms = [term for term in terms if not is_idle(self.rules, self.owner, line, term)]
-        return self.unsaid(terms, line.label)
+        return self._all_of(terms).phrase
 
     def line_proviso(self, line: model.Line | model.Group) -> Phrase:
         """`line_when` for a column of its own. Where only exceptions to the label are left, it opens with "unless"."""
-        said = self.line_when(line)
-        terms = terms_of(line.when, True, "and") if line.when else []
+        terms = self._needed(line)
+        if line.when is None and isinstance(line, model.Line) and self.literal(line.value) and not self.in_full:
+            return words("always" if ways_to_read(self.rules, self.owner, line.label) else "")
         rest = [term for term in terms if not self._is_said(term, line.label)]
-        if len(rest) == len(terms) - 1 and said and said == self._all_of(rest).phrase and all(map(_is_denial, rest)):
+        if rest and len(rest) == len(terms) - 1 and all(map(_is_denial, rest)):
             return words("unless ", self._any_of([(node, not holds) for node, holds in rest]).phrase)
-        return said
+        return self.line_when(line)
+
+    def _needed(self, line: model.Line | model.Group) -> list[Term]:
+        terms = terms_of(line.when, True, "and") if line.when else []
+        if self.in_full or not isinstance(self.owner, model.Modifier):
+            return terms
+        # An earlier test may be what keeps a later one from failing, as by dividing by 0.
+        is_guard = any(isinstance(node, model.Binary) and node.operator == "/" for node in model.walk(line.when))
+        return [term for term in terms if is_guard or not is_idle(self.rules, self.owner, line, term)]
 
     def statement(self, node: model.Statement | model.Branch) -> Phrase:
         """A statement as a sentence with no full stop; for one with a body, its first line."""
@@ -114,7 +123,8 @@ class Wording(ConditionWording):
             case model.Stop():
                 return words("Stop")
             case model.Require():
-                return words("Requires: ", self.requirement(node.test))
+                reason = words(" (if not: ", self.phrase(node.reason), ")") if node.reason and self.in_full else ""
+                return words("Requires: ", self.requirement(node.test), reason)
             case model.If():
                 return self.statement(node.branches[0])
             case model.Branch():
@@ -139,9 +149,9 @@ class Wording(ConditionWording):
         insets = iter([self.inset(part) for part in note.parts if not isinstance(part, str)])
         text = real_signs("".join(part if isinstance(part, str) else _INSET for part in note.parts))
         result = []
-        for paragraph in filter(str.strip, text.split("\n")):
+        for paragraph in _with_bullets([line.strip() for line in text.split("\n") if line.strip()]):
             parts: list[Phrase] = []
-            for run in _emphasized(re.sub("^- ", "• ", paragraph.strip())).runs:
+            for run in _emphasized(paragraph).runs:
                 for index, piece in enumerate(run.text.split(_INSET)):
                     inset = next(insets, Phrase()) if index else Phrase()
                     if piece.startswith(" - ") and re.fullmatch("[0-9]*d[0-9]+", str(inset)):
@@ -149,6 +159,12 @@ class Wording(ConditionWording):
                     parts.append(words(inset, piece).styled(bold=run.bold, italic=run.italic))
             result.append(words(*parts))
         return tuple(result)
+
+    def aside(self, note: model.Text | None) -> Phrase:
+        """A note on one line. A semicolon closes each paragraph that would otherwise run into the next."""
+        paragraphs = self.paragraphs(note)
+        closed = (words(text, "" if str(text)[-1:] in ".,:;!?" else ";") for text in paragraphs[:-1])
+        return joined([*closed, *paragraphs[-1:]], " ")
 
     def _for_each(self, one: Phrase, values: model.Expression) -> Phrase:
         """A list that is named for its items is not said twice: "For each hit scored"."""
@@ -171,23 +187,38 @@ class Wording(ConditionWording):
             return words(verb, self.operand(value.right, Level.SUM), link, name)
         joins = value.arguments if isinstance(value, model.Builtin) and value.name in ("append", "union") else ()
         if len(joins) == 2 and is_itself(joins[0]):
-            return words("Add ", self.operand(joins[1], Level.TRAILED), " to ", name)
+            verb, link = ("Include ", " in ") if getattr(value, "name", "") == "union" else ("Add ", " to ")
+            return words(verb, self.operand(joins[1], Level.TRAILED), link, name)
         if isinstance(value, model.Roll):
             return words("Roll ", self.phrase(value.dice), ", die by die," * value.each, " for ", name)
         if value.type.kind == "yes/no":
             is_plain = isinstance(value, model.Constant)
             return words(name.capitalized(), ": " if is_plain else ": only if ", self.phrase(value))
         said = self.phrase(value)
-        if isinstance(value, model.Call) and key_words(str(said)) == key_words(str(name)):
-            return words("Work out ", said)
+        called = re.sub(r" \(the (?:rule|table|modifier)\)$", "", str(said))
+        if isinstance(value, model.Call) and called != str(said) and called.lower() == str(name).lower():
+            return words("Work out ", *said.runs[:-1])
         if isinstance(value, model.Field) and self.slot(value)[0] == str(name):
-            return words("Copy ", name, " from ", self.operand(value.value))
+            return words("Copy ", name, " from ", self.subject(value))
         return words("Set ", name, " to ", said)
 
 
 def _is_denial(term: Term) -> bool:
     node, holds = term
     return holds == (isinstance(node, model.Binary) and node.operator in ("!=", "not in"))
+
+
+def _with_bullets(paragraphs: list[str]) -> Iterator[str]:
+    """A dash opens an item of a list. Before a number it is a sign, if it stands alone or reads as "- 2 to hit"."""
+    is_item = [False, *(paragraph.startswith("- ") for paragraph in paragraphs), False]
+    for place, paragraph in enumerate(paragraphs):
+        is_alone = not (is_item[place] or is_item[place + 2])
+        if _PENALTY.match(paragraph) or (is_alone and _NUMBER_AFTER_DASH.match(paragraph)):
+            yield f"−{paragraph[2:]}"
+        elif is_alone and paragraph.startswith(f"- {_INSET}"):
+            yield paragraph  # What follows may be a number or a word, so the reader is shown what was typed.
+        else:
+            yield re.sub("^- ", "• ", paragraph)
 
 
 def _emphasized(text: str) -> Phrase:

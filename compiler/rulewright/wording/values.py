@@ -1,19 +1,21 @@
-"""Words for what has a value: numbers, dice, names, sums, calls and lists. Tests are worded in `conditions`."""
+"""Words for what has a value: numbers, dice, names, sums and lists. See also `calls` and `conditions`."""
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, Self
 
 from rulewright import model
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
-from rulewright.runtime.values import number_from, show
-from rulewright.wording.english import mid_sentence, starts_with_preposition, title_of
+from rulewright.runtime.units import Unit
+from rulewright.runtime.values import folded, number_from, show
+from rulewright.wording.english import mid_sentence, remembered, starts_with_preposition
+from rulewright.wording.names import distinct_title, inner_titles, spellings
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
 
 
@@ -39,6 +41,7 @@ class Worded(NamedTuple):
         return self.phrase if self.level >= level else words("(", self.phrase, ")")
 
 
+_MOST_REPEATED = 24  # The parts of a formula that is written out at each mention.
 _OPERATORS = {
     "+": (" + ", Level.SUM),
     "-": (" − ", Level.SUM),
@@ -66,21 +69,43 @@ def bare(expression: model.Expression) -> model.Expression:
     return expression
 
 
+@remembered
+def is_brief(rules: model.RuleSet, formula: model.Formula) -> bool:
+    """Whether a formula can stand in for its title. It is short, and writes out no other, so no text can double."""
+    nodes = list(islice(model.walk(formula.value), _MOST_REPEATED + 1))
+    return len(nodes) <= _MOST_REPEATED and not any(
+        isinstance(node, model.Text) or (isinstance(node, model.Call) and rules.items[node.item].is_original)
+        for node in nodes
+    )
+
+
+def unit_name(rules: model.RuleSet, unit: Unit, amount: int | Fraction = 2) -> str:
+    """A unit as it follows an amount, in a spelling that the rule set has not given to another."""
+    return next(
+        (s for s in (unit.name_for(amount), *unit.spellings) if rules.units.get(folded(s)) == unit), unit.plural
+    )
+
+
 class ValueWording(ABC):
-    """`known` holds the printed value of expressions that have been worked out, which then stands in for them."""
+    """`known` holds the printed value of expressions that have been worked out, which then stands in for them.
+
+    `in_full` is for the reference. It leaves nothing to go without saying, and sets texts apart from their values.
+    """
 
     def __init__(
         self,
         rules: model.RuleSet,
         owner: model.Declaration | None = None,
         known: Mapping[model.Expression, str] | None = None,
+        in_full: bool = False,
     ) -> None:
         self.rules = rules
         self.owner = owner
         self.known = known or {}
-        slots = owner.parameters if isinstance(owner, model.Callable) else ()
-        slots += owner.results if isinstance(owner, model.Procedure) else ()
-        self._titles = {slot.name: slot.title for slot in slots}
+        self.in_full = in_full
+
+    def inside(self, owner: model.Declaration) -> Self:
+        return type(self)(self.rules, owner, self.known, self.in_full)
 
     def phrase(self, expression: model.Expression) -> Phrase:
         return self.worded(expression).phrase
@@ -119,24 +144,30 @@ class ValueWording(ABC):
     def name(self, name: str, is_fact: bool = False) -> Phrase:
         """The title of a fact, or of one of the owner's parameters, results or locals."""
         fact = self.rules.facts.get(name) if is_fact else None
-        title = fact.title if fact else self._titles.get(name) or name.rstrip("'").replace("_", " ").strip()
+        own = inner_titles(self.rules, self.owner) if isinstance(self.owner, model.Callable) else {}
+        title = distinct_title(self.rules, fact) if fact else own.get(name) or name.rstrip("'").replace("_", " ")
         return words(Run(mid_sentence(self.rules, title), fact))
 
     def worded(self, expression: model.Expression) -> Worded:
         node = bare(expression)
         if (value := self.literal(node)) is not None:
-            is_sum = node.type.kind == "dice" and any(sign in str(value) for sign in "+−")
-            return Worded(value, Level.SUM if is_sum else Level.SIGNED if str(value)[:1] == "−" else Level.WHOLE)
+            if node.type.kind == "text":
+                return Worded(self._quoted(value))
+            signs = set(str(value)) if node.type.kind == "dice" else set()
+            level = Level.SIGNED if str(value)[:1] == "−" else Level.WHOLE
+            return Worded(value, Level.SUM if signs & {"+", "−"} else Level.PRODUCT if "×" in signs else level)
         match node:
             case model.Local() | model.FactValue():
                 return Worded(self.name(node.name, isinstance(node, model.FactValue)))
             case model.SoFar():
                 return Worded(words("the total"))
             case model.Text():
-                return Worded(words(*(real_signs(p) if isinstance(p, str) else self.inset(p) for p in node.parts)))
+                return Worded(self._quoted(self.text(node)))
+            case model.ListOf(items=(only,)):
+                return self.worded(only)
             case model.ListOf():
                 items = joined((self.operand(item, Level.SUM) for item in node.items), last=" and ")
-                return Worded(items or words("none"), Level.TRAILED if len(node.items) > 1 else Level.WHOLE)
+                return Worded(items or words("none"), Level.TRAILED if node.items else Level.WHOLE)
             case model.Unary(operator="-"):
                 return Worded(words("−", self.operand(node.value, Level.WHOLE)), Level.SIGNED)
             case model.Unary(operator="not") | model.Refused():
@@ -156,7 +187,7 @@ class ValueWording(ABC):
             case model.Roll(each=True):
                 return Worded(words("the faces of ", self.operand(node.dice, Level.TRAILED)), Level.TRAILED)
             case model.Roll():
-                dice = self.operand(node.dice, Level.SUM if self.literal(node.dice) else Level.WHOLE)
+                dice = self.operand(node.dice)
                 if str(dice).startswith("a roll on ") or " rolled on " in str(dice):
                     return Worded(words("a roll of the dice given by ", dice), Level.TRAILED)
                 if str(dice).endswith(")") and not str(dice).startswith("("):
@@ -168,7 +199,7 @@ class ValueWording(ABC):
                 return self._construct(node)
             case model.Field():
                 return self.test(node) if node.type.kind == "yes/no" else self._field(node)
-            case model.Each() if _is_column(node) and isinstance(bare(node.values), model.FactValue | model.Local):
+            case model.Each() if is_column(node) and isinstance(bare(node.values), model.FactValue | model.Local):
                 owners = self.phrase(node.values)
                 return Worded(words(owners, "' " if str(owners).endswith("s") else "'s ", self.phrase(node.body)))
             case model.Each():
@@ -178,25 +209,38 @@ class ValueWording(ABC):
             case model.Builtin():
                 return self._builtin(node)
             case model.Forbid():
-                return Worded(self.phrase(node.reason).styled(italic=True))
+                reason = self.text(node.reason).styled(italic=True)
+                return Worded(words("forbidden: ", reason), Level.TEST) if self.in_full else Worded(reason)
             case _:
                 return Worded(words("item"))
 
     def operand(self, expression: model.Expression, level: int = Level.WHOLE) -> Phrase:
         return self.worded(expression).within(level)
 
+    def text(self, expression: model.Expression) -> Phrase:
+        """A text that stands by itself, and so needs no quotes."""
+        node = bare(expression)
+        if isinstance(node, model.Text):
+            return words(*(real_signs(part) if isinstance(part, str) else self.inset(part) for part in node.parts))
+        return self.inset(node)
+
     def inset(self, expression: model.Expression) -> Phrase:
         """A value inside text, where dice stand for their roll: "lands 1d6 yd away"."""
         node = bare(expression)
-        if isinstance(node, model.Roll) and not node.each and (dice := self.literal(node.dice)):
-            return dice
         if (value := self.literal(node)) is not None:
             return value
+        dice = self.literal(node.dice) if isinstance(node, model.Roll) and not node.each else None
+        if self.in_full:
+            return words("‹", dice or self.phrase(node), "›")
         item = self.rules.items[node.item] if isinstance(node, model.Call) and not node.arguments else None
-        if isinstance(item, model.Formula) and item.type.is_numeric and isinstance(bare(item.value), model.Binary):
+        is_sum = isinstance(item, model.Formula) and item.type.is_numeric and isinstance(bare(item.value), model.Binary)
+        if is_sum and isinstance(item, model.Formula) and not item.parameters and is_brief(self.rules, item):
             # The text round it says what the number is, so the reader needs its formula, not its title.
-            return type(self)(self.rules, item, self.known).operand(item.value, Level.PRODUCT)
-        return self.operand(node, Level.TRAILED if node.type.kind in ("choice", "text") else Level.PRODUCT)
+            return self.inside(item).operand(item.value, Level.PRODUCT)
+        return dice or self.operand(node, Level.TRAILED if node.type.kind in ("choice", "text") else Level.PRODUCT)
+
+    def _quoted(self, text: Phrase) -> Phrase:
+        return words("“", text, "”") if self.in_full else text
 
     @abstractmethod
     def test(self, expression: model.Expression, holds: bool = True) -> Worded: ...
@@ -204,85 +248,30 @@ class ValueWording(ABC):
     @abstractmethod
     def bound(self, operator: str, bound: model.Expression) -> Phrase: ...
 
-    def call(self, node: model.Call, title: str = "") -> Worded:
-        """A use of an item, under its own title or `title`. Arguments that go without saying are left out."""
-        item = self.rules.items[node.item]
-        if isinstance(item, model.Formula) and item.is_original and not node.arguments and not title:
-            return type(self)(self.rules, item, self.known).worded(item.value)
-        target = self.rules.items.get(item.name)
-        arguments = list(node.arguments)
-        usual = "usual " if item.is_original else ""
-        if isinstance(item, model.Table) and not title:
-            total = bare(arguments[-1].value) if item.dice and arguments and arguments[-1].name == "total" else None
-            is_rolled = isinstance(total, model.Roll) and self.literal(total.dice) == words(real_signs(str(item.dice)))
-            if is_rolled:
-                arguments.pop()
-                if toss := self._toss(item):
-                    return Worded(toss.referring_to(target), Level.TRAILED)
-            column = next((mid_sentence(self.rules, c.title) for c in item.columns if c.name == node.column), "")
-            if column:
-                lead = f"{column} rolled on " if is_rolled else f"{column} from "
-            else:
-                lead = "a roll on " if is_rolled else ""
-            is_long = len(item.title.split()) > 4
-            is_looked_up = not is_rolled and (is_long or any(self._argument(item, each) for each in arguments))
-            kind = "" if is_looked_up or "table" in item.title.lower().split() else " table"
-            article = "" if is_looked_up or item.title.lower().startswith("the ") else "the "
-            named = words(lead, article, usual, Run(re.sub("^The ", "the ", title_of(item)), target), kind)
-        elif isinstance(item, model.Modifier | model.Procedure) and not title:
-            named = words(usual, Run(re.sub("^The ", "the ", title_of(item)), target))
-        else:
-            named = words(usual, Run(title or mid_sentence(self.rules, item.title), target))
-        # A value that is out of its parameter's place would be taken for another's, so then each is named.
-        places = [slot.name for slot in item.parameters]
-        written = [places.index(argument.name) for argument in arguments if argument.name in places]
-        is_named = written != sorted(written)
-        given = joined(self._argument(item, argument, is_named) for argument in arguments)
-        return Worded(words(named, " (", given, ")") if given else named)
+    @abstractmethod
+    def call(self, node: model.Call, title: str = "") -> Worded: ...
 
     def slot(self, node: model.Field) -> tuple[str, model.Declaration | None]:
         """The title of a field or a column, and the record or choice that has it."""
         kind = node.value.type
         choice = self.rules.choices.get(kind.name) if kind.kind == "choice" else None
         record = self.rules.records.get(kind.name) if kind.kind == "record" else None
-        slots = choice.columns if choice else record.fields if record else ()
+        holder = choice or record
         fallback = "number of dice" if kind.kind == "dice" and node.name == "count" else node.name.replace("_", " ")
-        title = next((slot.title for slot in slots if slot.name == node.name), fallback)
+        title = inner_titles(self.rules, holder)[node.name] if holder else fallback
         return mid_sentence(self.rules, title), choice or (record if record and record.origin == "record" else None)
-
-    def _toss(self, table: model.Table) -> Phrase:
-        """A roll on a table of two short results, said in full: "arm (1–3 on 1d6) or leg (4–6)". Else empty."""
-        if len(table.rows) != 2 or len(table.parameters) != 1 or len(table.columns) != 1 or table.is_original:
-            return Phrase()
-        results = [self.literal(row.cells[0].value) or Phrase() for row in table.rows]
-        keys = [re.sub("(?<=[0-9])-", "–", row.keys[0].text) for row in table.rows]
-        if not all(0 < len(str(result)) <= 24 for result in results) or "{" in "".join(keys):
-            return Phrase()
-        return words(results[0], f" ({keys[0]} on {table.dice}) or ", results[1], f" ({keys[1]})")
-
-    def _argument(self, item: model.Callable, argument: model.Argument, is_named: bool = False) -> Phrase:
-        value = bare(argument.value)
-        parameter = next((slot for slot in item.parameters if slot.name == argument.name), None)
-        if isinstance(value, model.Local | model.FactValue) and value.name.rstrip("'") == argument.name:
-            return Phrase()
-        shown = self.operand(value, Level.TEST)
-        if parameter is None:
-            return words("with ", self.name(argument.name, is_fact=True), ": ", shown)
-        is_plain = isinstance(value, model.Constant) and value.type.kind != "choice"
-        if is_named or (is_plain and (len(item.parameters) > 1 or value.type.kind == "yes/no")):
-            return words(mid_sentence(self.rules, parameter.title), ": ", shown)
-        return shown
 
     def _constant(self, node: model.Constant) -> Phrase:
         value = node.value
         if isinstance(value, model.Member):
-            return words(Run(value.spelling, self.rules.choices.get(node.type.name)))
+            choice = self.rules.choices[node.type.name]
+            return words(Run(spellings(self.rules, choice)[value.position], choice))
         if isinstance(value, Dice):
             return words(str(value).replace("-", "−").replace("x", "×"))
         if isinstance(value, bool) or not isinstance(value, int | Fraction):
             return words(real_signs(show(value)))
         unit = node.type.unit
-        return words(real_signs(_as_typed(node, value)), f" {unit.name_for(value)}" if unit else "")
+        return words(real_signs(_as_typed(node, value)), f" {unit_name(self.rules, unit, value)}" if unit else "")
 
     def _arithmetic(self, node: model.Binary) -> Worded:
         if node.operator in ("at most", "at least"):
@@ -296,7 +285,8 @@ class ValueWording(ABC):
         if node.operator == "^":
             power = self.operand(node.right)
             rest = {"2": words(" squared"), "3": words(" cubed")}.get(str(power)) or words(" to the power of ", power)
-            return Worded(words(self.operand(node.left), rest), Level.TRAILED if len(str(rest)) > 9 else Level.SIGNED)
+            base = _fenced(self.operand(node.left), "/")
+            return Worded(words(base, rest), Level.TRAILED if len(str(rest)) > 9 else Level.SIGNED)
         sign, level = _OPERATORS[node.operator]
         right = self.worded(node.right)
         if (
@@ -310,7 +300,8 @@ class ValueWording(ABC):
         start = self.worded(node.left)
         # In "the sum of costs ÷ 2", a reader could not tell where the function ends.
         is_open = level is Level.PRODUCT and start.level is Level.SIGNED and isinstance(bare(node.left), model.Builtin)
-        return Worded(words(start.within(Level.WHOLE if is_open else level), sign, right.within(level + 1)), level)
+        end = _fenced(right.within(level + 1), "/") if node.operator == "/" else right.within(level + 1)
+        return Worded(words(start.within(Level.WHOLE if is_open else level), sign, end), level)
 
     def _case(self, case: model.Case) -> Phrase:
         value = self.operand(case.value, Level.TEST)
@@ -331,16 +322,23 @@ class ValueWording(ABC):
 
     def _construct(self, node: model.Construct) -> Worded:
         record = self.rules.records[node.type.name]
-        titles = {slot.name: mid_sentence(self.rules, slot.title) for slot in record.fields}
+        titles = {f.name: mid_sentence(self.rules, inner_titles(self.rules, record)[f.name]) for f in node.fields}
         fields = joined(words(titles[field.name], ": ", self.operand(field.value, Level.TEST)) for field in node.fields)
-        base = self.operand(node.base) if node.base else words(Run(title_of(record), record))
+        base = self.operand(node.base) if node.base else words(Run(distinct_title(self.rules, record), record))
         return Worded(words(base, " (now " if node.base else " (", fields, ")") if fields else base)
+
+    def subject(self, node: model.Field) -> Phrase:
+        """What has a field or a column. Two choices may each have a member of one spelling, so the choice is named."""
+        choice = self.rules.choices.get(node.value.type.name)
+        if self.in_full and choice and self.literal(node.value):
+            return words(self.phrase(node.value), " in ", Run(distinct_title(self.rules, choice), choice))
+        return self.operand(node.value)
 
     def _field(self, node: model.Field) -> Worded:
         title, holder = self.slot(node)
         if isinstance(bare(node.value), model.Item):
             return Worded(words(Run(title, holder)))
-        subject = self.operand(node.value)
+        subject = self.subject(node)
         if starts_with_preposition(title):
             return Worded(words(subject, " (", Run(title, holder), ")"))
         text = str(subject)
@@ -354,23 +352,28 @@ class ValueWording(ABC):
     def _count(self, node: model.Count) -> Worded:
         values, bound = bare(node.values), self.bound(node.operator, node.bound)
         if isinstance(values, model.Roll):
-            said = words("the number of dice showing ", bound, " in a roll of ", self.phrase(values.dice))
+            said = words(
+                "the number of dice showing ", bound, " in a roll of ", self.operand(values.dice, Level.TRAILED)
+            )
             return Worded(said, Level.TRAILED)
-        if isinstance(values, model.Each) and _is_column(values) and not isinstance(bare(values.values), model.Each):
+        if isinstance(values, model.Each) and is_column(values) and not isinstance(bare(values.values), model.Each):
             said = words("the number of ", self.operand(values.values), " whose ", self.phrase(values.body))
             return Worded(words(said, " is ", bound), Level.TRAILED)
         return Worded(words("the number of ", self.operand(values), " that are ", bound), Level.TRAILED)
 
     def _builtin(self, node: model.Builtin) -> Worded:
-        parts = [self.operand(argument, Level.SUM) for argument in node.arguments]
+        worded = list(map(self.worded, node.arguments))
+        parts = [each.within(Level.SUM) for each in worded]
         if node.name in ("min", "max"):
             limits = [index for index, argument in enumerate(node.arguments) if self.literal(argument)]
             if len(parts) == 2 and len(limits) == 1:
-                free = self.operand(node.arguments[1 - limits[0]], Level.TRAILED)
+                free = worded[1 - limits[0]].within(Level.TRAILED)
                 link = ", but at most " if node.name == "min" else ", but at least "
                 return Worded(words(free, link, parts[limits[0]]), Level.TRAILED)
             which = ("lower", "lowest") if node.name == "min" else ("higher", "highest")
             return Worded(words(f"the {which[len(parts) != 2]} of ", joined(parts, last=" and ")), Level.TRAILED)
+        if node.name in ("highest", "lowest", "nth") and len(parts) == 2:
+            parts[1] = _fenced(worded[1].within(Level.SIGNED), " of ")
         if node.name in ("highest", "lowest") and len(parts) == 2:
             return Worded(words(f"the {node.name} ", parts[1], " of ", parts[0]), Level.TRAILED)
         if node.name not in _FUNCTIONS:
@@ -381,7 +384,12 @@ class ValueWording(ABC):
         return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
 
 
-def _is_column(node: model.Each) -> bool:
+def _fenced(phrase: Phrase, link: str) -> Phrase:
+    """A phrase in parentheses, if it has a link of its own that would be taken for the one beside it."""
+    return words("(", phrase, ")") if link in str(phrase).partition("(")[0] else phrase
+
+
+def is_column(node: model.Each) -> bool:
     """Whether this is one part of each item, as `squad.nerve` is, and a part that is a noun."""
     body = bare(node.body)
     return isinstance(body, model.Field) and isinstance(bare(body.value), model.Item) and body.type.kind != "yes/no"

@@ -1,0 +1,96 @@
+"""Words for a use of a rule, table, modifier or condition, with its arguments."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC
+
+from rulewright import model
+from rulewright.wording.english import mid_sentence
+from rulewright.wording.names import distinct_title, inner_titles, is_shadowed
+from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
+from rulewright.wording.values import Level, ValueWording, Worded, bare, is_brief
+
+
+def is_written_out(rules: model.RuleSet, item: model.Callable) -> bool:
+    """Whether an original prints wherever it is read. Any other prints once, as "Usual" and its title."""
+    return item.is_original and isinstance(item, model.Formula) and not item.parameters and is_brief(rules, item)
+
+
+class CallWording(ValueWording, ABC):
+    def call(self, node: model.Call, title: str = "") -> Worded:
+        """A use of an item, under its own title or `title`."""
+        item = self.rules.items[node.item]
+        target = self.rules.items.get(item.name)
+        arguments = list(node.arguments)
+        is_rolled = isinstance(item, model.Table) and self._is_rolled(item, arguments)
+        given = self._arguments(item, arguments[:-1] if is_rolled else arguments)
+        usual = "usual " if item.is_original else ""
+        heading = re.sub("^The ", "the ", str(words(distinct_title(self.rules, item)).capitalized()))
+        if isinstance(item, model.Formula) and is_written_out(self.rules, item):
+            value = self.inside(item).worded(item.value)
+            if not given:
+                return value
+            named = value.within(Level.WHOLE)
+        elif title:
+            named = words(usual, Run(title, target))
+        elif isinstance(item, model.Table):
+            if is_rolled and (toss := self._toss(item)):
+                return Worded(toss.referring_to(target), Level.TRAILED)
+            column = next((mid_sentence(self.rules, c.title) for c in item.columns if c.name == node.column), "")
+            if column:
+                lead = f"{column} rolled on " if is_rolled else f"{column} from "
+            else:
+                lead = "a roll on " if is_rolled else ""
+            is_looked_up = not is_rolled and (len(item.title.split()) > 4 or bool(given))
+            kind = "" if is_looked_up or "table" in item.title.lower().split() else " table"
+            article = "" if is_looked_up or item.title.lower().startswith("the ") else "the "
+            named = words(lead, article, usual, Run(heading, target), kind)
+        elif isinstance(item, model.Modifier | model.Procedure):
+            named = words(usual, Run(heading, target))
+        else:
+            named = words(usual, Run(mid_sentence(self.rules, distinct_title(self.rules, item)), target))
+        if not given and is_shadowed(self.rules, self.owner, str(named)):
+            given = words(f"the {model.keyword_of(item)}")
+        return Worded(words(named, " (", given, ")") if given else named)
+
+    def _is_rolled(self, table: model.Table, arguments: list[model.Argument]) -> bool:
+        """Whether the last argument is a plain roll of the table's own dice."""
+        total = bare(arguments[-1].value) if table.dice and arguments and arguments[-1].name == "total" else None
+        return isinstance(total, model.Roll) and str(self.literal(total.dice)) == real_signs(str(table.dice))
+
+    def _toss(self, table: model.Table) -> Phrase:
+        """A roll on a table of two short results, said in full: "arm (1–3 on 1d6) or leg (4–6)". Else empty."""
+        is_simple = len(table.rows) == 2 and len(table.parameters) == len(table.columns) == 1
+        if not is_simple or table.is_original or table.first_match:
+            return Phrase()
+        results = [self.literal(row.cells[0].value) or Phrase() for row in table.rows]
+        keys = [re.sub("(?<=[0-9])-", "–", row.keys[0].text) for row in table.rows]
+        if not all(0 < len(str(result)) <= 24 for result in results):
+            return Phrase()
+        return words(results[0], f" ({keys[0]} on {table.dice}) or ", results[1], f" ({keys[1]})")
+
+    def _arguments(self, item: model.Callable, arguments: list[model.Argument]) -> Phrase:
+        """Each value after the title of what it is for, unless there is only one thing that it could be for."""
+        parameters = {slot.name: slot for slot in item.parameters}
+        has_dice = isinstance(item, model.Table) and item.dice is not None
+        said = []
+        for argument in arguments:
+            value, slot = bare(argument.value), parameters.get(argument.name)
+            if isinstance(value, model.FactValue) and argument.is_fact and value.name == argument.name:
+                continue
+            shown = self.worded(value)
+            if argument.is_fact:
+                title = self.name(argument.name, is_fact=True)
+            else:
+                title = words(mid_sentence(self.rules, inner_titles(self.rules, item)[argument.name]))
+            is_namesake = isinstance(value, model.Local | model.FactValue) and str(shown.phrase) == str(title)
+            if slot is None:
+                said.append(words("with ", title, ": ", shown.within(Level.TEST)))
+            elif is_namesake and not (slot.is_fact or slot.default or (slot.name == "total" and has_dice)):
+                continue  # It must be given something, and a reader can only take that to be its namesake.
+            elif len(parameters) > 1 or (isinstance(value, model.Constant) and value.type.kind == "yes/no"):
+                said.append(words(title, ": ", shown.within(Level.TEST)))
+            else:
+                said.append(shown.within(Level.TEST if len(arguments) > 1 else Level.CASES))
+        return joined(said)
