@@ -24,7 +24,7 @@ def skirmish():
         "| Modifier | Value | When |",
         "| &emsp;Wall | −3 | behind wall |",
         "| **Cover** | lowest only |  |",
-        "| 4–5 | The weapon lands 1d6 yd away. | 2 |",
+        "| 4–5 | The weapon lands ‹1d6› yd away. | 2 |",
         "| 6 | The weapon breaks. | – |",
         "| Rounds | Margin: −1 or less | 0–1 | 2–4 | 5+ |",
         "| 3 | 0 | 1 | 2 | 3 |",
@@ -130,8 +130,8 @@ def test_on_a_sheet_a_steps_note_stands_in_for_its_statements(tmp_path):
     assert "Pull the trigger." in reference and "Roll 1d6 for *hits*" in reference
 
 
-def test_a_cell_does_not_repeat_its_row_and_column(tmp_path):
+def test_on_a_sheet_a_cell_does_not_repeat_its_row_and_column(tmp_path):
     text = 'fact a "Sprint speed (not known)": whole\nfact b "Speed uphill (not known)": whole\n'
     text += "choice Gait:\n  | gait | speed |\n  | Sprint | {a} |\n  | Walk | {b} |\n"
-    read = reference_markdown(rules_from(tmp_path, text))
+    read = to_markdown(building.default(rules_from(tmp_path, f"{text}sheet screen:\n  Gait\n")))
     assert "| Sprint | *not known* |" in read and "uphill (not known) |" in read

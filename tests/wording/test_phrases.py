@@ -78,14 +78,15 @@ LINES = {
     '"Haze": 2 when smoke': ("+2", "smoke"),
     '"No smoke": 2 when smoke': ("+2", "smoke"),
     '"Running": -1 when not running': ("−1", "not running"),
-    '"Bad footing": penalty when bad_footing and running': ("−2", "running"),
+    '"Bad footing": penalty when bad_footing': ("−2", ""),
+    '"Bad footing": penalty when bad_footing and running': ("−2", "footing is bad and running"),
     '"Lying down": -1 when posture is lying_down': ("−1", ""),
     '"Darkness": -darkness when darkness > 0': ("−darkness", ""),
     '"Skill": skill when skill > 0': ("weapon skill", "weapon skill is over 0"),
     '"Posture": posture.attack when posture is not standing': ("by posture (attack)", ""),
     '"Stance": posture.attack when posture is not lying_down': ("by posture (attack)", "posture is not Lying down"),
     '"Limit": at most cap when so_far > 3': ("at most 9", "the total so far is over 3"),
-    '"Halved": becomes so_far / 2 rounded down': ("the total ÷ 2, rounded down", ""),
+    '"Halved": becomes so_far / 2 rounded down': ("becomes the total ÷ 2, rounded down", ""),
 }
 
 STATEMENTS = {
@@ -129,7 +130,9 @@ def test_a_line_leaves_out_only_what_goes_without_saying(rules, number, source):
     [
         ('"Smoke": -2 when smoke and not running', "−2", "unless running"),
         ('"Smoke": -2 when smoke and not running and armor != 2', "−2", "unless running or DR is 2"),
-        ('"Smoke": -2 when smoke and running', "−2", "running"),
+        ('"Smoke": -2 when smoke and running', "−2", "smoke and running"),
+        ('"Smoke": -2', "−2", "always"),
+        ('"Footing": -2 when bad_footing', "−2", "footing is bad"),
         ('"Haze": -2 when smoke and not running', "−2", "smoke and not running"),
         ('"Haste": -2 * haste', "−2 per level of haste", ""),
         ('"Haste": -haste', "−1 per level of haste", ""),
