@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from diagnostics.fixtures import HERE, compiled, read_cases
+from rulewright.decoding import decode
 from rulewright.diagnostics import has_errors
 from rulewright.runtime.errors import LimitError
-from rulewright.source import decode
 from rulewright.syntax.cells import read_keys, read_value
 from rulewright.syntax.tokens import rules_grammar
 
@@ -74,11 +74,9 @@ def mutated(draw, texts):
 @quick(60)
 @given(st.binary(max_size=200))
 def test_any_bytes(data):
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        return
-    assert_sound(text)
+    read = decode("a.rules", data)
+    if not read.problem or read.problem.severity == "warning":
+        assert_sound(read.source.text)
 
 
 @quick(80)

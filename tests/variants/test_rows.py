@@ -97,11 +97,11 @@ def test_a_step_replaces_its_threshold_or_is_inserted():
 
 
 @pytest.mark.parametrize("stack", [["a", "b"], ["b", "a"]])
-def test_an_inserted_step_inherits_from_its_own_base_whatever_is_stacked(stack):
+def test_an_inserted_step_keeps_what_another_variant_gave_its_keys(stack):
     a = "variant a of g\n" + change("reach", "distance up to | word", "20 yd | middling", "15 yd | handy")
     b = "variant b of g\n" + change("reach", "distance up to | penalty", "10 yd | -1")
     assert rows(checked("g", stack, g=GAME, a=a, b=b), "reach")[1:4] == [
-        *("10 yd | -1 | near", "15 yd | -2 | handy", "20 yd | -2 | middling")
+        *("10 yd | -1 | handy", "15 yd | -2 | handy", "20 yd | -2 | middling")
     ]
 
 

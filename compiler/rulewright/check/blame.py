@@ -38,11 +38,10 @@ def with_blame(
         author = authors.get(found.span.source)
         if found.code == "variant-conflict" or not (conflicts or found.severity == "error"):
             yield found
-        elif author is None:
-            if not (conflicts and _hangs_on(found, parties, merged)):
+        elif author is None or found.span in faults_of(author):
+            stacks_them = sum(party in (author or book).lineage[:-1] for party in parties) > 1
+            if not (stacks_them and _hangs_on(found, parties, merged)):
                 yield found
-        elif found.span in faults_of(author):
-            yield found
         elif not conflicts:
             is_caused = found.code != "still-used" and any(b.header for b in book.lineage if b not in author.lineage)
             yield _blamed(found, author, book, merged) if is_caused else found

@@ -20,8 +20,6 @@ from rulewright.runtime.values import folded, name_from, tidy
 from rulewright.source import Span
 from rulewright.syntax import ast, cells, parse_type
 
-_NAMED = re.compile(r'(\S+)\s+["“”„](.+)["“”]')
-
 
 @dataclass(frozen=True)
 class Heading:
@@ -139,25 +137,17 @@ def read_column(
     return model.Slot(heading.span, heading.name, heading.title, type), fitted
 
 
-def member_in(cell: ast.Cell) -> tuple[str, str, Span]:
-    """The name, printed spelling and place of the member that a cell declares."""
-    text = cells.unmarked(cell.text)
-    both = _NAMED.fullmatch(text)
-    if both and both[1].isidentifier():
-        return folded(both[1]), both[2], cell.span
-    return name_from(text), text.replace("_", " ") if text.isidentifier() else text, cell.span
-
-
-def find_member(context: Context, choice: str, text: str) -> model.Member | None:
-    """The member with this printed spelling or name."""
+def find_member(context: Context, choice: str, text: str, use: Span | None = None) -> model.Member | None:
+    """The member with this printed spelling or name. With `use`, only one that the text there knows."""
     plain = folded(" ".join(cells.unmarked(text).split()))
     spelled = context.spellings(choice).get(plain)
     # A sign at the end can be all that tells two members apart, as with "pi" and "pi+".
-    return spelled or (None if plain.endswith(("+", "-")) else context.members(choice).get(name_from(plain)))
+    named = None if plain.endswith(("+", "-")) else context.members(choice).get(name_from(plain))
+    return next((m for m in (spelled, named) if m and (use is None or context.has_member(use, choice, m))), None)
 
 
 def read_member(context: Context, choice: str, text: str, span: Span) -> model.Member:
-    member = find_member(context, choice, text)
+    member = find_member(context, choice, text, span) or find_member(context, choice, text)
     if member is None and name_from(text) in context.broken:
         raise Unreadable
     if member is None:
@@ -182,7 +172,9 @@ def amount_in(context: Context, amount: cells.Amount, type: Type | None, span: S
     """A typed amount, or None if its unit is no unit. A bare number in a column of amounts takes the column's unit."""
     if not amount.unit and not (type and type.unit):
         return expressions.number(span, amount.value)
-    unit = context.units.get(amount.unit) if amount.unit else type and type.unit
+    if amount.unit and not (type or context.sees_unit(amount.unit, span) or context.layer_of(span).is_variant):
+        return None  # The base's words stay words, though a variant makes a unit of one.
+    unit = context.unit(amount.unit, span) if amount.unit else type and type.unit
     return model.Constant(span, Type("quantity", unit=unit), tidy(amount.value)) if unit else None
 
 
@@ -193,7 +185,7 @@ def _value(scope: Scope, cell: ast.Cell, declared: Type | None) -> Expression:
     if declared and declared.kind == "unknown":
         return unknown(span)
     if declared and declared.item:
-        whole = declared.item.kind == "choice" and find_member(context, declared.item.name, cell.text)
+        whole = declared.item.kind == "choice" and find_member(context, declared.item.name, cell.text, span)
         parts = [] if cells.is_dash(cell.text) else [cell.text] if whole else split_list(cell.text)
         items = [convert(context, _literal(context, part, declared.item, span), declared.item) for part in parts]
         return model.ListOf(span, declared, tuple(items))

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from rulewright import model
 from rulewright.check import choices, declarations, examples, expressions, lines, sheets, slots, statements, tables
@@ -123,6 +124,7 @@ class _Checker:
             units=context.units,
             sheets={},
             examples=(),
+            game=cache(lambda: check(rules.game).rules if rules.game else None),
         )
 
     def _collect(self, node: ast.Named) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from rulewright.check.cell_versions import History, Written, cell_conflict, incomplete, last_word, require_column
-from rulewright.check.cells import Heading, member_in, read_heading, rows_of
+from rulewright.check.cells import Heading, read_heading, rows_of
 from rulewright.check.context import Context
 from rulewright.diagnostics import Label, Problem, nearest
 from rulewright.runtime.values import folded, name_from
 from rulewright.source import Layer
 from rulewright.syntax import ast
+from rulewright.syntax.cells import member_in
 from rulewright.variants.versions import by_name, conflict
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from rulewright import model
 from rulewright.check import choice_changes, expressions, slots
-from rulewright.check.cells import check_heading, member_in, read_column, read_heading, rows_of
+from rulewright.check.cells import check_heading, read_column, read_heading, rows_of
 from rulewright.check.context import Context, Scope, Symbol, title_of
 from rulewright.diagnostics import Label, Problem
 from rulewright.runtime.values import folded, name_from
 from rulewright.source import Span
 from rulewright.syntax import ast
-from rulewright.syntax.cells import unmarked
+from rulewright.syntax.cells import member_in, unmarked
 
 
 def with_members(context: Context, node: ast.Choice) -> tuple[model.Choice, ast.Rows | None]:

@@ -13,8 +13,10 @@ from rulewright.runtime.units import Unit, by_spelling
 from rulewright.runtime.values import folded
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
+from rulewright.syntax.cells import member_in
 
 MOST_ERRORS = 200
+_BUILT_IN = by_spelling()
 
 
 class Swamped(Exception):
@@ -56,8 +58,10 @@ class Context:
         self.types: dict[str, Symbol] = {}  # Choices and records.
         self.units: dict[str, Unit] = by_spelling()
         self.own_units: dict[str, Span] = {}
+        self.first_spelt: dict[str, Span] = {}  # Where a spelling of a unit first appeared, if it has been replaced.
         self.owners: dict[str, list[str]] = {}  # For each member's name, the choices that have it.
         self.broken: set[str] = set()  # Names whose declarations did not parse, so their uses are no mistake.
+        self.untyped: dict[int, tuple[model.Type, Span]] = {}  # By `id`: each assumed `whole`, and whose it is.
         self.assigned_anywhere: set[str] = set()  # A fact that some rule sets may stray outside its bounds.
 
         # In a cycle, these hold the last round's answers, or nothing yet.
@@ -76,11 +80,11 @@ class Context:
     def layer_of(self, span: Span) -> Layer:
         return self._layers.get(span.source, self.rules.layers[0])
 
-    def sees(self, use: Span, definition: Span | Layer) -> bool:
+    def sees(self, use: Span | Layer, definition: Span | Layer) -> bool:
         """Whether text at `use` may bind to a definition. A base never binds to what a variant adds."""
         if len(self.rules.layers) == 1:
             return True
-        seen = self.layer_of(use).sees
+        seen = (use if isinstance(use, Layer) else self.layer_of(use)).sees
         if isinstance(definition, Layer):
             return definition in seen
         return self.layer_of(definition) in seen or not seen.isdisjoint(self._shared.get(definition, ()))
@@ -93,6 +97,44 @@ class Context:
     def find_fact(self, name: ast.Name) -> Symbol | None:
         symbol = self.find(self.values, name)
         return symbol if symbol and isinstance(symbol.declaration, ast.Fact) else None
+
+    def has_member(self, use: Span | Layer, choice: str, member: model.Member) -> bool:
+        """Whether text knows a member: one that it builds on, or that a replacement of the choice has restated."""
+        if self.sees(use, member.span):
+            return True
+        older = self.older_choice(use, choice)
+        if older is None:
+            return False
+        rows = [row for block in (older.rows, *older.changes) if block for row in block.rows if row.cells]
+        names = [member_in(row.cells[0])[0] for row in rows if self.sees(use, row.span)]
+        return member.name in names or any(m.name.key == member.name and self.sees(use, m.span) for m in older.members)
+
+    def older_choice(self, use: Span | Layer, choice: str) -> ast.Choice | None:
+        """The choice as text knows it, if a variant that the text does not build on has replaced it."""
+        older: ast.Named | None = self.types[choice].declaration
+        while older and not self.sees(use, older.span):
+            older = older.replaces
+        return older if isinstance(older, ast.Choice) and older is not self.types[choice].declaration else None
+
+    def sees_unit(self, key: str, use: Span) -> bool:
+        declared = (self.own_units[key], self.first_spelt.get(key)) if key in self.own_units else ()
+        return key in self.units and (key in _BUILT_IN or any(span and self.sees(use, span) for span in declared))
+
+    def unit(self, key: str, use: Span) -> Unit | None:
+        """What a spelling means at `use`. A variant's unit does not take a built-in one from the text under it."""
+        declared = self.own_units.get(key)
+        if declared is None or self.sees(use, declared) or self.sees(use, self.first_spelt.get(key, declared)):
+            return self.units.get(key)
+        user, owner = self.layer_of(use).name, self.layer_of(declared).name
+        if key in _BUILT_IN:
+            message = (
+                f"`{user}` uses `{key}` for the built-in {_BUILT_IN[key].singular}, and this does not change that."
+            )
+            self.warn("duplicate-name", declared, message, "Give this unit another name, so that each means one thing.")
+            return _BUILT_IN[key]
+        message = f"`{key}` is a unit of `{owner}`, which `{user}` does not build on."
+        self.warn("unknown-unit", use, message, f"Declare it in `{user}`.", Label(declared, "it is declared here"))
+        return self.units[key]
 
     def fact_type(self, key: str) -> model.Type:
         return self.facts[key].type if key in self.facts else model.UNKNOWN

@@ -18,7 +18,7 @@ from operator import itemgetter
 
 from rulewright import model
 from rulewright.check.context import Context
-from rulewright.check.keys import KeyReader
+from rulewright.check.keys import CASE_IS_IGNORED, KeyReader, spelt_apart
 from rulewright.diagnostics import Label, Problem, listing
 from rulewright.model import Interval, KeySet
 from rulewright.runtime.chances import dice_odds
@@ -40,7 +40,7 @@ def check_coverage(context: Context, table: model.Table, readers: list[KeyReader
     search = _Search(table, readers, rows, [[row.keys[place].keys for row in rows] for place in order])
     holes = search.holes(0, tuple(range(len(rows))))
     if not table.first_match:
-        _report_overlaps(context, table, readers, search)
+        _report_overlaps(context, table, readers, search, order)
     gaps = [keys for zone, keys in holes if zone == _GAP]
     if gaps:
         _report_gaps(context, table, readers, rows, gaps)
@@ -150,7 +150,9 @@ def _zones(reader: KeyReader, column: Sequence[KeySet]) -> tuple[KeySet, KeySet]
     if reader.dice:
         return reach(reader.dice), ()
     if type.kind == "text":
-        return model.whole_keys(reader.texts.values()), ()
+        # `not Axe` and `not axe` may have been meant to cover each other, and a file that says so must load.
+        doubtful = model.whole_keys(place for place, spellings in reader.denied.items() if len(spellings) > 1)
+        return model.keys_without(model.whole_keys(range(len(reader.texts))), doubtful), doubtful
     if type.is_bounded or not type.is_numeric:
         return reader.domain, ()
     cuts = [cut for keys in column for interval in keys for cut in interval if not isinf(cut[0])]
@@ -158,13 +160,18 @@ def _zones(reader: KeyReader, column: Sequence[KeySet]) -> tuple[KeySet, KeySet]
     return between, model.EVERY_KEY
 
 
-def _report_overlaps(context: Context, table: model.Table, readers: list[KeyReader], search: _Search) -> None:
+def _report_overlaps(
+    context: Context, table: model.Table, readers: list[KeyReader], search: _Search, order: list[int]
+) -> None:
     """A key that is too wide may run into many others, and gets one report. A grid's keys serve for many cells."""
     clashes: dict[tuple[Span, Span], list[KeySet]] = {}
+    exact: set[tuple[Span, Span]] = set()
     for earlier, later in sorted(search.overlaps):
         pairs = [(a.span, b.span) for a, b in zip(search.rows[earlier].keys, search.rows[later].keys, strict=True)]
         pair = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
         clashes.setdefault(pair, [model.keys_in_both(keys[earlier], keys[later]) for keys in search.keys])
+        if not spelt_apart(readers, *([search.rows[row].keys[place] for place in order] for row in (earlier, later))):
+            exact |= {pair, (pair[1], pair[0])}
     counts = Counter(span for pair in clashes for span in pair)
     blamed: dict[Span, list[tuple[Span, list[KeySet]]]] = {}
     for (first, second), shared in clashes.items():
@@ -178,7 +185,10 @@ def _report_overlaps(context: Context, table: model.Table, readers: list[KeyRead
         if dice := next((c.title for c in table.columns if re.fullmatch("[0-9]*[dD][0-9%]+", c.title)), None):
             hint = hint if table.dice else f"To roll on this table, make `{dice}` its first column."
         labels = [Label(other, "these keys overlap them") for other, _ in others[:3]]
-        context.report("table-overlap", culprit, message, hint, *labels)
+        if any((culprit, other) in exact for other, _ in others):
+            context.report("table-overlap", culprit, message, hint, *labels)
+        else:
+            context.warn("table-overlap", culprit, f"{message} {CASE_IS_IGNORED}", hint, *labels)
 
 
 def _report_gaps(

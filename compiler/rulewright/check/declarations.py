@@ -49,6 +49,10 @@ def _unit(context: Context, node: ast.Unit) -> model.UnitDeclaration:
     for key, name in {name.key: name for name in node.spellings}.items():
         if context.is_new(context.own_units, key, name.span, f"a unit called `{name.text}`"):
             context.units[key] = unit
+            older = node.replaces
+            while isinstance(older, ast.Unit):
+                context.first_spelt.update((key, each.span) for each in older.spellings if each.key == key)
+                older = older.replaces
     return model.UnitDeclaration(**slots.heading(context, node), unit=unit, size=size)
 
 

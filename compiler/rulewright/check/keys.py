@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil, floor, isinf
 from typing import Any
@@ -20,6 +21,7 @@ from rulewright.runtime.values import folded, tidy
 from rulewright.source import Span
 from rulewright.syntax import ast, cells
 
+CASE_IS_IGNORED = "Text keys match whatever their case, so only one of these is used."
 _EXAMPLES = "Write a key such as `7`, `3-4`, `13, 14`, `17+`, `6 or less` or `any`."
 
 
@@ -31,7 +33,10 @@ class KeyReader:
         self.column = column
         self.type = column.parameter.type.required
         self.dice = dice  # Where this is the total of a roll table.
-        self.texts: dict[str, int] = {}
+        self.texts: list[str] = []  # As first spelt. A text's place here is its key.
+        self.spelt: dict[Span, set[str]] = {}  # The texts in each cell, as typed.
+        self.denied: dict[int, set[str]] = {}  # The spellings of each text that follow a `not`.
+        self._places: dict[str, int] = {}
         self._highest: model.Number = 0
 
     @property
@@ -80,11 +85,15 @@ class KeyReader:
         if type.is_numeric:
             parts = [part for interval in keys for part in self._range_words(interval, joiner != ",")]
         else:
-            every = list(self.texts) if type.kind == "text" else ["no", "yes"]
+            every = self.texts if type.kind == "text" else ["no", "yes"]
             if type.kind == "choice":
                 every = [member.spelling for member in self.context.choices[type.name].members]
             parts = [word for place, word in enumerate(every) if model.covers(keys, place)] or ["any other"]
         return ", ".join(parts) if joiner == "," else listing(parts, joiner)
+
+    def respelt(self, key: model.Key) -> int:
+        """How many of a key's texts are typed in another way than they first were."""
+        return sum(text != self.texts[self._places[folded(text)]] for text in self.spelt.get(key.span, ()))
 
     def _range_words(self, interval: Interval, spell_out: bool) -> list[str]:
         (low, low_side), (high, high_side) = interval
@@ -109,15 +118,18 @@ class KeyReader:
     def _keys(self, cell: ast.Cell, text: str) -> KeySet:
         type = self.type
         if node := sole_expression(cell):
-            return self._constant(node)
-        if type.kind == "choice" and (member := find_member(self.context, type.name, text)):
+            return self._constant(node, cell.span)
+        if type.kind == "choice" and (member := find_member(self.context, type.name, text, cell.span)):
             self.context.refer(cell.span, member.span)
             return model.whole_keys([member.position])
         if folded(text) == "any":
             return self.domain
         if folded(text).startswith("not "):
             negated = cell.braced and ast.Text(cell.span, cell.braced.parts[1:])
-            return model.keys_without(self.domain, self._keys(ast.Cell(cell.span, text[4:], negated), text[4:]))
+            keys = self._keys(ast.Cell(cell.span, text[4:], negated), text[4:])
+            for spelling in self.spelt.pop(cell.span, ()):
+                self.denied.setdefault(self._places[folded(spelling)], set()).add(spelling)
+            return model.keys_without(self.domain, keys)
         if not text:
             raise Problem(
                 "bad-key", cell.span, "This row has some of its keys, but not this one.", "Write one, or `any`."
@@ -131,12 +143,16 @@ class KeyReader:
         if self.type.kind == "choice":
             return read_member(self.context, self.type.name, text, span).position
         if self.type.kind == "text":
-            return self.texts.setdefault(text, len(self.texts))
+            self.spelt.setdefault(span, set()).add(text)
+            place = self._places.setdefault(folded(text), len(self.texts))
+            if place == len(self.texts):
+                self.texts.append(text)
+            return place
         if folded(text) not in ("yes", "no"):
             raise Problem("bad-key", span, f"`{text}` is not a key of a yes/no column.", "Write `yes`, `no` or `any`.")
         return int(folded(text) == "yes")
 
-    def _constant(self, node: ast.Expression) -> KeySet:
+    def _constant(self, node: ast.Expression, span: Span) -> KeySet:
         context = self.context
         value = expressions.expression(Scope(context), node, self.type)
         if is_unknown(value) or value.type.item == model.UNKNOWN:
@@ -147,7 +163,7 @@ class KeyReader:
             raise Problem("not-constant", value.span, message, "Name one, as in `rule limbs = (arm, leg)`.")
         values: list[Any] = [item.value for item in known.items if isinstance(item, model.Constant)]
         if self.type.kind == "text":
-            values = [self.texts.setdefault(text, len(self.texts)) for text in values]
+            values = [self._place(text, span) for text in values]
         places = [value.position if isinstance(value, model.Member) else value + 0 for value in values]
         return model.key_set(self.interval(place, place) for place in places)
 
@@ -204,3 +220,12 @@ class KeyReader:
             raise Problem("bad-key", span, message, _EXAMPLES if self.dice else hint)
         known: Any = context.constant(convert(context, value, type.unbounded, "this key"))
         return tidy(known.value)
+
+
+def spelt_apart(readers: Sequence[KeyReader], first: Sequence[model.Key], second: Sequence[model.Key]) -> bool:
+    """Whether two rows meet only because case is ignored. Files that do this must load, so it earns a warning."""
+    for reader, one, other in zip(readers, first, second, strict=True):
+        ours, theirs = reader.spelt.get(one.span), reader.spelt.get(other.span)
+        if ours and theirs and ours.isdisjoint(theirs):
+            return True
+    return False

@@ -9,9 +9,10 @@ from rulewright import model
 from rulewright.check import calls, expressions
 from rulewright.check.builtins import BUILTINS
 from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, quoted, unknown
-from rulewright.check.types import in_words, present, removed
+from rulewright.check.types import in_words, present, removed, results_hint, type_hint
 from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt, nearest
 from rulewright.model import Expression, Type
+from rulewright.runtime.values import name_from
 from rulewright.syntax import ast
 
 _WORDS = ("yes", "no", "nothing", "so_far", "original", "chance", "average")
@@ -140,6 +141,12 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
     if re.fullmatch("roll[0-9]*d[0-9]+", name.key):
         ours = f"roll {name.text[4:]}"
         return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
+    titled = [
+        each.declaration.name for each in context.values.values() if name_from(each.declaration.title or "") == name.key
+    ]
+    if titled and not choice and context.find(context.values, replace(titled[0], span=name.span)):
+        hint, edit = f"That is the title of `{titled[0].text}`. Use its name.", Edit(name.span, titled[0].text)
+        return Problem("unknown-name", name.span, message, hint, edit=None if titled[1:] else edit)
     known = [*scope.variables, *(symbol.declaration.name.text for symbol in context.values.values())]
     if choice:
         problem = misspelt("unknown-name", name.span, message, name.text, [*context.members(choice), *known], "-")
@@ -160,16 +167,15 @@ def _owners(context: Context, name: ast.Name) -> list[str]:
 
 
 def _sees_member(context: Context, name: ast.Name, choice: str) -> bool:
-    """Text sees the members that its own layer, or one that it builds on, brought in."""
-    if len(context.rules.layers) == 1:
-        return True
-    declaration: ast.Named | None = context.types[choice].declaration
-    if context.sees(name.span, context.members(choice)[name.key].span):
-        return True
-    # A variant that replaces a whole choice restates members that the base already had.
-    while declaration and not context.sees(name.span, declaration.span):
-        declaration = declaration.replaces
-    return declaration is not None and declaration is not context.types[choice].declaration
+    """A member that is new in a replaced choice serves older text only where its name means nothing else there."""
+
+    def is_known(choice: str) -> bool:
+        return context.has_member(name.span, choice, context.members(choice)[name.key])
+
+    return is_known(choice) or (
+        context.older_choice(name.span, choice) is not None
+        and not (context.find(context.values, name) or any(map(is_known, context.owners[name.key])))
+    )
 
 
 def _parts(context: Context, type: Type) -> tuple[model.Slot, ...] | None:
@@ -208,6 +214,23 @@ def _part(context: Context, value: Expression, node: ast.Dot) -> Expression:
         return unknown(node.span)
     known = list(_DICE_PARTS) if type.kind == "dice" else [slot.name for slot in slots]
     message = f"{quoted(value.span)} is {in_words(context, type)}, which has no `{name.text}`."
+    if hint := results_hint(context, type, name.key):
+        raise Problem("unknown-column", name.span, message, hint)
     raise misspelt(
-        "unknown-column", name.span, message, name.text, known, "" if known else "Remove the dot and the name."
+        "unknown-column", name.span, message, name.text, known, "" if known else _no_parts(context, value, node)
     )
+
+
+def _no_parts(context: Context, value: Expression, node: ast.Dot) -> str:
+    """The repair for a dot after something that has no parts."""
+    name = node.name
+    owners = [Type("record", key) for key, each in context.records.items() if each.origin == "record"]
+    for owner in (*owners, *(Type("choice", key) for key in context.choices)):
+        if _has_part(context, owner, name) and (hint := type_hint(context, value.type, owner)):
+            return hint
+    item = context.items.get(value.item) if isinstance(value, model.Call) else None
+    if isinstance(item, model.Table) and len(item.columns) == 1 and not isinstance(node.value, ast.Dot):
+        return f"Its only result is `{item.columns[0].name}`, which needs no dot."
+    if value.type.kind == "choice":
+        return f"Give {context.describe(value.type)} a column `{name.text}`, or remove the dot and the name."
+    return "Remove the dot and the name."

@@ -94,7 +94,11 @@ def _parts(context: Context, written: Sequence[ast.SheetPart], subjects: Subject
         # Where a type and a value share a name, the spelling decides; failing that, a fact is the less likely.
         fitting = sorted(
             (each for each in named if isinstance(each, wanted)),
-            key=lambda each: (each.span.text != name.text, isinstance(each, model.Fact)),
+            key=lambda each: (
+                not _is_known(context, name, each),
+                each.span.text != name.text,
+                isinstance(each, model.Fact),
+            ),
         )
         if fitting:
             context.refer(name.span, fitting[0].span)
@@ -113,3 +117,9 @@ def _parts(context: Context, written: Sequence[ast.SheetPart], subjects: Subject
             )
             context.record(problem.diagnostic)
     return tuple(parts)
+
+
+def _is_known(context: Context, name: ast.Name, subject: model.Declaration) -> bool:
+    table = context.types if isinstance(subject, model.Choice | model.Record) else context.values
+    is_replacement = not isinstance(subject, model.UnitDeclaration) and context.find(table, name) is not None
+    return is_replacement or context.sees(name.span, subject.span)

@@ -87,7 +87,10 @@ def typed_default(
     """The type written, else that of the default, else whole. It allows nothing if the default can be nothing."""
     type = read_type(scope.context, written) if written else None
     if node is None:
-        return type or model.WHOLE, None
+        if type is None:
+            type = replace(model.WHOLE)  # A copy, by which a later mistake can be traced to the missing type.
+            scope.context.untyped[id(type)] = type, span
+        return type, None
     if type is None:
         default = expressions.expression(scope, node)
         type = default.type.unbounded

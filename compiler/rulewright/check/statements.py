@@ -108,9 +108,6 @@ class Body:
     def block(self, nodes: Sequence[ast.Statement]) -> tuple[model.Statement, ...]:
         statements: list[model.Statement] = []
         for node in nodes:
-            if statements and isinstance(statements[-1], model.Stop):
-                message = "This line can never be reached, since the rule stops just before it."
-                self.context.warn("unreachable", node.span, message, "Move it above the `stop`, or remove it.")
             with self.context.recovering():
                 statements += self.statement(node)
         return tuple(statements)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, Literal
 
 from rulewright import model
@@ -12,7 +15,8 @@ from rulewright.check.cells import Heading, check_heading, find_member, read_hea
 from rulewright.check.context import Context, Scope, Unreadable, is_unknown
 from rulewright.check.keys import KeyReader
 from rulewright.check.types import in_words
-from rulewright.diagnostics import Edit, Problem, is_slip_for, listing, nearest
+from rulewright.diagnostics import Edit, Label, Problem, is_slip_for, listing, nearest
+from rulewright.model.boxes import Box, box_in_both, boxes_without
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import folded, name_from
@@ -30,6 +34,10 @@ class Draft:
     keys: tuple[model.Key, ...]
     cells: dict[str, ast.Cell]  # By column name.
     kind: Literal["keyed", "otherwise", "never"] = "keyed"
+
+    @cached_property
+    def box(self) -> Box:
+        return tuple(key.keys for key in self.keys)
 
 
 class Layout:
@@ -78,7 +86,7 @@ class Layout:
 
     def _key(self, reader: KeyReader, cell: ast.Cell) -> tuple[model.Key, str] | None:
         word = folded(cells.unmarked(cell.text))
-        is_member = reader.type.kind == "choice" and find_member(self.context, reader.type.name, word)
+        is_member = reader.type.kind == "choice" and find_member(self.context, reader.type.name, word, cell.span)
         if not is_member and (word == "otherwise" or cells.is_dash(word) or not word):
             keys = model.EVERY_KEY if word == "otherwise" else ()
             return model.Key(cell.span, cells.unmarked(cell.text), keys), word if word in ("otherwise", "") else "never"
@@ -192,6 +200,44 @@ class Layout:
             )
         message = f"The heading `{heading.title}` is neither dice nor a parameter, so the table has nothing to go by."
         return Problem("bad-heading", heading.span, message, hint)
+
+
+def stretched(layout: Layout, drafts: list[Draft]) -> list[Draft]:
+    """Stretches each threshold to meet its neighbour among the rows that have the same other keys."""
+    drafts = list(drafts)
+    for place, reader in enumerate(layout.readers):
+        runs: dict[object, list[int]] = {}
+        for index, draft in enumerate(drafts if reader.column.step else ()):
+            if draft.kind != "never" and draft.keys[place].keys not in ((), model.EVERY_KEY):
+                runs.setdefault(tuple(key.keys for key in draft.keys if key is not draft.keys[place]), []).append(index)
+        for run in runs.values():
+            keys = [drafts[index].keys[place] for index in run]
+            lows, highs = [key.keys[0].low for key in keys], [key.keys[0].high for key in keys]
+            for earlier, key in pairwise(keys):
+                if key.keys <= earlier.keys:
+                    message = f"The thresholds must rise, but {key.text} comes after {earlier.text}."
+                    hint = "Put the rows in rising order, with each threshold once."
+                    layout.context.report("table-order", key.span, message, hint, Label(earlier.span, "the row above"))
+                    layout.is_whole = False
+            ends = ([model.BOTTOM, *highs], highs) if reader.column.step == "up to" else (lows, [*lows[1:], model.TOP])
+            for index, key, low, high in zip(run, keys, *ends, strict=False):
+                all_keys = list(drafts[index].keys)
+                all_keys[place] = replace(key, keys=(model.Interval(low, high),))
+                drafts[index] = replace(drafts[index], keys=tuple(all_keys))
+    return drafts
+
+
+def keys_won(rows: Sequence[Draft], index: int, within: Box, first_match: bool) -> list[Box]:
+    """The keys `within` a box for which one of some stretched rows is the one chosen."""
+    row = rows[index]
+    shared = box_in_both(row.box, within)
+    if shared is None or row.kind == "never":
+        return []
+    boxes = [shared]
+    for place, other in enumerate(rows if first_match or row.kind == "otherwise" else ()):
+        if other.kind != "never" and (other.kind == "otherwise", place) < (row.kind == "otherwise", index):
+            boxes = boxes_without(boxes, other.box)
+    return boxes
 
 
 def _draft(span: Span, read: list[tuple[model.Key, str] | None], cells: dict[str, ast.Cell]) -> Draft | None:

@@ -10,7 +10,7 @@ from rulewright.check import expressions, slots, table_changes
 from rulewright.check.cells import read_column, read_heading
 from rulewright.check.context import Context, Scope, Symbol, Unreadable, Variable, title_of
 from rulewright.check.coverage import check_coverage
-from rulewright.check.table_layout import Draft, Layout
+from rulewright.check.table_layout import Draft, Layout, stretched
 from rulewright.diagnostics import Label, Problem
 from rulewright.syntax import ast
 
@@ -40,7 +40,7 @@ def table(context: Context, symbol: Symbol, node: ast.Table) -> model.Table | No
     _check_order(layout, drafts)
     if node.changes:
         drafts = table_changes.changed_rows(layout, drafts, node, first_match)
-    drafts = _stretched(layout, drafts)
+    drafts = stretched(layout, drafts)
     read = [read_column(scope, title, h, [draft.cells[h.name] for draft in drafts]) for h in layout.columns.values()]
     columns = tuple(slot for slot, _ in read)
     rows = tuple(
@@ -93,28 +93,3 @@ def _check_order(layout: Layout, drafts: list[Draft]) -> None:
             context.report(
                 "table-order", draft.keys[0].span, message, "Move it down.", Label(following.span, "this follows it")
             )
-
-
-def _stretched(layout: Layout, drafts: list[Draft]) -> list[Draft]:
-    """Stretches each threshold to meet its neighbour among the rows that have the same other keys."""
-    drafts = list(drafts)
-    for place, reader in enumerate(layout.readers):
-        runs: dict[object, list[int]] = {}
-        for index, draft in enumerate(drafts if reader.column.step else ()):
-            if draft.kind != "never" and draft.keys[place].keys not in ((), model.EVERY_KEY):
-                runs.setdefault(tuple(key.keys for key in draft.keys if key is not draft.keys[place]), []).append(index)
-        for run in runs.values():
-            keys = [drafts[index].keys[place] for index in run]
-            lows, highs = [key.keys[0].low for key in keys], [key.keys[0].high for key in keys]
-            for earlier, key in pairwise(keys):
-                if key.keys <= earlier.keys:
-                    message = f"The thresholds must rise, but {key.text} comes after {earlier.text}."
-                    hint = "Put the rows in rising order, with each threshold once."
-                    layout.context.report("table-order", key.span, message, hint, Label(earlier.span, "the row above"))
-                    layout.is_whole = False
-            ends = ([model.BOTTOM, *highs], highs) if reader.column.step == "up to" else (lows, [*lows[1:], model.TOP])
-            for index, key, low, high in zip(run, keys, *ends, strict=False):
-                all_keys = list(drafts[index].keys)
-                all_keys[place] = replace(key, keys=(model.Interval(low, high),))
-                drafts[index] = replace(drafts[index], keys=tuple(all_keys))
-    return drafts

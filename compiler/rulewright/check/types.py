@@ -11,7 +11,7 @@ from rulewright.check.context import Context, quoted
 from rulewright.diagnostics import Edit, Label, Problem, is_slip_for, misspelt
 from rulewright.model import Expression, Type
 from rulewright.runtime.units import Unit
-from rulewright.runtime.values import tidy
+from rulewright.runtime.values import folded, tidy
 from rulewright.source import Span
 from rulewright.syntax import ast
 
@@ -42,10 +42,11 @@ def read_type(context: Context, node: ast.Type) -> Type:
 
 def read_unit(context: Context, name: ast.Name) -> Unit | None:
     """None for a unit whose own declaration is broken."""
-    if name.key in context.own_units:
-        context.refer(name.span, context.own_units[name.key])
     if name.key in context.units or name.key in context.broken:
-        return context.units.get(name.key)
+        unit = context.unit(name.key, name.span)
+        if name.key in context.own_units and unit is context.units[name.key]:
+            context.refer(name.span, context.own_units[name.key])
+        return unit
     if re.fullmatch("x[0-9]*|d[0-9]+x[0-9]+|times", name.key):
         ours = name.key.replace("times", "x").replace("x", " * ").rstrip()
         message = "Multiplying is written with `*` outside a table."
@@ -162,6 +163,48 @@ def convert(context: Context, value: Expression, target: Type, what: str = "") -
 
 
 def mismatch(context: Context, value: Expression, target: Type, what: str = "", *labels: Label) -> Problem:
+    problem = _mismatch(context, value, target, what, *labels)
+    found = problem.diagnostic
+    is_name = isinstance(value, model.Local | model.FactValue | model.Field)
+    typing = (is_name and type_hint(context, value.type, target)) or type_hint(context, target, value.type)
+    if typing and not found.edit:
+        other = "" if found.hint.startswith("Give a") else f" Otherwise, {found.hint[0].lower()}{found.hint[1:]}"
+        problem.diagnostic = replace(found, hint=typing + other)
+    return problem
+
+
+def type_hint(context: Context, assumed: Type, meant: Type) -> str:
+    """The repair where something is whole only because it was given no type. Empty if that is not the trouble."""
+    if id(assumed) not in context.untyped or meant.kind in ("nothing", "unknown"):
+        return ""
+    span = context.untyped[id(assumed)][1]
+    symbol = context.values.get(folded(span.text))
+    keyword = "fact " if symbol and symbol.declaration.name.span == span else ""
+    written = f"{keyword}{span.text}: {context.describe(meant.unbounded)}"
+    return (
+        f"`{span.text}` has no type, so it is a whole number. To give it one, write `{written}` where it is declared."
+    )
+
+
+def results_hint(context: Context, type: Type, name: str = "") -> str:
+    """The repair where a procedure is asked for something that it does not hand back. Empty if it is not one."""
+    item = context.items.get(type.name.removesuffix("()")) if type.kind == "record" else None
+    if not isinstance(item, model.Procedure) or item.type.name != type.name:
+        return ""
+    if any(slot.name == name for slot in item.parameters):
+        return f"`{name}` is a parameter of `{item.name}`. To hand it back, add the line `result {name}` there."
+    sets = [
+        n for n in model.walk(item) if isinstance(n, model.Assign) and (n.name == name or not (name or item.results))
+    ]
+    if not sets:
+        return "" if item.results else f"`{item.name}` has no results. Add one, as in `result {name or 'total'} = 0`."
+    first = context.constant(sets[0].value)
+    start = sets[0].value.span.text if first else {"yes/no": "no", "whole": "0"}.get(sets[0].value.type.kind, "...")
+    name = sets[0].name
+    return f"`{name}` is only a local of `{item.name}`. To hand it back, declare it there: `result {name} = {start}`."
+
+
+def _mismatch(context: Context, value: Expression, target: Type, what: str, *labels: Label) -> Problem:
     source, shown = value.type, quoted(value.span)
     needs = f"{what} needs {in_words(context, target)}" if what else f"{in_words(context, target)} is needed here"
     message = f"{shown} is {in_words(context, source)}, but {needs}."
@@ -188,6 +231,8 @@ def mismatch(context: Context, value: Expression, target: Type, what: str = "", 
     elif source.kind == "record" and source.name in context.records and context.records[source.name].fields:
         fitting = min(context.records[source.name].fields, key=lambda field: field.type.kind != target.kind)
         hint = f"Pick one of its parts with a dot, as in `{shown[1:-1]}.{fitting.name}`."
+    elif missing := results_hint(context, source):
+        hint = missing
     elif target.kind == "yes/no":
         hint = f"Compare it with something, as in `{shown[1:-1]} {'> 0' if source.is_numeric else 'is ...'}`."
     elif source.kind == "text" and target.kind == "choice":
@@ -243,7 +288,7 @@ def _named(context: Context, name: ast.Name) -> Type:
         return Type("choice" if isinstance(symbol.declaration, ast.Choice) else "record", symbol.key)
     if name.key in _PLAIN:
         return _PLAIN[name.key]
-    if name.key in context.units:
+    if context.sees_unit(name.key, name.span) or (name.key in context.units and not rule):
         return Type("quantity", unit=read_unit(context, name))
     item = context.items.get(rule.key) if rule else None
     if rule and (item is None or item.type.kind in ("record", "unknown")):

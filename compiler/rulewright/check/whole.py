@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulewright import model
 from rulewright.check.context import Context, quoted
+from rulewright.check.effects import check_effects
 from rulewright.diagnostics import Label, listing
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
@@ -15,6 +16,7 @@ def check_whole(context: Context, rules: model.RuleSet) -> None:
     _check_defaults(context, rules)
     _check_notes(context, rules)
     _check_records(context, rules)
+    check_effects(context)
     for key, item in rules.items.items():
         if not isinstance(item, model.Table) and rules.usage.of_item(key).rolls:
             _mentions(context, rules, item)

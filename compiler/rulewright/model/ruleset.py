@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import abc
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rulewright.model.expressions import Text
@@ -31,6 +32,8 @@ class RuleSet:
     sheets: Mapping[str, Sheet]
     examples: tuple[Example, ...]
     removals: tuple[Removal, ...] = ()
+    # Checks the game under a variant, when first asked. None if there is none, or it cannot stand alone.
+    game: abc.Callable[[], RuleSet | None] = field(default=lambda: None, repr=False)
 
     def layer_of(self, span: Span) -> Layer:
         return self._layers.get(span.source, self.layers[0])

@@ -451,3 +451,4 @@ class RuleSet(Struct):
     intact: bool = True  # False after any earlier error, which makes an unused fact no news.
     removed_parts: tuple[tuple[Change, RemovePart], ...] = ()  # Each line or step that is removed.
     shared: tuple[tuple[Span, Layer], ...] = ()  # Definitions that stand in for ones that another layer wrote.
+    game: RuleSet | None = field(default=None, compare=False)  # Under a variant: the game alone, without examples.

@@ -12,7 +12,7 @@ from rulewright.syntax import ast
 from rulewright.syntax.ast import Expression
 from rulewright.syntax.expression_builder import ExpressionBuilder, from_word, label_of, name_of, unquoted
 from rulewright.syntax.numbers import read_number
-from rulewright.syntax.tokens import Lexeme, plain
+from rulewright.syntax.tokens import DECLARATION_WORDS, Lexeme, plain
 
 Token = Lexeme | None
 
@@ -280,16 +280,25 @@ class Builder(ExpressionBuilder):
 
     # Variants
 
-    def change(self, first: Lexeme, second: Token, end: End, *lines: Any) -> ast.Change:
+    def target(self, first: Lexeme, *rest: Lexeme) -> tuple[ast.Name | None, ast.Name]:
+        """The kind, if there is one, and the name. A title has a key that no name can have."""
+        has_kind = bool(rest) and (len(rest) == 1 or first.word in DECLARATION_WORDS)
+        words = rest if has_kind else (first, *rest)
+        span = words[0].span.through(words[-1].span)
+        name = (
+            name_of(words[0]) if len(words) == 1 and words[0].type != "STRING" else ast.Name(span, span.text, span.text)
+        )
+        return name_of(first) if has_kind else None, name
+
+    def change(self, target: tuple[ast.Name | None, ast.Name], end: End, *lines: Any) -> ast.Change:
         rows = [line for line in lines if isinstance(line, Row)]
         amendments = [
             ast.AddSlot(line.span, line, is_result=False) if isinstance(line, ast.Slot) else line
             for line in lines
             if not isinstance(line, Row)
         ]
-        name = name_of(second or first)
+        kind, name = target
         amendments += [_rows(rows)] if rows else []
-        kind = name_of(first) if second else None
         return ast.Change(from_word("change", name.span), kind, name, tuple(amendments), end.note)
 
     def place(self, side: Any, label: Lexeme) -> ast.Place:
@@ -319,9 +328,9 @@ class Builder(ExpressionBuilder):
     def replacement(self, declaration: ast.Named) -> ast.Replace:
         return ast.Replace(from_word("replace", declaration.span), declaration)
 
-    def remove(self, first: Lexeme, second: Token, end: End) -> ast.Remove:
-        name = name_of(second or first)
-        return ast.Remove(from_word("remove", name.span), name_of(first) if second else None, name, end.note)
+    def remove(self, target: tuple[ast.Name | None, ast.Name], end: End) -> ast.Remove:
+        kind, name = target
+        return ast.Remove(from_word("remove", name.span), kind, name, end.note)
 
     # Examples and sheets
 

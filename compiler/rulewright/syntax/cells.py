@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import MOST_WRITTEN_DIGITS, LimitError, RuleError
-from rulewright.runtime.values import folded
+from rulewright.runtime.values import folded, name_from
+from rulewright.source import Span
+from rulewright.syntax import ast
 from rulewright.syntax.grammar import Grammar, Misfit
 from rulewright.syntax.numbers import read_number
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‒‑‐―－~～〜", "-"), "≤": "<=", "≥": ">=", "⁄": "/", "，": ",", "、": ","})
 _PLAIN |= {ord(mark) + 0xFEE0: mark for mark in "0123456789.+%/<>="}  # The full-width forms.
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*`]{1,300}?)(?<=\S)\1(?![\w*])")
+_NAMED = re.compile(r'(\S+)\s+["“”„](.+)["“”]')
 _LONG_NUMBER = re.compile(f"[0-9][0-9,.]{{{MOST_WRITTEN_DIGITS * 4 // 3}}}|[0-9]{{{MOST_WRITTEN_DIGITS + 1}}}")
 
 
@@ -40,6 +43,15 @@ class KeyRange(NamedTuple):
 def unmarked(text: str) -> str:
     """A key or a heading without its bold, italic or code marks."""
     return _EMPHASIS.sub(r"\2", text).strip() if "*" in text or "_" in text or "`" in text else text.strip()
+
+
+def member_in(cell: ast.Cell) -> tuple[str, str, Span]:
+    """The name, printed spelling and place of the member that a cell declares."""
+    text = unmarked(cell.text)
+    both = _NAMED.fullmatch(text)
+    if both and both[1].isidentifier():
+        return folded(both[1]), both[2], cell.span
+    return name_from(text), text.replace("_", " ") if text.isidentifier() else text, cell.span
 
 
 def is_dash(text: str) -> bool:

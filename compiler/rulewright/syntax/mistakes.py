@@ -262,9 +262,6 @@ def _inverted(site: Site) -> Iterator[Slip]:
     if site.index == len(words) and site.probe.accepts("ELSE") and site.line.has("then"):
         message = "This `if` does not say what the value is when its test fails."
         yield Slip("missing-word", site.gap(site.index), message, "Add `else` and that value.")
-    if site.kind == "record" and site.index == 1 and words[1:2] == ["="]:
-        hint = f"Write it as `{words[0]}: whole = ...`."
-        yield Slip("missing-type", site.span(0), "A field needs a type before its default.", hint)
 
 
 def _misplaced_line(site: Site) -> Iterator[Slip]:

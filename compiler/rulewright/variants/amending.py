@@ -99,6 +99,7 @@ def amended(
     if outlined:
         new[outlined] = (*broken, *outline.parts(seen, conflicts))
         findings.shared += outline.shared_locals()
+        findings.problems += outline.warnings
     if listed:
         added = [_settled(declaration, each, seen, conflicts) for each in list(additions.values())[inherited:]]
         findings.shared += ((node.span, each.layer) for node in added for each in additions[node.name.key])

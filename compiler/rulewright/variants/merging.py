@@ -7,11 +7,12 @@ left out, so the checker can still look at the rest.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rulewright.diagnostics import Diagnostic, Label, Problem, listing, misspelt
+from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, has_errors, listing, misspelt, nearest
+from rulewright.runtime.values import name_from
 from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.variants.amending import Changed, amended, can_change
@@ -38,8 +39,14 @@ def merge(book: Book) -> tuple[ast.RuleSet, list[Diagnostic]]:
         removed,
         removed_parts=tuple((c, part) for c in changes for part in c.amendments if isinstance(part, ast.RemovePart)),
         shared=tuple(dict.fromkeys(merger.findings.shared)),
+        game=_game(book.lineage[0]) if book.parents else None,
     )
     return merged, list(dict.fromkeys(merger.problems))
+
+
+def _game(book: Book) -> ast.RuleSet:
+    game, _ = merge(book)
+    return replace(game, declarations=tuple(each for each in game.declarations if not isinstance(each, ast.Example)))
 
 
 class _Whole(NamedTuple):
@@ -178,7 +185,7 @@ class _Merger:
             raise Problem("changed-twice", place, message, "Keep one of the two.", Label(earlier.span, "here"))
         conflicts: list[Diagnostic] = []
         stacked = self._resolve(history, layer.sees - {layer}, conflicts)
-        return self._resolve(history, layer.parents[0].sees, []) if conflicts else stacked
+        return self._resolve(history, layer.parents[0].sees, []) if has_errors(conflicts) else stacked
 
     def _resolve(self, history: _History, seen: frozenset[Layer], conflicts: list[Diagnostic]) -> ast.Named | None:
         standing = by_name(latest(history.versions, seen))
@@ -212,6 +219,11 @@ class _Merger:
     ) -> tuple[_History, ast.Named] | None:
         """None if the name seems to be on a line that could not be read."""
         if kind and kind.key not in KEYWORDS:
+            span = kind.span.through(name.span)
+            phrase = ast.Name(span, span.text, span.text)  # The two words may be a title.
+            is_name = nearest(kind.text, KEYWORDS) or any(self._in(space, name, seen) for space in NAMESPACES)
+            if not is_name or _titled(phrase, self._known(list(NAMESPACES), seen)):
+                raise self._unknown(phrase, verb, layer, list(NAMESPACES))
             message = f"`{kind.text}` is not a kind of declaration."
             raise misspelt("unknown-kind", kind.span, message, kind.text, KEYWORDS)
         everywhere = [found for space in NAMESPACES if (found := self._in(space, name, seen))]
@@ -242,14 +254,18 @@ class _Merger:
                 hint = "Delete this, or declare it afresh." if version.removal else "Keep one of the two."
                 return Problem("unknown-name", name.span, message, hint, where)
         known = {declaration.name.text: declaration for declaration in self._known(spaces, layer.sees - {layer})}
-        titled = [text for text, found in known.items() if (found.title or "").casefold() == name.key.replace("_", " ")]
+        titled = _titled(name, known.values())
         otherwise = otherwise or f"`rulewright show {base}` lists the names that it has."
         problem = misspelt("unknown-name", name.span, message, name.text, known, otherwise)
         if titled:
-            hint = f"That is the title of `{titled[0]}`. Use its name."
-            return Problem("unknown-name", name.span, message, hint, Label(known[titled[0]].span, "it is here"))
-        if edit := problem.diagnostic.edit:
-            near = Label(known[edit.text].span, "the nearest is here")
+            is_title = name_from(titled[0]) != name_from(name.text)
+            hint = (
+                f"That is the title of `{titled[0]}`. Use its name." if is_title else f"Write its name: `{titled[0]}`."
+            )
+            where, edit = Label(known[titled[0]].span, "it is here"), Edit(name.span, titled[0])
+            return Problem("unknown-name", name.span, message, hint, where, edit=None if titled[1:] else edit)
+        if repair := problem.diagnostic.edit:
+            near = Label(known[repair.text].span, "the nearest is here")
             problem.diagnostic = replace(problem.diagnostic, labels=(near,))
         return problem
 
@@ -257,6 +273,14 @@ class _Merger:
         for (space, _), history in self._histories.items():
             if space in spaces and (declaration := history.standing(seen)):
                 yield declaration
+
+
+def _titled(phrase: ast.Name, declarations: Iterable[ast.Named]) -> list[str]:
+    """The names of those that print as a phrase."""
+    words = name_from(phrase.text) or None
+    return [
+        each.name.text for each in declarations if words in (name_from(each.title or ""), name_from(each.name.text))
+    ]
 
 
 def _same(first: _Whole, second: _Whole) -> bool:

@@ -60,6 +60,7 @@ class Outline:
         self._opening: list[_Spot] = []
         self._twins: dict[_Version, list[_Version]] = defaultdict(list)  # What each kept version also stands for.
         self._closing: dict[Layer, _Spot | None] = {}
+        self.warnings: list[Diagnostic] = []
 
     def amend(self, amendment: ast.AddPart | ast.ReplacePart | ast.RemovePart, layer: Layer) -> None:
         """Raises Problem if the amendment does not fit what `layer` builds on."""
@@ -77,6 +78,7 @@ class Outline:
             if earlier.layer is layer:
                 message = f"This variant already {earlier.verb} {_named(spot)}."
                 raise Problem("changed-twice", label.span, message, "Keep one of the two.", Label(earlier.span, "here"))
+            self._warn_of_lost(spot, layer, amendment.span)
             self._write(spot, part, layer, "replaces" if part else "removes", amendment.span)
 
     def parts(self, seen: frozenset[Layer], conflicts: list[Diagnostic]) -> tuple[Any, ...]:
@@ -110,6 +112,19 @@ class Outline:
         version = _Version(layer, span, verb, part, spot)
         version.blocks = [[self._spot(inner, layer, version) for inner in block] for block in _blocks(part)]
         spot.versions.append(version)
+
+    def _warn_of_lost(self, spot: _Spot, layer: Layer, span: Span) -> None:
+        """A variant that does away with a group or a step loses what it has just written inside it."""
+        inside = (inner for version in spot.versions for block in version.blocks for inner in _all_spots(block))
+        for inner in inside:
+            if (own := inner.versions[-1]).layer is layer and own.part and _outermost(own) is own:
+                message = (
+                    f"This has no effect, since the variant goes on to do away with {_named(spot)}, which holds it."
+                )
+                labels = (Label(span, "here"),)
+                self.warnings.append(
+                    Diagnostic("no-effect", own.span, message, "Keep one of the two.", labels, severity="warning")
+                )
 
     def _add(self, amendment: ast.AddPart, layer: Layer) -> None:
         part, place = amendment.part, amendment.place
@@ -206,6 +221,7 @@ class Outline:
     ) -> tuple[Part, ...]:
         """With `built`, the labels so far, a line that two variants add is kept once. An emptied group goes."""
         parts = []
+        kept: list[_Version] = []
         for spot in _in_order(block):
             standing = by_name(latest(spot.versions, seen))
             if len(spot.versions) > 1:
@@ -219,12 +235,14 @@ class Outline:
                 twin = built.setdefault((spot.is_step, spot.label.key), version)
             if twin is version or not (twin.part is version.part or independent(twin.layer, version.layer)):
                 parts.append(self._part(version, seen, conflicts, built))
+                kept.append(version)
             elif not self._agree(twin, version, seen) or (
                 twin.part is not version.part and twin.spot.place != spot.place
             ):
                 conflicts.append(self._conflict(spot, [twin, version]))
             else:
                 self._twins[twin].append(version)
+        conflicts += _past_limits(kept)
         return tuple(part for part in parts if not isinstance(part, ast.Group) or part.lines)
 
     def _part(
@@ -321,6 +339,29 @@ def _outermost(version: _Version) -> _Version:
 
 def _shown(spot: _Spot, layer: Layer) -> _Version:
     return latest(spot.versions, layer.sees)[0]
+
+
+def _past_limits(block: list[_Version]) -> Iterator[Diagnostic]:
+    """Warns of each line that lands after a limit which another variant put last."""
+    for index, limit in enumerate(block):
+        if not (limit.layer.is_variant and isinstance(limit.part, ast.Line) and limit.part.operation.startswith("at")):
+            continue
+        adding = [each for each in block[index + 1 :] if each.part and _adds(each.part)]
+        if any(each.spot.versions[0].layer in limit.layer.sees for each in adding):
+            continue
+        for line in adding:
+            if line.verb == "adds" and independent(line.layer, limit.layer):
+                ours, theirs = f"`{line.layer.name}`", f"`{limit.layer.name}`"
+                message = (
+                    f"The variant {ours} adds {_named(line.spot)} after the last limit of {theirs}, and so lifts it."
+                )
+                hint = f"List {theirs} after {ours}, or move the line in a variant that stacks them with `with`."
+                labels = (Label(limit.span, "the limit"),)
+                yield Diagnostic("variant-conflict", line.span, message, hint, labels, severity="warning")
+
+
+def _adds(part: Part) -> bool:
+    return isinstance(part, ast.Group) or (isinstance(part, ast.Line) and part.operation == "add")
 
 
 def _closes(part: Part) -> bool:
