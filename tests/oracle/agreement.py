@@ -159,7 +159,7 @@ def plain(value):
 def _arguments(program, item, random):
     slots = [slot for slot in item.parameters if not (slot.default or slot.is_fact or slot.name == "total")]
     slots += [slot for slot in (*item.parameters, *program.facts.values()) if random.random() < 0.4]
-    make, value = Expressions(random, Program()).literal, Interpreter(program, None).value
+    make, value = Expressions(random, Program(columns=program.columns)).literal, Interpreter(program, None).value
     arguments = {slot.name: value(make(slot.type if slot.type != MAYBE else "whole"), {}, {}) for slot in slots}
     return arguments | ({"fuel": random.randint(0, 2)} if "fuel" in arguments else {})
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from oracle.interpreter import LONG_SUM, Dice, Group
-from oracle.tree import Apply, Argument, Call, Dot, Figure, Kind, Literal, Name, written
+from oracle.tree import Apply, Argument, Call, Dot, Figure, Literal, Name, written
 
 W, N, B, T, D, Q, M, R = "whole", "number", "yes/no", "text", "dice", "yards", "Kind", "Figure"
 LW, LM, LR, LQ = (f"list of {item}" for item in (W, M, R, Q))
@@ -143,7 +143,7 @@ _FORMS = {
 
 
 # For a wish, the type of the facts that can stand for it at the risk of an error.
-_RISKS = {"DIVISOR": "level", "LENGTH": "depth", "PLACE": W, "SIZE": N, "FULL": LW, "level": W, "depth": Q}
+_RISKS = {"DIVISOR": "level", "LENGTH": "depth", "PLACE": W, "SIZE": N, "FULL": LW, "depth": Q}
 
 
 def whole(number):
@@ -184,7 +184,7 @@ class Expressions:
             text, value = pick([*(_NUMBERS if type == N else _LENGTHS).items()])
             return Literal(text, Fraction(value))
         if type == M:
-            kind = pick([*Kind])
+            kind = pick(self.program.members)
             return Literal(pick(["Kind.", ""]) + kind.name, kind)
         if type == R:
             return self.figure("", 0)
@@ -277,6 +277,8 @@ class Expressions:
 
     def _narrow(self, wish, depth):
         """A value that is seldom an error where it is going."""
+        if wish == "level" and self.dares(2):
+            return Apply("({} + {})", (self.make(W, depth), whole(8)))
         if wish in _RISKS and self.dares(2):
             names = [name for name, fact in self.program.facts.items() if fact.type == _RISKS[wish]]
             if names:

@@ -6,10 +6,10 @@ from itertools import count
 from oracle.expressions import LM, LR, LW, MAYBE, NOTHING, SMALL_DICE, B, D, M, N, Q, R, T, W, whole
 from oracle.table_generator import TYPES, Tables
 from oracle.tree import (
+    BASE_KINDS,
     Apply,
     Dot,
     Item,
-    Kind,
     Line,
     Literal,
     Name,
@@ -21,6 +21,7 @@ from oracle.tree import (
 
 _FACTS = {"skill": W, "level": "level", "rate": N, "dark": B, "harm": D, "span": Q, "mood": M, "hero": R}
 _FACTS |= {"marks": LW, "moods": LM, "squad": LR, "depth": "depth"}
+LATE_FACTS = ("health", "stamina", "nerve")  # Their defaults read other facts, and call the first two items.
 
 
 def random_program(random, size):
@@ -37,23 +38,23 @@ class Generator(Tables):
         facts["ward"] = Slot("ward", MAYBE, NOTHING)
         if self.one_in(4):
             facts["secret"] = Slot("secret", W)
-        columns["bonus"] = Slot("bonus", W, [self.literal(W) for _ in Kind])
-        columns["stride"] = Slot("stride", Q, [self.literal(Q) for _ in Kind])
+        columns["bonus"] = Slot("bonus", W, [self.literal(W) for _ in BASE_KINDS])
+        columns["stride"] = Slot("stride", Q, [self.literal(Q) for _ in BASE_KINDS])
         columns["gap"] = Slot("gap", MAYBE, [NOTHING, self.literal(W), self.literal(W)])
         self.add_item()
         self.is_plain = self.one_in(2)
-        for name, type in (("health", W), ("stamina", self.random.choice([W, N, Q])), ("nerve", W)):
+        for name, type in zip(LATE_FACTS, (W, self.random.choice([W, N, Q]), W), strict=True):
             self.is_risky = name == "nerve" and self.one_in(2)
             facts[name] = Slot(name, type, self.make(type, 2))
         self.may_roll, self.is_risky = True, False
-        columns["luck"] = Slot("luck", W, [self.make(W, 1) for _ in Kind])
+        columns["luck"] = Slot("luck", W, [self.make(W, 1) for _ in BASE_KINDS])
         for _ in range(size):
             self.may_roll, self.is_risky = not self.one_in(8), self.one_in(4)
             self.add_item()
         return self.program
 
     def add_item(self):
-        kinds = [self.formula] * 2 + [self.procedure] * 4 + [self.table] * 3 + [self.modifier, self.condition] * 2
+        kinds = [self.formula] * 2 + [self.procedure] * 4 + [self.table] * 5 + [self.modifier, self.condition] * 2
         write = self.random.choice(kinds + [self.procedure] * 8 * self.is_plain)
         item = Item(write.__name__, self.name(write.__name__), W, [], rolls=self.may_roll)
         write(item)
@@ -153,6 +154,9 @@ class Generator(Tables):
         """Unless it `keeps` them, the locals that are set in a block cannot be read after it."""
         outer = dict(self.variables)
         body = [each for _ in range(self.random.randint(1, most)) for each in self.statements(depth)]
+        if len(body) > 1 and self.one_in(2):
+            start = self.random.randrange(len(body))
+            body[start : start + 2] = [Statement("step", self.name("Step"), body=tuple(body[start : start + 2]))]
         self.variables = self.variables if keeps else outer
         return tuple(body)
 
@@ -182,7 +186,7 @@ class Generator(Tables):
         if way < 14:
             test, body = self.make(B, 2), self.block(depth - 1, 2) + (Statement("stop"),) * self.one_in(5)
             return [Statement("if", "", test, body, self.block(depth - 1, 2) if self.one_in(2) else ())]
-        if way == 14 and depth == self.depth:
+        if way == 14:
             return [Statement("step", self.name("Step"), body=self.block(depth - 1, 3, keeps=True))]
         if way <= 15 + self.is_plain:
             return [Statement("repeat", "", self.make("SMALL", 1), self.block(depth - 1, 2))]

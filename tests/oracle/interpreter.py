@@ -5,12 +5,11 @@ A length is a number of yards, a record is a dict and a list is a tuple.
 
 import operator
 from collections import Counter
-from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor, isqrt
 from typing import NamedTuple
 
-from oracle.tree import Apply, Call, Dot, Figure, Kind, Literal, Name, Statement, spelling
+from oracle.tree import Apply, Call, Dot, Earlier, Figure, Kind, Literal, Name, Statement, spelling
 
 
 class Failed(Exception):
@@ -68,6 +67,10 @@ def _given(test, value=None, cause="bad operand"):
     return value
 
 
+def _in_range(arguments):
+    return all(0 <= arguments.get(bounded, 0) <= 9 for bounded in ("level", "depth"))
+
+
 def _over(top, bottom):
     return Fraction(top) / _given(bottom, bottom, "division by zero")
 
@@ -80,6 +83,13 @@ def _ends(dice):
         totals = [group.scale * sum(group.kept([face] * group.count)) for face in faces]
         low, high = low + min(totals), high + max(totals)
     return low, high
+
+
+def _cell(table, wanted, place):
+    for keys, cells in table.body[::-1] if table.kind == "from" else table.body:
+        if cells[place] and all(key.holds(each) for key, each in zip(keys, wanted, strict=True)):
+            return _cell(cells[place].table, wanted, place) if isinstance(cells[place], Earlier) else cells[place]
+    raise Failed("error", "no row")
 
 
 def _nearest(number):
@@ -185,8 +195,7 @@ class Interpreter:
     def call(self, name, arguments, facts, column=""):
         item, local = self.program.items[name], {}
         own = {slot.name for slot in item.parameters if not slot.is_fact}
-        for bounded in ("level", "depth"):
-            _given(0 <= arguments.get(bounded, 0) <= 9, cause="out of range")
+        _given(_in_range(arguments), cause="out of range")
         facts = facts | {name: value for name, value in arguments.items() if name not in own}
         for slot in (*item.parameters, *(item.results if item.kind == "procedure" else ())):
             if slot.is_fact:
@@ -210,14 +219,19 @@ class Interpreter:
                 return all(self.holds(line, local, facts) for line in item.body)
             return self.failures(item.body, local, facts)
         if item.kind == "procedure":
-            with suppress(_Stop):
+            unset = [slot for slot in item.results if slot.is_fact and slot.name not in facts]
+            try:
                 self.run(item.body, local, facts)
+            except _Stop:
+                pass
+            except Failed:
+                if unset:  # A result that is a missing fact may be missed at the start, ahead of this failure.
+                    raise Failed("unsettled") from None
+                raise
             return {slot.name: self.value(Name(slot.name), local, facts) for slot in item.results}
         wanted = [self.value(Name(key), local, facts) for key in item.keys]
-        rows = item.body[::-1] if item.kind == "from" else item.body
-        found = [row for keys, row in rows if all(key.holds(each) for key, each in zip(keys, wanted, strict=True))]
-        cells = zip(item.results, _given(found, found, "no row")[0], strict=True)
-        row = {slot.name: self.value(cell, local, facts) for slot, cell in cells if column in ("", slot.name)}
+        places = {slot.name: place for place, slot in enumerate(item.results) if column in ("", slot.name)}
+        row = {name: self.value(_cell(item, wanted, place), local, facts) for name, place in places.items()}
         return row if len(row) > 1 else row.popitem()[1]
 
     def handed_on(self, fact, facts):
@@ -244,14 +258,16 @@ class Interpreter:
             case Dot(value, name):
                 return self.column(of(value), name, facts)
             case Figure(base, arguments):
-                start = of(Name(base)) if base else {"rep": None, "reach": 1, "hidden": False}
+                fields = self.program.fields.values()
+                start = of(Name(base)) if base else {s.name: s.default and of(s.default) for s in fields}
                 return start | {name: of(value) for name, value, _ in arguments}
             case Call(name, arguments, _, column):
                 self.reached["fact as argument"] += any(each.name in self.program.facts for each in arguments)
-                values = {
-                    name: self.handed_on(name, facts) if value == Name(name) and name not in local else of(value)
-                    for name, value, _ in arguments
-                }
+                values = {}
+                for own, value, _ in arguments:
+                    if not _in_range(values):  # A range may be checked after each argument, or after them all.
+                        raise Failed("unsettled")
+                    values[own] = self.handed_on(own, facts) if value == Name(own) and own not in local else of(value)
                 return self.call(name, values, facts, column)
             case Apply("(if {} then {} else {})", (test, first, second)):
                 return of(first) if of(test) else of(second)

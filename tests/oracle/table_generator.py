@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from math import inf
 
 from oracle.expressions import (
     LM,
@@ -22,11 +23,15 @@ from oracle.expressions import (
     plain_type,
     whole,
 )
-from oracle.tree import Apply, Argument, Call, Key, Kind, Name, Slot, spelling
+from oracle.tree import Apply, Argument, Call, Key, Name, Slot, spelling
 
 TYPES = [W, W, W, W, W, N, B, B, D, Q, M, R, LW, LW, LM, LQ]
 ANY = Key("any", lambda _: True)
-OTHERWISE = Key("otherwise", lambda _: True)
+OTHERWISE = Key("otherwise", lambda _: True, inf)
+
+
+def threshold(text, mark, kind):
+    return Key(text, lambda n: n >= mark if kind == "from" else n <= mark, mark)
 
 
 def text_key(*texts):
@@ -80,6 +85,7 @@ class Tables(Expressions):
             rows = [*self.random.sample(rows, len(rows) - 1), (OTHERWISE,)]
         busy = self.random.choice([2, 4, 100])
         item.body = [(keys, [self.cell(slot.type, busy) for slot in item.results]) for keys in rows]
+        item.written_rows = item.body
         for place, slot in enumerate(item.results):
             if slot.type == MAYBE:
                 item.body[0][1][place] = NOTHING
@@ -111,9 +117,10 @@ class Tables(Expressions):
         if type == B:
             return [Key("yes", lambda value: value), Key("no", lambda value: not value)]
         if type == M:
-            first, *rest = self.random.sample([*Kind], 3)
-            others = self.random.choice([f"not {spelling(first)}", ", ".join(map(spelling, rest))])
-            return [Key(spelling(first), lambda kind: kind == first), Key(others, lambda kind: kind != first)]
+            first, *rest = self.random.sample(self.program.members, len(self.program.members))
+            listed = Key(", ".join(map(spelling, rest)), lambda kind: kind in rest)
+            others = self.random.choice([Key(f"not {spelling(first)}", lambda kind: kind != first), listed])
+            return [Key(spelling(first), lambda kind: kind == first), others]
         low, pick = self.random.randint(-2, 2), self.random.choice
         high = low + self.random.randint(1, 2)
         if type == N:
@@ -135,7 +142,7 @@ class Tables(Expressions):
             Q: {"-99 yd": -99, "2 ft": Fraction(2, 3), "1 yd": 1, "1 hex": 2, "99 yd": 99},
             N: {"-99": -99, "1/4": Fraction(1, 4), "1.5": Fraction(3, 2), "2": 2, "99": 99},
         }.get(plain_type(type), {"-99": -99, "0": 0, "2": 2, "3": 3, "99": 99})
-        keys = [Key(text, lambda n, t=t: n >= t if kind == "from" else n <= t) for text, t in marks.items()]
+        keys = [threshold(text, mark, kind) for text, mark in marks.items()]
         if type in (W, N, Q) and self.dares(1):
             return keys[1:-1]
         return [*keys[:-1], OTHERWISE] if kind == "up to" and self.one_in(2) else keys

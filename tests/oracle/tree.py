@@ -5,13 +5,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-# The names are not in alphabetical order, so sorting them as text would show.
-Kind = IntEnum("Kind", "red green deep_blue")
-
-RECORD = """record Figure:
-  rep: whole
-  reach: feet = 3 ft
-  hidden: yes/no = no"""
+# The names are not in alphabetical order, so sorting them as text would show. Only a variant adds the last.
+Kind = IntEnum("Kind", "red green deep_blue amber")
+BASE_KINDS = [*Kind][:-1]
 
 
 class Literal(NamedTuple):
@@ -67,6 +63,14 @@ class Slot(NamedTuple):
 class Key(NamedTuple):
     text: str
     holds: Callable
+    mark: Any = None  # A step table's threshold. That of `otherwise` is infinite.
+
+
+class Earlier(NamedTuple):
+    """A cell that a variant's row left out: it is what that column of `table` gives for the same keys."""
+
+    table: Any
+    place: int
 
 
 class Line(NamedTuple):
@@ -101,6 +105,14 @@ class Item:
     keys: list = field(default_factory=list)
     dice: Literal | None = None
     rolls: bool = True
+    written_rows: list = field(default_factory=list, repr=False)  # A table's body, before any variant changed it.
+
+
+_FIELDS = [
+    Slot("rep", "whole"),
+    Slot("reach", "feet", Literal("3 ft", 1)),
+    Slot("hidden", "yes/no", Literal("no", False)),
+]
 
 
 @dataclass
@@ -108,13 +120,34 @@ class Program:
     facts: dict = field(default_factory=dict)
     columns: dict = field(default_factory=dict)  # For each column of Kind, a Slot whose default lists the cells.
     items: dict = field(default_factory=dict)
+    fields: dict = field(default_factory=lambda: {slot.name: slot for slot in _FIELDS})
+
+    @property
+    def members(self):
+        return [*Kind][: len(self.columns["bonus"].default)] if self.columns else BASE_KINDS
+
+    def choice_lines(self):
+        slots = self.columns.values()
+        cells = [[spelling(kind), *(cell_text(slot.default[kind - 1]) for slot in slots)] for kind in self.members]
+        return ["choice Kind:", *row_lines([["kind", *(f"{s.name}: {declared(s.type)}" for s in slots)], *cells])]
+
+    def record_lines(self):
+        return ["record Figure:", *indented(map(slot_text, self.fields.values()))]
 
     def __repr__(self):
-        cells = [["kind", *(f"{slot.name}: {declared(slot.type)}" for slot in self.columns.values())]]
-        cells += [[spelling(kind), *(_cell(slot.default[kind - 1]) for slot in self.columns.values())] for kind in Kind]
-        lines = ["unit hex, hexes = 2 yd", RECORD, "choice Kind:", *_rows(cells)]
-        lines += [f"fact {_slot(fact)}" for fact in self.facts.values()]
+        lines = ["unit hex, hexes = 2 yd", *self.record_lines(), *self.choice_lines()]
+        lines += [f"fact {slot_text(fact)}" for fact in self.facts.values()]
         return "\n".join([*lines, *(line for item in self.items.values() for line in item_lines(item)), ""])
+
+
+def walk(node):
+    """A node and all that is in it."""
+    yield node
+    if isinstance(node, Earlier):
+        yield from walk(node.table.body)
+    elif isinstance(node, list | tuple):
+        for part in node:
+            yield from walk(part)
 
 
 def spelling(kind):
@@ -148,29 +181,36 @@ def written(node):
 
 def item_lines(item):
     slots = [slot for slot in item.parameters if not (item.dice and slot.name == "total")]
-    head = item.name + f"({', '.join(map(_slot, slots))})" * bool(slots)
+    head = item.name + f"({', '.join(map(slot_text, slots))})" * bool(slots)
     if item.kind == "formula":
         cases = [f"{written(value)} when {written(test)}" for value, test in item.body[:-1]]
         head, last = f"rule {head}" + f": {item.type}" * (item.type != "maybe"), written(item.body[-1][0])
-        return [f"{head} =", *_indented([*cases, f"otherwise {last}"])] if cases else [f"{head} = {last}"]
+        return [f"{head} =", *indented([*cases, f"otherwise {last}"])] if cases else [f"{head} = {last}"]
     if item.kind == "procedure":
-        return [f"rule {head}:", *_indented(f"result {_slot(slot)}" for slot in item.results), *_block(item.body)]
+        return [f"rule {head}:", *indented(f"result {slot_text(slot)}" for slot in item.results), *_block(item.body)]
     if item.kind == "condition" and item.body[0].label == title(item.name):
         return [f"condition {head} = {written(item.body[0].value)}"]
     if item.kind in ("modifier", "condition"):
         return [f"{item.kind} {head}:", *_block(item.body)]
+    return [f"table {head}{', first match' * (item.kind == 'first match')}:", *row_lines(table_cells(item))]
+
+
+def table_cells(item, is_typed=True):
+    def heading(name, type):
+        return f"{name}: {declared(type)}" if is_typed else name
+
     keys = [item.dice.text if key == "total" else key for key in item.keys]
     if item.kind == "grid":
         across = list(dict.fromkeys(row_keys[1].text for row_keys, _ in item.body))
-        cells = [[f"{keys[0]} \\ {keys[1]}: {declared(item.type)}", *across]]
+        cells = [[heading(f"{keys[0]} \\ {keys[1]}", item.type), *across]]
         for start in range(0, len(item.body), len(across)):
             rows = item.body[start : start + len(across)]
-            cells.append([rows[0][0][0].text, *(_cell(row[0]) for _, row in rows)])
+            cells.append([rows[0][0][0].text, *(cell_text(row[0]) for _, row in rows)])
     else:
         keys = [f"{key} {item.kind}" if item.kind in ("from", "up to") else key for key in keys]
-        cells = [[*keys, *(f"{slot.name}: {declared(slot.type)}" for slot in item.results)]]
-        cells += [[*(key.text for key in row_keys), *map(_cell, row)] for row_keys, row in item.body]
-    return [f"table {head}{', first match' * (item.kind == 'first match')}:", *_rows(cells)]
+        cells = [[*keys, *(heading(slot.name, slot.type) for slot in item.results)]]
+        cells += [[*(key.text for key in row_keys), *map(cell_text, row)] for row_keys, row in item.body]
+    return cells
 
 
 def _arguments(arguments):
@@ -178,29 +218,33 @@ def _arguments(arguments):
     return f"({', '.join(texts)})" if texts else ""
 
 
-def _slot(slot):
+def slot_text(slot):
     if slot.is_fact:
         return slot.name
     return f"{slot.name}: {declared(slot.type)}" + (f" = {written(slot.default)}" if slot.default else "")
 
 
-def _cell(node):
+def cell_text(node):
     if isinstance(node, Literal) and node.value is None:
         return "-"
     is_plain = isinstance(node, Literal) and node.text[0] not in '("K'
     return node.text if is_plain else f"{{{written(node)}}}"
 
 
-def _rows(rows):
+def row_lines(rows):
     return [f"  | {' | '.join(row)} |" for row in rows]
 
 
-def _indented(lines):
+def indented(lines):
     return [f"  {line}" for line in lines]
 
 
 def _block(parts):
-    return _indented(line for part in parts for line in (_line if isinstance(part, Line) else _statement)(part))
+    return indented(line for part in parts for line in part_lines(part))
+
+
+def part_lines(part):
+    return _line(part) if isinstance(part, Line) else _statement(part)
 
 
 def _line(line):
