@@ -8,14 +8,15 @@ from dataclasses import replace
 from rulewright import model
 from rulewright.diagnostics import whole_file
 from rulewright.model import identity
-from rulewright.printing.document import Block, Card, Deck, Document, Entry, Mark, Paragraph, Section, Setup, Table
+from rulewright.model.changes import Change, compare
+from rulewright.printing.document import Block, Card, Deck, Document, Entry, Paragraph, Section, Setup, Table
 from rulewright.printing.entries import Writer
 from rulewright.printing.flowcharts import on_one_page
-from rulewright.printing.house import Marker, game_of, only_changes
+from rulewright.printing.house import Marker, marked, only_changes, stale_steps
 from rulewright.printing.known import known_values
 from rulewright.printing.tables import DASH, as_grid, with_chances
 from rulewright.source import Layer, Span
-from rulewright.wording import Phrase, title_of, words
+from rulewright.wording import Phrase, is_written_out, title_of, words
 
 _MOST_IN_ONE_COLUMN = 12  # A handout with no more entries than this would leave a second column empty.
 _LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
@@ -69,9 +70,8 @@ def changes(rules: model.RuleSet) -> Document:
     for section in press.whole():
         entries = tuple(filter(None, map(only_changes, section.entries)))
         sections.append(replace(section, entries=entries, notes=tuple(note for note in section.notes if note.mark)))
-    kept = set(map(identity, rules.contents))
-    gone = [found for found in press.game.contents if identity(found) not in kept] if press.game else []
-    removals = (press.marker.removed(d, "", title_of(d)) for d in gone if not isinstance(d, model.Section))
+    gone = [c.subject for c in press.changes if not (c.new or isinstance(c.old, model.Section | model.Sheet))]
+    removals = (press.marker.removed(subject, "", title_of(subject)) for subject in gone)
     sections.append(Section("No longer used", (), notes=tuple(Paragraph(why, mark=mark) for why, mark in removals)))
     if not any(section.entries or section.notes for section in sections[1:]):
         sections.append(Section("", (), notes=(Paragraph(words("Nothing differs from the game itself.")),)))
@@ -98,44 +98,55 @@ class Press:
         notes: Iterable[model.Text | None] = (),
         on_sheet: bool = False,
     ) -> None:
-        self.rules = rules
-        self.game = game_of(rules)
-        originals = [item for subject in subjects for item in rules.originals.get(subject.name, ())]
-        known = known_values(rules, [*subjects, *originals, *notes, *rules.notes.values(), *rules.removals])
-        self.writer = Writer(rules, known, on_sheet)
-        self.marker = Marker(rules, known)
-        wanted = set(map(identity, subjects))
-        self._old = {identity(d): d for d in (self.game.contents if self.game else ()) if identity(d) in wanted}
-        self._old_writer = self.game and Writer(self.game, known_values(self.game, self._old.values()), on_sheet)
+        game = rules.game()
+        comparison = compare(game, rules) if game else None
+        self.rules = comparison.new if comparison else rules
+        self.changes = comparison.changes if comparison else ()
+        # A restatement is printed as its original, so a declaration may be asked for by the place of either.
+        places = ([subject.span for subject in each.contents] for each in (rules, self.rules))
+        self._changes = {span: change for spans in places for span, change in zip(spans, self.changes, strict=False)}
+        wanted = [c for subject in subjects if (own := self._change(subject)) for c in (own, *own.originals)]
+        printed = [change.new for change in wanted] if game else subjects
+        known = known_values(rules, [*printed, *notes, *rules.notes.values(), *rules.removals])
+        stale = {id(step) for change in wanted for step in stale_steps(change)}
+        self.writer = Writer(self.rules, known, on_sheet, lambda step: id(step) in stale)
+        self.marker = Marker(self.rules, known)
+        olds = [change.old for change in wanted]
+        self._game = game and Writer(game, known_values(game, olds), on_sheet, lambda step: True)
 
     def entry(self, subject: model.Declaration) -> Entry:
         entry, usual = self._own_and_usual(subject)
         return replace(entry, blocks=(*entry.blocks, *usual))
 
+    def _change(self, subject: model.Declaration) -> Change | None:
+        return self._changes.get(subject.span)
+
     def _own_and_usual(self, subject: model.Declaration) -> tuple[Entry, tuple[Block, ...]]:
-        usual = tuple(self._usual(subject))
-        return self._compared(subject, None if usual else self._old.get(identity(subject))), usual
+        change = self._change(subject)
+        return self._compared(subject, change), tuple(self._usual(change.originals if change else ()))
 
-    def _usual(self, subject: model.Declaration) -> Iterator[Block]:
-        """What a replacement reads as `original`, and so is still needed. A formula is written out where it is read."""
-        originals = self.rules.originals.get(subject.name, []) if isinstance(subject, model.Callable) else []
-        for item in (item for item in reversed(originals) if not isinstance(item, model.Formula)):
-            # One that calls itself now calls "the usual" one, which would be taken for a difference.
-            is_alike = not self.rules.variant_of(item.span) and self.rules.usage.of_item(item.key).cycle is None
-            entry = self._compared(item, self._old.get(identity(item)) if is_alike else None)
-            yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
-            yield from entry.blocks
+    def _usual(self, originals: Iterable[Change]) -> Iterator[Block]:
+        """What a replacement reads as `original`, and so is still needed. A brief one prints where it is read."""
+        for change in originals:
+            if isinstance(change.new, model.Callable) and not is_written_out(self.rules, change.new):
+                entry = self._compared(change.new, change)
+                yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
+                yield from entry.blocks
 
-    def _compared(self, subject: model.Declaration, old: model.Declaration | None) -> Entry:
+    def _compared(self, subject: model.Declaration, change: Change | None) -> Entry:
+        subject = change.subject if change else subject
+        if change and isinstance(subject, model.Condition) and isinstance(change.old, model.Condition):
+            # `change` turns a condition's formula into a line, even if it only says the same again.
+            subject = subject if change.differences else replace(subject, is_formula=change.old.is_formula)
         entry = self.writer.entry(subject)
-        if old and self._old_writer:
-            entry = self.marker.marked(entry, self._old_writer.entry(old))
-        elif self.rules.variant_of(subject.span):
-            entry = self.marker.marked(entry, None)
+        if change and self._game:
+            entry = marked(entry, change, self.marker, self._game)
+        elif self.rules.layers[1:] and _is_later(self.rules, subject, self.rules.layers[0]):
+            entry = replace(entry, mark=self.marker.mark(subject))  # The game cannot be checked without its variant.
         table = entry.blocks[0] if entry.blocks else None
         if isinstance(subject, model.Table) and isinstance(table, Table):
-            table = as_grid(table) if subject.is_grid else table
-            table = with_chances(table, subject) if subject.shows_chances and subject.dice else table
+            table = as_grid(table, subject.first_match) if subject.is_grid else table
+            table = with_chances(table, subject, self.rules) if subject.shows_chances and subject.dice else table
             return replace(entry, blocks=(table, *entry.blocks[1:]))
         return entry
 
@@ -153,13 +164,14 @@ class Press:
         opening = [paragraph for note in self.rules.notes.values() for paragraph in self.writer.notes(note)]
         section = Section("", (), notes=tuple(opening[bool(self._credit()) :]))
         entries: list[Entry] = []
-        is_game = True
-        for subject in self.rules.contents:
-            is_added = bool(self.rules.variant_of(subject.span)) and identity(subject) not in self._old
-            starts_house_rules = is_game and is_added and not self._is_among_the_game(subject)
-            if isinstance(subject, model.Section) or starts_house_rules:
+        contents = self.rules.contents
+        own = [bool(change.old) for change in self.changes[: len(contents)]]
+        own = own or [not self.rules.variant_of(subject.span) for subject in contents]
+        first_added = max((place + 1 for place, is_own in enumerate(own) if is_own), default=0)
+        for place, subject in enumerate(contents):
+            if isinstance(subject, model.Section) or place == first_added:
                 yield replace(section, entries=tuple(entries))
-                section, entries, is_game = Section("House rules", ()), [], is_game and not starts_house_rules
+                section, entries = Section("House rules", ()), []
             if isinstance(subject, model.Section):
                 notes = tuple(replace(b, is_note=False) for b in self.entry(subject).blocks if isinstance(b, Paragraph))
                 section = Section(subject.title, (), subject.page, notes)
@@ -183,20 +195,14 @@ class Press:
         opening = self.writer.notes(self.rules.notes.get(self.rules.layers[0]))
         return opening[0].text if opening else Phrase()
 
-    def _is_among_the_game(self, subject: model.Declaration) -> bool:
-        """Whether some of the game's own declarations print after this one."""
-        contents = self.rules.contents
-        after = contents[next(index for index, found in enumerate(contents) if found is subject) :]
-        return any(not self.rules.variant_of(found.span) for found in after)
-
     def _cards(self, choice: model.Choice, entry: Entry) -> Iterator[Card]:
         table = next((block for block in entry.blocks if isinstance(block, Table)), None)
         if table is None:
+            change = self._change(choice)
+            added = {pair.part.name for pair in (change.differences if change else ()) if not pair.old}
             for member in choice.members:
-                variant = self.rules.variant_of(member.span)
-                yield Card(
-                    str(words(member.spelling).capitalized()), (), (), Mark(variant, "added") if variant else None
-                )
+                mark = self.marker.mark(model.Node(member.span)) if member.name in added else None
+                yield Card(str(words(member.spelling).capitalized()), (), (), mark)
             return
         is_prose = [
             column.type.kind == "text" and max(len(str(row.cells[index])) for row in table.rows) > _LONGEST_FIELD

@@ -1,8 +1,4 @@
-"""What `rulewright diff` says: `pieces` breaks declarations up, `changes` compares them, and `report` shows the result.
-
-It lists only what a variant wrote. The marks on a sheet (`printing.house`) compare printed text instead, since a
-reader there must see every place where a changed number shows.
-"""
+"""What `rulewright diff` says: `changes` lists what `model.changes` finds, and `report` shows that list."""
 
 from rulewright.printing.diff.changes import compare
 from rulewright.printing.diff.examples import upsets

@@ -8,9 +8,9 @@ from typing import Any
 
 from rulewright import model
 from rulewright.diagnostics import listing
-from rulewright.printing.diff.changes import Catch, Change, Comparison, Detail
+from rulewright.printing.details import Detail
+from rulewright.printing.diff.changes import Catch, Change, Comparison, Listed
 from rulewright.printing.diff.examples import Upset
-from rulewright.printing.diff.pieces import Said
 from rulewright.wording import Phrase, title_of
 
 _WIDTH = 100
@@ -64,22 +64,24 @@ def report_json(
                 "member": catch.member.name,
                 "table": catch.table.name,
                 "row": catch.row,
-                "result": _lines(catch.result),
+                "result": list(catch.result),
             }
             for catch in found.catches
         ],
     }
 
 
-def _detail_json(detail: Detail) -> dict[str, Any]:
+def _detail_json(listed: Listed) -> dict[str, Any]:
+    detail = listed.detail
     return {
         "action": detail.action,
         "part": detail.part,
         "label": detail.label,
         "place": detail.place,
-        "notes": list(map(str, detail.notes)),
-        "before": _lines(detail.before),
-        "after": _lines(detail.after),
+        "notes": list(map(str, listed.notes)),
+        "caveats": list(listed.caveats),
+        "before": list(detail.before),
+        "after": list(detail.after),
     }
 
 
@@ -87,27 +89,27 @@ def _change(change: Change, is_stack: bool) -> Iterator[str]:
     author = f", by {listing(change.variants)}" if is_stack and change.variants else ""
     heading = f"  {change.title} ({change.kind} {change.subject.span.text}{author})"
     details = list(change.details)
-    if change.action == "added" and details and details[0].part == "value" and len(details[0].after) == 1:
-        heading += f": {details.pop(0).after[0].phrase}"
+    first = details[0].detail if details else None
+    if change.action == "added" and first and first.part == "value" and len(first.after) == 1:
+        heading += f": {details.pop(0).detail.after[0]}"
     yield heading
     yield from _notes(change.notes, 4)
-    for detail in details:
-        yield from _detail(detail, whole_is_new=change.action == "added")
-        yield from _notes(detail.notes, 6)
+    for listed in details:
+        yield from _detail(listed.detail, whole_is_new=change.action == "added")
+        yield from (f"      {caveat}" for caveat in listed.caveats)
+        yield from _notes(listed.notes, 6)
 
 
 def _detail(detail: Detail, whole_is_new: bool) -> Iterator[str]:
-    before, after = _lines(detail.before), _lines(detail.after)
-    if detail.part in ("row", "member", "parameters"):
+    before, after = list(detail.before), list(detail.after)
+    if detail.part in ("row", "member", "parameters", "keys"):
         before, after = (["; ".join(side)] if side else [] for side in (before, after))
-    label = f'"{detail.label}"' if detail.part in ("line", "step", "requirement") else detail.label
-    name = f"{detail.part} {label}".strip()
     action = "moved" if detail.place and detail.action == "changed" else detail.action
-    heading = name if whole_is_new else f"{action} {name} {detail.place}".strip()
+    heading = detail.name if whole_is_new else f"{action} {detail.name} {detail.place}".strip()
     if detail.action != "changed" or before == after:
         yield from _under(heading, before or after, 4)
         return
-    indent = 4 if detail.part == "value" else 6
+    indent = 4 if detail.name == "value" else 6
     if indent == 6:
         yield f"    {heading}"
     before, after = _abridged(before, after)
@@ -133,7 +135,7 @@ def _abridged(before: list[str], after: list[str]) -> tuple[list[str], list[str]
 
 
 def _catch(catch: Catch) -> str:
-    result = "; ".join(_lines(catch.result))
+    result = "; ".join(catch.result)
     return f'  {title_of(catch.table)}: {catch.member.spelling} falls under "{catch.row}" ({result})'
 
 
@@ -141,7 +143,3 @@ def _notes(notes: Iterable[Phrase], indent: int) -> Iterator[str]:
     mark = " " * indent + "> "
     for note in notes:
         yield from textwrap.wrap(str(note), _WIDTH, initial_indent=mark, subsequent_indent=mark)
-
-
-def _lines(said: Iterable[Said]) -> list[str]:
-    return ["  " * line.depth + str(line.phrase) for line in said]

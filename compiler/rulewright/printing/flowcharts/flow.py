@@ -69,7 +69,6 @@ class _Tracer:
         self.flow = Flow()
         self.depth = 0
         self.is_open = False  # Whether the last box can take more statements.
-        self.is_marked = entry.mark is not None  # Whether a mark already covers what is being traced.
         # An ending names the first result that is a choice, wherever its value is certain.
         self.result = next((slot for slot in rule.results if slot.type.kind == "choice"), None)
         self.outcome = _member(self.result.default) if self.result and not self.result.is_fact else None
@@ -121,9 +120,8 @@ class _Tracer:
             return
         self._add(box)
         self.is_open = not texts
-        was_marked, self.is_marked = self.is_marked, self.is_marked or bool(box.marks)
         self._body(node.body, is_told=bool(texts))
-        self.is_open, self.is_marked = False, was_marked
+        self.is_open = False
 
     def _branches(self, node: model.If, is_told: bool) -> None:
         stages, before = self.flow.stages, self.outcome
@@ -220,10 +218,8 @@ class _Tracer:
         return replace(box, texts=texts, page=node.page, marks=self._marks(node))
 
     def _marks(self, node: model.Node) -> tuple[Mark, ...]:
-        if printed := self.printed.get(id(node)):
-            return (printed.mark,) if printed.mark else ()
-        variant = self.rules.variant_of(node.span)
-        return (Mark(variant, "added"),) if variant and not self.is_marked else ()
+        printed = self.printed.get(id(node))
+        return (printed.mark,) if printed and printed.mark else ()
 
     def _rolls(self, *nodes: model.Node | None) -> bool:
         return self.rules.usage.of(*nodes).rolls

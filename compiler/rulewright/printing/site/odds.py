@@ -27,7 +27,7 @@ class Chart(NamedTuple):
 def charts_of(wording: Wording, table: model.Table) -> list[Chart]:
     """A chart for each setting of the table's other keys. Short results are added up; long ones go by their rolls."""
     try:
-        chances = row_chances(table)
+        chances = row_chances(table, wording.rules)
     except RuleError:
         return []  # The dice are too many to count.
     printed = table_rows(wording, table)

@@ -18,7 +18,8 @@ from rulewright.printing.markdown import Markdown
 from rulewright.printing.site.links import Links, anchor
 from rulewright.printing.site.odds import charts_of
 from rulewright.printing.site.tables import table_html
-from rulewright.wording import Phrase, Run, Wording, joined, title_of, words
+from rulewright.wording import Phrase, Run, Wording, joined, words
+from rulewright.wording.names import distinct_title
 
 _LONGEST_OPEN_LIST = 10
 _UNTITLED = "More rules"
@@ -46,7 +47,7 @@ class Site:
         sections = list(document.sections)
         if not sections or sections[0].title:
             sections.insert(0, Section("", ()))
-        writer = _PageWriter(press, Links(rules, sections))
+        writer = _PageWriter(press, Links(press.rules, sections))
         pages = [Page("index.md", "Overview", "\n\n".join(writer.front_page(document, sections)))]
         for section, file in zip(sections[1:], writer.links.files[1:], strict=True):
             title = quoted(section.title or _UNTITLED)
@@ -71,7 +72,7 @@ class _PageWriter(Markdown):
         changed = [e.subject for section in sections for e in section.entries if e.subject and only_changes(e)]
         if changed:
             yield "## What the house rules change {: #house-rule-list }"
-            yield self.paragraph(words(_titles(changed), "."))
+            yield self.paragraph(words(self._titles(changed), "."))
         if sections[1:]:
             yield "## Sections {: #section-list }"
             named = zip(sections[1:], self.links.files[1:], strict=True)
@@ -130,15 +131,15 @@ class _PageWriter(Markdown):
         return f"{'<b>' * run.bold}{'<i>' * run.italic}{text}{'</i>' * run.italic}{'</b>' * run.bold}"
 
     def _references(self, name: str, found: Sequence[model.Declaration]) -> str:
-        listed = self.text(_titles(found))
+        listed = self.text(self._titles(found))
         if len(found) <= _LONGEST_OPEN_LIST:
             return f"<b>{name}:</b> {listed}"
         return f"<details markdown>\n<summary>{name} ({len(found)})</summary>\n\n{listed}\n\n</details>"
 
-
-def _titles(found: Sequence[model.Declaration]) -> Phrase:
-    """Titles may hold commas, so a dot parts them."""
-    return joined((words(Run(title_of(each), each)) for each in found), " · ")
+    def _titles(self, found: Sequence[model.Declaration]) -> Phrase:
+        """Titles may hold commas, so a dot parts them."""
+        titles = (words(distinct_title(self.press.rules, each)).capitalized().referring_to(each) for each in found)
+        return joined(titles, " · ")
 
 
 def _figure(svg: str, kind: str) -> str:
