@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulewright import model
 from rulewright.python import load_package
 from variants.stacks import compiled
 
@@ -211,6 +212,11 @@ PARTS = "choice Part: head, arm\n"
 KEPT = {
     "words in a cell": (block("table t(n: 1 to 1)", "n | p", "1 | 2 doses") + "rule r = t(1)", "unit doses", "2 doses"),
     "a rule as a type": ("rule hit:\n  result n = 3\nrule f(h: hit) = h.n\nrule r = f(hit)", "unit hit", 3),
+    "a field, from a member": (
+        "choice Gun: colt\nrecord Stats:\n  reach = 4\nfact gun = Stats()\nrule r = gun.reach",
+        "replace choice Gun: colt, reach",
+        4,
+    ),
     "a function": ("rule r = max(1, 2)", "rule max(a, b) = 0", 2),
     "a rule, from a member": (
         PARTS + "rule best = arm\nrule r = Part.arm is best",
@@ -222,14 +228,11 @@ KEPT = {
         "replace choice Side: arm, head",
         True,
     ),
-    **{
-        f"the key {key}": (
-            PARTS + block("table t(part: Part), first match", "part | p", f"{key} | 1", "head | 2") + "rule r = t(arm)",
-            f"change Part:\n  | part |\n  | {key} |",
-            1,
-        )
-        for key in ["not head"]
-    },
+    "the key not head": (
+        PARTS + block("table t(part: Part)", "part | p", "not head | 1", "otherwise | 2") + "rule r = t(arm)",
+        "change Part:\n  | part |\n  | Not head |",
+        1,
+    ),
     "the key otherwise": (
         PARTS + block("table t(part: Part)", "part | p", "head | 2", "otherwise | 1") + "rule r = t(arm)",
         "change Part:\n  | part |\n  | Otherwise |",
@@ -319,8 +322,32 @@ def test_a_line_after_anothers_last_limit_is_told():
     assert [(game.m(), found) for game, found in results] == [(11, ["warning variant-conflict b"]), (9, [])]
 
 
+@pytest.mark.parametrize(("place", "expected"), [("", ["warning variant-conflict o"]), (' after "Cap"', [])])
+def test_a_line_after_a_stacked_limit_is_told_unless_it_was_put_there(place, expected):
+    ours = "variant o of g with a\n" + lines(f'add "Aim"{place}: +2')
+    game, found = stacked(MODIFIER, "o", a=lines('add "Cap": at most 9'), o=ours)
+    assert (game.m(), found) == (11, expected)
+
+
+@BOTH_ORDERS
+def test_a_line_that_one_removes_and_another_moves_is_told(stack):
+    move = lines('remove "Fog"', 'add "Fog" before "Skill": -1')
+    assert stacked(MODIFIER, stack, a=lines('remove "Fog"'), b=move)[1] == ["warning variant-conflict a"]
+    assert stacked(MODIFIER, stack, a=move, b=move)[1] == []
+
+
 def test_a_line_that_its_own_variant_throws_away_is_told():
     assert stacked(MODIFIER, v=lines('replace "Fog": -3', 'replace "Sight": -2'))[1] == ["warning no-effect v"]
+
+
+@pytest.mark.parametrize("kind", ["rule", "fact"])
+def test_a_chain_that_reads_original_twice_makes_a_model_in_proportion(kind):
+    texts = {"v0": f"ruleset v0\nfact a = 1\n{kind} x = a\nrule y = x"}
+    texts |= {f"v{n}": f"variant v{n} of v{n - 1}\nreplace {kind} x = original + original" for n in range(1, 31)}
+    short, long = (compiled(top, **texts).require() for top in ("v10", "v30"))
+    sizes = [len(list(model.walk(*rules.facts.values(), *rules.items.values()))) for rules in (short, long)]
+    assert sizes[1] < 5 * sizes[0]
+    assert load_package(short).y() == 2**10
 
 
 # A conflict stands alone

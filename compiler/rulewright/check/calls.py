@@ -74,7 +74,8 @@ def original(scope: Scope, word: ast.Word, node: ast.Call | None) -> Expression:
         if replaced.declaration.default is None or node:
             message = "For a fact, `original` is its old default, and this one has none to use in this way."
             raise Problem("misplaced-word", word.span, message, "Write the value itself.")
-        return expressions.expression(Scope(scope.context, replaced), replaced.declaration.default)
+        if replaced.key not in scope.context.items:
+            return expressions.expression(Scope(scope.context, replaced), replaced.declaration.default)
     return use_item(scope, replaced, word, (node or word).span, node.arguments if node else ())
 
 

@@ -239,6 +239,8 @@ class _Checker:
         match node:
             case ast.Fact() if "@" not in key:
                 context.facts[key] = declarations.fact(context, symbol, node)
+            case ast.Fact():
+                item = declarations.old_default(context, symbol, node)
             case ast.Choice() if "@" not in key:
                 context.choices[key] = choices.with_columns(context, symbol, node, self.choice_rows[key])
             case ast.Record() if "@" not in key:

@@ -16,6 +16,8 @@ from rulewright.runtime.values import tidy
 from rulewright.source import Span
 from rulewright.syntax import ast
 
+_MOST_COPIED = 200
+
 
 def units(context: Context, nodes: Sequence[ast.Unit]) -> dict[int, model.UnitDeclaration]:
     """Declares each unit after those that it is measured in. The answer is keyed by the `id` of each node."""
@@ -67,6 +69,15 @@ def fact(context: Context, symbol: Symbol, node: ast.Fact) -> model.Fact:
     scope = Scope(context, symbol)
     type, default = slots.typed_default(scope, written_type(node), node.default, f"`{node.name.text}`", node.name.span)
     return model.Fact(**slots.heading(context, node), type=type, default=default)
+
+
+def old_default(context: Context, symbol: Symbol, node: ast.Fact) -> model.Formula | None:
+    """A replaced default is copied in for each `original`. Once that has made it large, it is a rule instead."""
+    if node.default is None or symbol.original is None:
+        return None
+    written = ast.Formula(node.span, name=node.name, title=node.title, page=node.page, type=None, value=node.default)
+    rule = formula(context, symbol, written)
+    return rule if sum(1 for _ in model.walk(rule.value)) > _MOST_COPIED else None
 
 
 def record(context: Context, node: ast.Record) -> model.Record:

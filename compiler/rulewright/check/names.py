@@ -97,7 +97,9 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
     if isinstance(node.value, ast.Name) and (symbol := context.find(context.types, node.value)):
         is_value = scope.variable(node.value) or node.value.key in context.values or _owners(context, node.value)
         if symbol.key in context.choices:
-            if found := member(context, symbol.key, node.name):
+            known = context.members(symbol.key).get(node.name.key)
+            is_newer = is_value and known and not context.has_member(node.span, symbol.key, known)
+            if not (is_newer and _is_value_with(scope, node)) and (found := member(context, symbol.key, node.name)):
                 context.refer(node.value.span, symbol.declaration.name.span)
                 return replace(found, span=node.span)
             if node.name.key in context.broken:
@@ -113,6 +115,14 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
             context.refer(node.name.span, column.span)
             return replace(value, span=node.span, type=column.type, column=column.name * (len(table.columns) > 1))
     return _part(context, value, node)
+
+
+def _is_value_with(scope: Scope, node: ast.Dot) -> bool:
+    """Whether the name before a dot is of a value that has the part named after it."""
+    mark = scope.context.mark()
+    type = expressions.expression(scope, node.value).type
+    scope.context.rewind(mark)
+    return _has_part(scope.context, type.item or type, node.name)
 
 
 def not_a_member(context: Context, choice: str, name: ast.Name) -> Problem:

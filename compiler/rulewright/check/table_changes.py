@@ -106,20 +106,21 @@ class _Stack:
         return list(claims.values())
 
     def _settle(self, piece: Piece) -> None:
-        """Leaves each cell one version. Two that variants wrote into the same row are an error."""
+        """Leaves each cell one version. Two that variants wrote into the same row, not inherited, are an error."""
         for column, versions in piece.cells.items():
             rivals = last_word(versions, self.everyone) if len(versions) > 1 else list(versions)
             if len(rivals) > 1:
                 rows = [self.table.applied[rival.row] for rival in rivals]
                 is_error = any(
                     len(last_word(pair, self.everyone)) > 1
+                    and all(rival.verb == "changes" for rival in pair)
                     and not spelt_apart(self.layout.readers, *(self.table.applied[rival.row].keys for rival in pair))
                     for pair in combinations(rivals, 2)
                 )
                 # The keys are those of the two rows, since the pieces depend on which variant cut first.
                 shared = (len(rows) == 2 and box_in_both(rows[0].box, rows[1].box)) or piece.box
                 self._conflict(rivals, column, shared, is_error)
-                rivals.sort(key=lambda rival: self.table.respelt(rival.row))
+                rivals.sort(key=lambda rival: (rival.verb != "changes", self.table.respelt(rival.row)))
             piece.used = piece.used | {column: rivals[0]}
 
     def _compose(self, claims: list[_Claim]) -> None:

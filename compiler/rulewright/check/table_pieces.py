@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
+from math import isinf
 
 from rulewright import model
 from rulewright.check.cell_versions import History, Written, incomplete
@@ -279,4 +280,7 @@ def _key_text(reader: KeyReader, keys: model.KeySet) -> str:
 def _named_keys(readers: list[KeyReader], box: Box) -> Iterator[str]:
     for reader, keys in zip(readers, box, strict=True):
         if keys and keys not in (reader.domain, model.EVERY_KEY):
-            yield f"a roll of {reader.words(keys)}" if reader.dice else f"{reader.column.heading} {reader.words(keys)}"
+            low = keys[0].low[0]
+            is_stretched = reader.column.step and (isinf(low) or keys != (reader.interval(low, low),))
+            heading = reader.column.parameter.name if is_stretched else reader.column.heading
+            yield f"{'a roll of' if reader.dice else heading} {reader.words(keys)}"

@@ -35,7 +35,8 @@ def _check_defaults(context: Context, rules: model.RuleSet) -> None:
             )
         elif fact.default and name in effects.facts and effects.cycle not in cycles:
             cycles.add(effects.cycle)
-            others = [f"`{p.name}`" for p, e in rules.usage.items() if e.cycle == effects.cycle and p.name != name]
+            names = dict.fromkeys(p.name.partition("@")[0] for p, e in rules.usage.items() if e.cycle == effects.cycle)
+            others = [f"`{other}`" for other in names if other != name]
             message = (
                 f"The default of `{name}` needs `{name}` itself{', by way of ' + listing(others) if others else ''}."
             )

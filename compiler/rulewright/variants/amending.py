@@ -142,6 +142,8 @@ def _require_fit(declaration: ast.Named, amendment: ast.Amendment) -> None:
     if not fits:
         span = amendment.heading.span if isinstance(amendment, ast.Rows) else amendment.span
         message = f"{capital(described(declaration))} has no {what} to change."
+        if isinstance(amendment, ast.AddSlot) and not (amendment.is_result or amendment.slot.type):
+            message = f"This line cannot stand by itself under `change {declaration.name.text}:`."
         hint = _USAGE[type(declaration)]
         if isinstance(amendment, ast.RemovePart):
             hint += f" To take something out, write it anew with `replace {keyword(declaration)}`."

@@ -255,6 +255,8 @@ class _Merger:
                 return Problem("unknown-name", name.span, message, hint, where)
         known = {declaration.name.text: declaration for declaration in self._known(spaces, layer.sees - {layer})}
         titled = _titled(name, known.values())
+        if name.text.endswith(('"', "”")):
+            otherwise = "Give a name, without quotes. A line or a step is addressed under `change NAME:`."
         otherwise = otherwise or f"`rulewright show {base}` lists the names that it has."
         problem = misspelt("unknown-name", name.span, message, name.text, known, otherwise)
         if titled:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, nearest
@@ -83,6 +84,7 @@ class Outline:
 
     def parts(self, seen: frozenset[Layer], conflicts: list[Diagnostic]) -> tuple[Any, ...]:
         """The lines or statements as they stand once the layers `seen` have had their say."""
+        conflicts += self._put_back(seen)
         return self._build([*self._opening, *self._top], seen, conflicts, {})
 
     def shared_locals(self) -> Iterator[tuple[Span, Layer]]:
@@ -263,6 +265,17 @@ class Outline:
             return replace(part, body=blocks[0], note=None)  # Sheets print the note instead of what it describes.
         return replace(part, body=blocks[0]) if isinstance(part, ast.Loop) else part
 
+    def _put_back(self, seen: frozenset[Layer]) -> Iterator[Diagnostic]:
+        """Warns where one variant removes what another moves, which is to remove it and add it again."""
+        for spots in (spots for spots in self._index.values() if len(spots) > 1):
+            standing = [version for spot in spots for version in latest(spot.versions, seen)]
+            for gone, back in product(standing, standing):
+                is_back = (
+                    not gone.part and back.part and independent(gone.layer, back.layer) and _stands(back.spot, seen)
+                )
+                if is_back and not any(_stands(spot, gone.layer.sees) for spot in spots):
+                    yield replace(self._conflict(back.spot, [gone, back]), severity="warning")
+
     def _agree(self, first: _Version, second: _Version, seen: frozenset[Layer]) -> bool:
         return agree(self._part(first, seen, [], None), self._part(second, seen, [], None))
 
@@ -350,12 +363,17 @@ def _past_limits(block: list[_Version]) -> Iterator[Diagnostic]:
         if any(each.spot.versions[0].layer in limit.layer.sees for each in adding):
             continue
         for line in adding:
-            if line.verb == "adds" and independent(line.layer, limit.layer):
+            is_rival = independent(line.layer, limit.layer)
+            # A variant's lines go ahead of its base's limits, but not of those of the variants that it stacks.
+            is_unplaced = not line.spot.place and limit.layer not in {line.layer, *line.layer.parents[0].sees}
+            if line.verb == "adds" and (is_rival or is_unplaced):
                 ours, theirs = f"`{line.layer.name}`", f"`{limit.layer.name}`"
                 message = (
                     f"The variant {ours} adds {_named(line.spot)} after the last limit of {theirs}, and so lifts it."
                 )
-                hint = f"List {theirs} after {ours}, or move the line in a variant that stacks them with `with`."
+                hint = f"Say where it goes: `before` or `after` {in_quotes(limit.part.label.text)}."
+                if is_rival:
+                    hint = f"List {theirs} after {ours}, or move the line in a variant that stacks them with `with`."
                 labels = (Label(limit.span, "the limit"),)
                 yield Diagnostic("variant-conflict", line.span, message, hint, labels, severity="warning")
 
