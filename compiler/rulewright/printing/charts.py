@@ -12,11 +12,9 @@ from fractions import Fraction
 from itertools import cycle
 from math import ceil, floor
 from typing import NamedTuple
-from zlib import crc32
 
 from rulewright.printing.document import percent
 from rulewright.printing.drawing import ACCENT, MUTED, line_of_text, measure, shape, svg, wrapped
-from rulewright.project.files import MARK
 from rulewright.runtime.errors import RuleError
 from rulewright.wording import Phrase, real_signs, words
 
@@ -71,9 +69,7 @@ def to_png(picture: str, ppi: float = 192) -> bytes:
     page = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
     png = typst.Compiler(page, font_paths=fonts, sys_inputs={"svg": picture}).compile(format="png", ppi=ppi)
     assert isinstance(png, bytes)
-    # A comment after the header lets a later chart replace this one, as it would any file of ours.
-    comment = f"tEXtComment\0{MARK}".encode()
-    return png[:33] + (len(comment) - 4).to_bytes(4) + comment + crc32(comment).to_bytes(4) + png[33:]
+    return png
 
 
 def round_step(least: Fraction) -> Fraction:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -139,14 +140,21 @@ def _key(wording: Wording, column: model.KeyColumn, key: model.Key) -> Phrase:
         return DASH
     if kind.kind == "choice" and key.keys not in ((), model.EVERY_KEY) and folded(text) != "any":
         members = spellings(wording.rules, wording.rules.choices[kind.name])
-        named = [members[place] for (low, _), (high, _) in key.keys for place in range(int(low), int(high))]
+        named = _covered(members, key.keys)
         typed = set(re.split(",? or |, *", folded(text)))
         # A member that was typed by its name could not be found under its spelling.
         is_clear = typed == set(map(folded, named))
         if folded(text).startswith("not "):
             is_clear = {part.removeprefix("not ") for part in typed} <= set(map(folded, members))
         return words(text if is_clear else ", ".join(named))
+    if kind.kind == "text" and key.keys and key.keys != model.EVERY_KEY and key.keys[0].low == model.BOTTOM:
+        return words("not ", ", ".join(_covered(column.texts, model.keys_outside(key.keys))))
     return words(", ".join(map(_numbers, text.split(", "))) if kind.is_numeric else text)
+
+
+def _covered(every: Sequence[str], keys: model.KeySet) -> list[str]:
+    spans = model.keys_in_both(keys, (model.Interval((0, 0), (len(every), 0)),))
+    return [text for (low, _), (high, _) in spans for text in every[int(low) : int(high)]]
 
 
 def _numbers(text: str) -> str:

@@ -164,7 +164,8 @@ class ValueWording(ABC):
             case model.Text():
                 return Worded(self._quoted(self.text(node)))
             case model.ListOf(items=(only,)):
-                return self.worded(only)
+                said = self.worded(only)
+                return said if said.level >= Level.SIGNED else said._replace(level=min(said.level, Level.TRAILED))
             case model.ListOf():
                 items = joined((self.operand(item, Level.SUM) for item in node.items), last=" and ")
                 return Worded(items or words("none"), Level.TRAILED if node.items else Level.WHOLE)
@@ -317,7 +318,7 @@ class ValueWording(ABC):
         if sides:
             die = die.replace(f"d{node.die.sides}", f"d{sides}")
         if count:
-            return Worded(words(count, die))
+            return Worded(words(self.operand(node.count), die))
         return Worded(words(f"as many {die} as ", self.operand(node.count, Level.SUM)), Level.TRAILED)
 
     def _construct(self, node: model.Construct) -> Worded:
