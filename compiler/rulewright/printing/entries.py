@@ -11,7 +11,7 @@ from rulewright.printing.document import Block, Entry, Paragraph, Row, Step, Ste
 from rulewright.printing.slots import allowed, given, gives
 from rulewright.printing.tables import choice_rows, table_rows
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, words
-from rulewright.wording.names import distinct_title, inner_titles, spellings
+from rulewright.wording.names import distinct_title, inner_titles
 from rulewright.wording.values import Level
 
 
@@ -52,7 +52,7 @@ class Writer:
             case model.Choice() if subject.columns:
                 blocks.append(choice_rows(wording, subject))
             case model.Choice():
-                summary = joined(map(words, spellings(self.rules, subject)))
+                summary = joined(words(member.spelling) for member in subject.members)
             case model.Record():
                 rows = [_slot_row(wording, subject, slot) for slot in subject.fields]
                 blocks.append(_trimmed(("Field", "Values", "Usually"), rows))

@@ -13,8 +13,6 @@ from rulewright.model.usage import part_used_by
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import show
 from rulewright.wording import Wording
-from rulewright.wording.english import remembered
-from rulewright.wording.names import spellings
 
 _OPEN = (model.Local, model.FactValue, model.SoFar, model.Item, model.Roll, model.Forbid)
 _PRINTABLE = ("whole", "number", "quantity", "dice", "choice", "text")
@@ -60,21 +58,10 @@ def _gather(plain: Wording, node: model.Node, found: list[model.Expression]) -> 
     if is_fixed and (used := part_used_by(node)) and (effects := rules.usage.get(used)):
         given = frozenset(a.name for a in node.arguments if a.is_fact) if isinstance(node, model.Call) else frozenset()
         is_fixed = not (effects.rolls or effects.loops or effects.facts - given)
-    if is_fixed and isinstance(node, model.Expression) and _is_printable(rules, node):
+    is_value = is_fixed and not isinstance(node, model.Text | model.Convert)
+    if is_value and isinstance(node, model.Expression) and node.type.kind in _PRINTABLE:
         found[start:] = [node]
     return is_fixed
-
-
-def _is_printable(rules: model.RuleSet, node: model.Expression) -> bool:
-    choice = rules.choices.get(node.type.name)
-    if choice and not _has_plain_spellings(rules, choice):
-        return False
-    return node.type.kind in _PRINTABLE and not isinstance(node, model.Text | model.Convert)
-
-
-@remembered
-def _has_plain_spellings(rules: model.RuleSet, choice: model.Choice) -> bool:
-    return spellings(rules, choice) == tuple(member.spelling for member in choice.members)
 
 
 def _evaluated(

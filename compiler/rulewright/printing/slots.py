@@ -7,7 +7,7 @@ from collections import Counter
 from rulewright import model
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, type_in_words, words
 from rulewright.wording.english import remembered
-from rulewright.wording.names import distinct_title, is_a_title, spellings
+from rulewright.wording.names import distinct_title, is_a_title
 from rulewright.wording.values import Level, bare
 
 _MOST_LISTED_MEMBERS = 5
@@ -20,9 +20,9 @@ def allowed(rules: model.RuleSet, type: model.Type) -> Phrase:
     if type.item:
         return words("a list (", allowed(rules, type.item), ")")
     named = rules.choices.get(type.name) if type.kind == "choice" else rules.records.get(type.name)
-    members = spellings(rules, named) if isinstance(named, model.Choice) else ()
-    if 0 < len(members) <= _MOST_LISTED_MEMBERS and _member_sets(rules)[frozenset(members)] == 1:
-        return joined(map(words, members), last=" or ").referring_to(named)
+    members = named.members if isinstance(named, model.Choice) else ()
+    if 0 < len(members) <= _MOST_LISTED_MEMBERS and _member_sets(rules)[frozenset(m.spelling for m in members)] == 1:
+        return joined((words(member.spelling) for member in members), last=" or ").referring_to(named)
     if named:
         source = rules.items.get(named.name.rstrip("()|")) if getattr(named, "origin", "record") != "record" else None
         return words("see ", Run(str(words(distinct_title(rules, source or named)).capitalized()), named))
@@ -65,7 +65,7 @@ def gives(wording: Wording, item: model.Declaration) -> Phrase:
 
 @remembered
 def _member_sets(rules: model.RuleSet) -> Counter[frozenset[str]]:
-    return Counter(frozenset(spellings(rules, choice)) for choice in rules.choices.values())
+    return Counter(frozenset(member.spelling for member in choice.members) for choice in rules.choices.values())
 
 
 def _is_shown_by_its_keys(wording: Wording, slot: model.Slot) -> bool:

@@ -14,7 +14,7 @@ from rulewright.printing.document import Mark, Row, Table, percent
 from rulewright.runtime.values import folded, name_from
 from rulewright.syntax.cells import is_dash, unmarked
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
-from rulewright.wording.names import spellings
+from rulewright.wording.english import remembered
 from rulewright.wording.values import Level, bare, unit_name
 
 DASH = words("–")
@@ -36,8 +36,8 @@ def table_rows(wording: Wording, table: model.Table) -> Table:
 
 
 def choice_rows(wording: Wording, choice: model.Choice) -> Table:
-    lines = zip(spellings(wording.rules, choice), _cells(wording, choice), choice.rows, strict=True)
-    rows = [Row((words(member), *cells), source=row) for member, cells, row in lines]
+    lines = zip(choice.members, _cells(wording, choice), choice.rows, strict=True)
+    rows = [Row((words(member.spelling), *cells), source=row) for member, cells, row in lines]
     first = words((choice.heading or choice.title).replace("_", " ")).capitalized()
     headings = (first, *(words(title_of(column)) for column in choice.columns))
     return Table(headings, tuple(row if wording.in_full else _without_echoes(row, headings) for row in rows))
@@ -139,7 +139,7 @@ def _key(wording: Wording, column: model.KeyColumn, key: model.Key) -> Phrase:
     if is_dash(text):
         return DASH
     if kind.kind == "choice" and key.keys not in ((), model.EVERY_KEY) and folded(text) != "any":
-        members = spellings(wording.rules, wording.rules.choices[kind.name])
+        members = _spellings(wording.rules, wording.rules.choices[kind.name])
         named = _covered(members, key.keys)
         typed = set(re.split(",? or |, *", folded(text)))
         # A member that was typed by its name could not be found under its spelling.
@@ -150,6 +150,11 @@ def _key(wording: Wording, column: model.KeyColumn, key: model.Key) -> Phrase:
     if kind.kind == "text" and key.keys and key.keys != model.EVERY_KEY and key.keys[0].low == model.BOTTOM:
         return words("not ", ", ".join(_covered(column.texts, model.keys_outside(key.keys))))
     return words(", ".join(map(_numbers, text.split(", "))) if kind.is_numeric else text)
+
+
+@remembered
+def _spellings(rules: model.RuleSet, choice: model.Choice) -> list[str]:
+    return [member.spelling for member in choice.members]
 
 
 def _covered(every: Sequence[str], keys: model.KeySet) -> list[str]:

@@ -41,13 +41,6 @@ def is_a_title(rules: model.RuleSet, text: str) -> bool:
 
 
 @remembered
-def spellings(rules: model.RuleSet, choice: model.Choice) -> tuple[str, ...]:
-    """How each member prints."""
-    members = [_Named(m.name, m.spelling, m.name, frozenset({_plain(m.spelling)})) for m in choice.members]
-    return tuple(_told_apart(members).values())
-
-
-@remembered
 def inner_titles(rules: model.RuleSet, holder: model.Declaration) -> dict[str, str]:
     """By name, the titles of a record's fields, a choice's columns, or an item's parameters, results and locals."""
     if isinstance(holder, model.Record | model.Choice):

@@ -15,7 +15,7 @@ from rulewright.runtime.errors import RuleError
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import folded, number_from, show
 from rulewright.wording.english import mid_sentence, remembered, starts_with_preposition
-from rulewright.wording.names import distinct_title, inner_titles, spellings
+from rulewright.wording.names import distinct_title, inner_titles
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
 
 
@@ -131,7 +131,7 @@ class ValueWording(ABC):
             if value := self.literal(cells[node.name].value, depth + 1):
                 return value.referring_to(choice)
         if isinstance(node, model.Unary) and node.operator == "-" and node.type.is_numeric:
-            value = self.literal(node.value, depth + 1)
+            value = None if isinstance(bare(node.value), model.Unary) else self.literal(node.value, depth + 1)
             if value:
                 text = str(value)
                 return words(
@@ -265,8 +265,7 @@ class ValueWording(ABC):
     def _constant(self, node: model.Constant) -> Phrase:
         value = node.value
         if isinstance(value, model.Member):
-            choice = self.rules.choices[node.type.name]
-            return words(Run(spellings(self.rules, choice)[value.position], choice))
+            return words(Run(value.spelling, self.rules.choices.get(node.type.name)))
         if isinstance(value, Dice):
             return words(str(value).replace("-", "−").replace("x", "×"))
         if isinstance(value, bool) or not isinstance(value, int | Fraction):
