@@ -31,7 +31,7 @@ VERSIONS = {
     "parameter order": "rule x(<a, b|b, a>) = a - b",
     "arguments": f"{NUMBERS}rule gap(a, b) = a - b\nrule x = gap(<a, c|c, b|c, a|b, a>)",
     "argument or default": "rule f(n = 1) = n\nrule x(n) = <f|f(n)>",
-    "total or roll": "table t:\n  | 1d6 | n |\n  | 1-2 | 1 |\n  | 3-4 | 2 |\n  | 5+ | 3 |\nrule x(total) = <t(total)|roll t>",
+    "total or roll": "table t:\n  | 1d6 | n |\n  | any | {total} |\nrule x(total) = <t(total)|roll t>",
     "tested fact": POSTURES + 'modifier x:\n  "Prone": -2<| when target is prone| when attacker is prone>',
     "stated test": 'fact smoke = no\nmodifier x:\n  "Smoke": -2<| when smoke>',
     "guard": 'fact n = 0\nmodifier x:\n  "N": n / n<| when n != 0>',

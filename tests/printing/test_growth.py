@@ -88,6 +88,12 @@ def test_printing_grows_with_the_rules(tmp_path, shape, on_sheet):
     assert_linear(rules_of, building.default if on_sheet else building.reference)
 
 
+def test_a_value_that_takes_too_many_calls_prints_in_words(tmp_path):
+    text = "rule r0 = 2\n" + "".join(f"rule r{n + 1} = max(r{n}, r{n})\n" for n in range(40))
+    printed = to_markdown(building.reference(rules_from(tmp_path, text)))
+    assert "**r3:** 2\n" in printed and "**r40:** the higher of r39 and r39\n" in printed
+
+
 @pytest.mark.parametrize("value", ["original + original", "max(original, original)"])
 def test_printing_grows_with_a_stack_of_originals(tmp_path, value):
     def rules_of(size):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rulewright import model
+from rulewright.model.changes import compare
 from rulewright.model.usage import Part
 from rulewright.playing.needs import Need, allowed, is_rolled, needs_of
 from rulewright.playing.settings import InputError, known_name, suggestion
@@ -23,13 +24,14 @@ def contents_text(rules: model.RuleSet, width: int = 100) -> str:
     lines = [printable(f"{rules.title} ({rules.name}{version})")]
     if len(rules.layers) > 1:
         lines.append(printable(f"A variant of {rules.layers[0].title}. {HOUSE_SIGN} marks its house rules."))
+    house_rules = _house_rules(rules)
     sections: list[tuple[str, list[list[str]]]] = [("", [])]
     for subject in rules.contents:
         if isinstance(subject, model.Section):
             sections.append((subject.title, []))
         else:
-            sections[-1][1].append(_listed(rules, subject))
-    sections.append(("Sheets", [_listed(rules, sheet) for sheet in rules.sheets.values()]))
+            sections[-1][1].append(_listed(subject, house_rules))
+    sections.append(("Sheets", [_listed(sheet, house_rules) for sheet in rules.sheets.values()]))
     for title, rows in sections:
         lines += ["", *[printable(title)] * bool(title), *columns(rows, "<<<", width)] if rows else []
     return "\n".join([*lines, "", "Add a name to this command to see one of them, with the facts that it needs."])
@@ -46,16 +48,22 @@ def item_text(rules: model.RuleSet, typed: str, width: int = 100) -> str:
     return "\n\n".join("\n".join(_described(rules, subject, width)) for subject in subjects if subject.name == name)
 
 
-def _listed(rules: model.RuleSet, subject: model.Declaration) -> list[str]:
+def _house_rules(rules: model.RuleSet) -> set[tuple[str, str]]:
+    """The identity of each declaration that variants have added or changed."""
+    if game := rules.game():
+        changes = compare(game, rules).changes
+        return {model.identity(c.subject) for c in changes if any(each.differences for each in (c, *c.originals))}
+    declared = (*rules.contents, *rules.sheets.values()) if rules.layers[1:] else ()
+    return {model.identity(d) for d in declared if any(rules.variant_of(node.span) for node in model.walk(d))}
+
+
+def _listed(subject: model.Declaration, house_rules: set[tuple[str, str]]) -> list[str]:
     parameters = [slot.name for slot in subject.parameters] if isinstance(subject, model.Callable) else []
     if isinstance(subject, model.Table) and subject.dice:
         parameters.pop()
     name = model.spelling_of(subject) + (f"({', '.join(parameters)})" if parameters else "")
-    title = _own_title(subject)
-    spans = [node.span for node in model.walk(subject)] if len(rules.layers) > 1 else []
-    spans += [member.span for member in subject.members] if isinstance(subject, model.Choice) else []
-    is_house_rule = any(map(rules.variant_of, spans)) or any(gone.name == subject.name for gone in rules.removals)
-    return [model.keyword_of(subject), name, f"{title} {HOUSE_SIGN * is_house_rule}".strip()]
+    title, sign = _own_title(subject), HOUSE_SIGN if model.identity(subject) in house_rules else ""
+    return [model.keyword_of(subject), name, f"{title} {sign}".strip()]
 
 
 def _described(rules: model.RuleSet, subject: model.Declaration, width: int) -> Iterator[str]:

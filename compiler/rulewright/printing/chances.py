@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from rulewright import model
 
 
-def chances_by_key(table: model.Table, rules: model.RuleSet | None) -> list[set[Fraction]]:
+def chances_by_key(table: model.Table, rules: model.RuleSet) -> list[set[Fraction]]:
     """For each row, the chances that it has where its other keys fit. Most rows have only one."""
     from rulewright.runtime.chances import dice_odds
 
@@ -37,9 +37,7 @@ def chances_by_key(table: model.Table, rules: model.RuleSet | None) -> list[set[
     return [each or {Fraction(0)} for each in chances]
 
 
-def _split(
-    rules: model.RuleSet | None, table: model.Table, place: int, rows: tuple[int, ...]
-) -> Iterator[tuple[int, ...]]:
+def _split(rules: model.RuleSet, table: model.Table, place: int, rows: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     """For each value of one key, those of `rows` that it fits."""
     type = table.keys[place].parameter.type
     low = model.BOTTOM if type.low is None else (type.low, 0)
@@ -47,7 +45,7 @@ def _split(
     keys = [table.rows[at].keys[place].keys for at in rows]
     if type.kind == "yes/no":
         low, high = (0, 0), (2, 0)
-    elif type.kind == "choice" and rules:
+    elif type.kind == "choice":
         low, high = (0, 0), (len(rules.choices[type.name].members), 0)
     domain = (model.Interval(low, high),)
     for _, fitting in _stretches([model.keys_in_both(each, domain) for each in keys]):

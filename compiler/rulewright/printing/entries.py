@@ -29,11 +29,10 @@ class Writer:
         notes = self.notes(subject.note, is_note=not isinstance(subject, model.Note))
         summary, blocks = self._body(wording, subject)
         is_told = self.on_sheet and any(isinstance(node, model.Step) and node.note for node in model.walk(subject))
-        inputs = _remarks(subject, Phrase() if is_told else given(wording, subject))
-        outputs = _remarks(subject, Phrase() if is_told else gives(wording, subject))
+        remarks = [] if is_told else [given(wording, subject), gives(wording, subject)]
+        blocks = (*blocks, *(Paragraph(text, is_note=True, source=subject) for text in remarks if text))
         # A procedure's note introduces it, where any other note is a remark on what stands above.
-        is_procedure = isinstance(subject, model.Procedure)
-        ordered = (*notes, *inputs, *blocks, *outputs) if is_procedure else (*blocks, *inputs, *outputs, *notes)
+        ordered = (*notes, *blocks) if isinstance(subject, model.Procedure) else (*blocks, *notes)
         title = words(distinct_title(self.rules, subject)).capitalized()
         return Entry(str(title), subject.page, ordered, summary, subject=subject)
 
@@ -100,10 +99,6 @@ class Writer:
             else:
                 text = joined([words(wording.statement(node), "."), wording.aside(node.note)], " ")
                 yield Step(text, page=node.page, source=node)
-
-
-def _remarks(subject: model.Declaration, text: Phrase) -> tuple[Paragraph, ...]:
-    return (Paragraph(text, is_note=True, source=subject),) if text else ()
 
 
 def _with_body(head: Phrase, note: Phrase, node: model.Branch | model.Loop, inner: tuple[Step, ...]) -> Step:

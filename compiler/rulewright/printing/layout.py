@@ -241,7 +241,7 @@ class _Fitter:
                 cells += (measure(str(row.proviso)) for row in table.rows if row.proviso)
                 pieces += (measure(word) for row in table.rows for word in str(row.proviso).split())
             elif table.link and index == 1:
-                pieces.append(_LEAST_VALUE - 2 * PADDING)
+                pieces += [_LEAST_VALUE - 2 * PADDING, *(size for size in cells if size < _BRIEF_VALUE)]
             self.least.append(min(max(pieces), _LONGEST_WORD) + 2 * PADDING)
             self.most.append(max(self.least[-1], max(cells, default=0) + 2 * PADDING))
             self.mean.append((sum(cell**2 for cell in cells) / max(1, len(table.rows))) ** 0.5 + 1)

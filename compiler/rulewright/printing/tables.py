@@ -81,12 +81,12 @@ def as_grid(table: Table, first_match: bool = False) -> Table:
     return Table(headings, tuple(rows), down, across=table.headings[down])
 
 
-def row_chances(table: model.Table, rules: model.RuleSet | None = None) -> list[Fraction]:
+def row_chances(table: model.Table, rules: model.RuleSet) -> list[Fraction]:
     """The chance that a roll table's dice pick each row. Where that goes by its other keys, the least."""
     return [min(chances) for chances in chances_by_key(table, rules)]
 
 
-def with_chances(printed: Table, table: model.Table, rules: model.RuleSet | None = None) -> Table:
+def with_chances(printed: Table, table: model.Table, rules: model.RuleSet) -> Table:
     """A roll table with a column of chances; or for a grid whose dice run across, a last row."""
     found = chances_by_key(table, rules)
     if printed.across:

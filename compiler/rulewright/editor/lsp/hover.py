@@ -9,9 +9,9 @@ from fractions import Fraction
 from rulewright import model
 from rulewright.editor.lsp.navigation import Link
 from rulewright.editor.vocabulary import FUNCTIONS
+from rulewright.printing.chances import chances_by_key
 from rulewright.printing.document import percent
 from rulewright.printing.markdown import backslashed
-from rulewright.printing.tables import row_chances
 from rulewright.project import Compilation
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import folded
@@ -83,7 +83,7 @@ def _paragraphs(rules: model.RuleSet, thing: Thing, top: model.Declaration) -> I
         cells = [cell.text for cell in top.rows[thing.position].cells]
         yield _table([["", thing.spelling], *([c.title, text] for c, text in zip(top.columns, cells, strict=True))])
     if isinstance(thing, model.Table):
-        yield _rows(thing)
+        yield _rows(rules, thing)
     if isinstance(thing, model.Callable) and thing.key in rules.items:
         needed = [name for name in sorted(rules.usage.of_item(thing.key).facts) if name in rules.facts]
         needed = [f"`{name}`" for name in needed if rules.facts[name].default is None]
@@ -117,8 +117,8 @@ def _declaration(rules: model.RuleSet, thing: Thing, top: model.Declaration) -> 
     return thing.span.source.line(thing.span.line).strip()
 
 
-def _rows(table: model.Table) -> str:
-    chances = _chances(table)
+def _rows(rules: model.RuleSet, table: model.Table) -> str:
+    chances = _chances(rules, table)
     heading = [*(key.heading for key in table.keys), *(column.title for column in table.columns)]
     rows = [[*(key.text for key in row.keys), *(cell.text for cell in row.cells)] for row in table.rows]
     if chances:
@@ -128,18 +128,15 @@ def _rows(table: model.Table) -> str:
     return _table([heading, *rows[:MOST_ROWS]]) + more
 
 
-def _chances(table: model.Table) -> list[str]:
+def _chances(rules: model.RuleSet, table: model.Table) -> list[str]:
     """How often an unmodified roll lands on each row. With other keys, it is the chance where those keys fit."""
     if not table.dice or sum(group.number * len(group.faces) for group in table.dice.groups) > _MOST_FACES:
         return []
-    is_alone = len(table.keys) == 1
-    if table.first_match and not is_alone:
-        return []  # Which rows hide which hangs on the other keys.
     try:
-        chances = zip(table.rows, row_chances(table), strict=True)
+        chances = chances_by_key(table, rules)
     except RuleError:
         return []
-    return ["" if row.kind == "otherwise" and not is_alone else _chance(chance) for row, chance in chances]
+    return [" to ".join(map(_chance, sorted({min(each), max(each)}))) for each in chances]
 
 
 def _chance(chance: Fraction) -> str:
