@@ -224,3 +224,9 @@ def test_diff_says_when_an_added_step_may_not_be_reached(told, where, caveats):
     found, text, _ = told(STOPS, f'change r:\n add step "Bleed" {where}:\n  n = n + 1')
     assert found["changes"][0]["details"][0]["caveats"] == caveats
     assert ("may stop" in text) == bool(caveats)
+
+
+def test_a_rule_that_a_fact_reads_as_original_is_still_printed(told):
+    found, _, handout = told(ROLLED + '\nmodifier x:\n "Luck": mine', "replace fact x = original + 1")
+    assert [change["name"] for change in found["changes"]] == ["x"]
+    assert "Luck" in handout.partition("Usual X")[2]

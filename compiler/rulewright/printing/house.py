@@ -69,6 +69,7 @@ class Marker:
         variants = [layer.title for layer in self.rules.layers if layer.is_variant and layer.sources]
         pending = [node] if node and len(variants) > 1 else []
         seen: set[tuple[str, str]] = set()
+        types: set[str] = set()
         while pending:
             nodes = list(model.walk(*pending))
             nodes += model.walk(*(getattr(inner, "note", None) for inner in nodes))
@@ -77,13 +78,16 @@ class Marker:
                 return ", ".join(title for title in variants if title in authors)
             used = {part[:2] for inner in nodes if (part := part_used_by(inner))} - seen
             seen |= used
+            types |= {inner.type.name for inner in nodes if isinstance(inner, model.Constant | model.Construct)}
             shelves: dict[str, Mapping[str, model.Node]] = {
                 "item": self.rules.items,
                 "choice": self.rules.choices,
                 "fact": self.rules.facts,
             }
             pending = [shelves[kind][name] for kind, name in used if name in shelves[kind]]
-        return variants[0] if len(variants) == 1 else "House rule"
+        named = filter(None, (self.rules.choices.get(name) or self.rules.records.get(name) for name in types))
+        authors = {self.rules.variant_of(found.span) for found in named}
+        return ", ".join(title for title in variants if title in authors or len(variants) == 1) or "House rule"
 
 
 def marked(entry: Entry, change: Change, marker: Marker, game: Writer) -> Entry:
@@ -188,7 +192,7 @@ class _Marking:
         if was:
             self.unmarked -= {pair, *covered}
         if pair.is_moved:
-            was = ", ".join(filter(None, [was, "; now ".join(self.teller.places(pair))]))
+            was = ", ".join(filter(None, [was.removesuffix("."), "; now ".join(self.teller.places(pair))]))
             self.unmarked -= set() if pair.fields - PROSE else {pair}
         return self.marker.mark(pair.part.node, was) if was else None
 
@@ -292,9 +296,10 @@ class _Marking:
             return replace(step, inner=tuple(self._step(inner, True) for inner in step.inner), mark=mark)
         old = self.steps.get(id(pair.old.node)) or Step(words(self.teller.said(pair)[0]))
         old = replace(old, text=self.old.aside(getattr(old.source, "note", None))) if old.label else old
-        inside = [*dict.fromkeys([*inside, *map(self.pair_of.__getitem__, pair.old.walk())])][1:]
-        altered = [inner for inner in inside if inner.alters]
-        is_rewritten = 2 * len(altered) > len(inside) and not any(inner.part.kind == "step" for inner in inside)
+        former = [self.pair_of[part] for part in pair.old.walk()][1:]
+        inside = [*inside[1:], *former]
+        is_rewritten = 2 * sum(inner.alters for inner in former) > len(former)
+        is_rewritten &= not any(inner.part.kind == "step" for inner in inside)
         is_own = bool(pair.fields) or pair in self.reached
         if step.inner and not is_rewritten:
             old = old if old.inner or old.label else Step(words(self.teller.said(pair)[0]))

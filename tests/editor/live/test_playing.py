@@ -190,3 +190,15 @@ def test_names_need_not_be_english(serve):
     served = serve("fact größe: whole = 1\nrule würfel = größe + 1\n")
     assert 'href="/play/w%C3%BCrfel"' in served.get("/").html
     assert "Würfel 5" in served.get("/answer/w%C3%BCrfel?gr%C3%B6%C3%9Fe=4").text
+
+
+def test_only_what_differs_from_the_game_is_marked(serve, tmp_path):
+    lines = 'modifier m:\n  "Skill": skill\n  "Smoke": -4'
+    (tmp_path / "base.rules").write_text(f"fact skill = 9\n{lines}")
+    change = 'change m:\n  replace "Skill": skill\n  replace "Smoke": -3'
+    served = serve(f"variant v of base\nreplace fact skill = 9\n{change}")
+    text = served.get("/answer/m").text
+    assert "Skill +9 Smoke ◆ v −3" in text
+    edition = LiveRules(str(served.path)).current().edition
+    made = form_for(Situation(edition, edition.item("m"), ()))
+    assert [field.variant for field in (*made.first, *(f for group in made.groups for f in group.fields))] == [""]

@@ -92,7 +92,7 @@ def form_for(situation: Situation) -> Form:
         if subject.name in leading or subject.name in parameters:
             first.append(made)
         else:
-            is_added = made.variant and not _is_in_game(subject.name, situation)
+            is_added = made.variant and not _is_in_game(subject.name, situation.edition.rules)
             title = "Needed in some cases" if is_required else "House rules" if is_added else section or "Facts"
             groups.setdefault(title, Group(title, [])).fields.append(made)
     return Form(first, list(groups.values()), [slot.name for slot in item.parameters if not slot.is_fact])
@@ -103,12 +103,14 @@ class _Maker:
         self._situation = situation
         self._rules = situation.edition.rules
         self._wording = Wording(self._rules, situation.item)
+        self._changed = {id(pair.part.node) for pairs in situation.edition.house_rules.values() for pair in pairs}
 
     def field(
         self, key: str, subject: model.Slot | model.Fact, default: model.Expression | None, is_required: bool
     ) -> Field:
         note = str(joined(self._wording.paragraphs(subject.note), " "))
-        made = Field(key, title_of(subject), note=note, page=subject.page, variant=self._rules.variant_of(subject.span))
+        variant = self._rules.variant_of(subject.span) if id(subject) in self._changed else ""
+        made = Field(key, title_of(subject), note=note, page=subject.page, variant=variant)
         return self._typed(replace(made, is_required=is_required), subject.type, default)
 
     def _typed(self, made: Field, type: model.Type, default: model.Expression | None) -> Field:
@@ -182,12 +184,9 @@ def _field_of(record: model.Expression | None, slot: model.Slot) -> model.Expres
     return model.Field(record.span, slot.type, record, slot.name)
 
 
-def _is_in_game(name: str, situation: Situation) -> bool:
+def _is_in_game(name: str, rules: model.RuleSet) -> bool:
     """Whether the game itself has a fact, though a variant may have replaced it."""
-    edition = situation.edition
-    while edition.base:
-        edition = edition.base
-    return name in edition.rules.facts
+    return name in (rules.game() or rules).facts
 
 
 def _sample(made: Field, type: model.Type) -> str:

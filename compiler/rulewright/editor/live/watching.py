@@ -10,11 +10,13 @@ import threading
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 from weakref import WeakKeyDictionary
 
 from rulewright import model
 from rulewright.diagnostics import Diagnostic, Problem, in_order
+from rulewright.model.changes import Pair, house_rules
 from rulewright.playing import Game
 from rulewright.printing import building
 from rulewright.printing.document import Document, Entry
@@ -108,6 +110,16 @@ class Edition:
         if self._base is None and (base := self._compilation.base) and base.rules:
             self._base = Edition(base, self._shelf)
         return self._base
+
+    @cached_property
+    def house_rules(self) -> dict[tuple[str, str], list[Pair]]:
+        return house_rules(self.rules)
+
+    @cached_property
+    def house_labels(self) -> set[str]:
+        """Those of the lines that differ from the game's. A variant may also have written lines that do not."""
+        parts = (pair.part for pairs in self.house_rules.values() for pair in pairs if pair.alters)
+        return {getattr(part.node, "label", "") for part in parts}
 
     def document(self, sheet: str = "") -> Document:
         """The sheet of that name, or with none, the whole reference."""

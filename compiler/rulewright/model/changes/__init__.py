@@ -15,7 +15,7 @@ from rulewright.model.changes.originals import chain_of, without_restatements
 from rulewright.model.changes.parts import Pair, Part, paired, parts_of
 from rulewright.model.changes.rows import paired_rows
 
-__all__ = ["Change", "Comparison", "Pair", "Part", "compare"]
+__all__ = ["Change", "Comparison", "Pair", "Part", "compare", "house_rules"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Change:
             return sorted(pairs, key=lambda pair: pair.new is None)
         old.inner = [part for part in old.inner if part.kind in ("parameter", "case")]
         pairs = paired(old, new) + [Pair(None, part) for part in new.inner if part.kind == "row"]
-        if isinstance(self.new, model.Formula):  # Its `original` is another one, even if it is written alike.
+        if isinstance(self.new, model.Formula | model.Fact):  # Its `original` is another, even if written alike.
             pairs[0].fields |= {"value"}
         return pairs
 
@@ -77,6 +77,18 @@ def compare(old: model.RuleSet, new: model.RuleSet) -> Comparison:
     changes = [_change(old, before.get(key), new, declaration) for key, declaration in after.items()]
     changes += [Change(old, declaration, new, None) for key, declaration in before.items() if key not in after]
     return Comparison(old, new, tuple(changes))
+
+
+def house_rules(rules: model.RuleSet) -> dict[tuple[str, str], list[Pair]]:
+    """By the identity of each declaration that differs from the game's, the parts that do, in its originals too."""
+    if not (game := rules.game()):
+        own = (each for each in rules.contents if any(rules.variant_of(node.span) for node in model.walk(each)))
+        return {model.identity(each): Change(rules, None, rules, each).pairs for each in own}
+    return {
+        model.identity(change.subject): pairs
+        for change in compare(game, rules).changes
+        if (pairs := [pair for each in (change, *change.originals) for pair in each.differences])
+    }
 
 
 def _change(

@@ -11,7 +11,7 @@ from rulewright.model.changes.meaning import meaning
 
 def chain_of(rules: model.RuleSet, declaration: model.Declaration | None) -> list[model.Callable]:
     """A declaration's original, then that one's, and so on."""
-    found = rules.originals.get(declaration.name, []) if isinstance(declaration, model.Callable) else []
+    found = rules.originals.get(declaration.name, []) if isinstance(declaration, model.Callable | model.Fact) else []
     return sorted(found, key=lambda item: int(item.key.partition("@")[2]))
 
 

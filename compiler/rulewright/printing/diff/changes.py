@@ -6,7 +6,7 @@ A declaration is listed where it differs itself: a rule that reads a replaced co
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rulewright import model
 from rulewright.model import changes
@@ -24,6 +24,7 @@ class Listed:
     detail: Detail
     notes: tuple[Phrase, ...]
     caveats: tuple[str, ...]
+    original: str  # For a part of what a replacement reads as `original`, the title of whoever wrote that.
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class _Lister:
         subject = change.subject
         unreached = caveats(subject) if change.old and isinstance(subject, model.Procedure) else {}
         is_original = isinstance(subject, model.Callable) and subject.is_original
+        original = self.variant.layer_of(subject.span).title if is_original else ""
         for detail in Teller(change).details(change.differences):
             parts = [(p.old.node if p.old else None, p.new.node) for p in detail.pairs if p.new and p.new.parent]
             notes = tuple(note for old, new in parts for note in self._new_notes(old, new))
@@ -109,11 +111,8 @@ class _Lister:
                 notes = self._why([r for r in removals if folded(r.label) == folded(detail.label)])
             is_placed = detail.part == "step" and (detail.action == "added" or detail.place)
             caveat = unreached.get(detail.label) if is_placed else None
-            if is_original and not (change.old and detail.label):
-                author = self.variant.layer_of(subject.span).title
-                detail = replace(detail, label=f"{detail.label} (of the original, from {author})".strip())
             if detail.before != detail.after or detail.action != "changed" or notes:
-                yield Listed(detail, notes, (caveat,) if caveat else ())
+                yield Listed(detail, notes, (caveat,) if caveat else (), original)
 
     def _new_notes(self, old: model.Node | None, new: model.Node) -> tuple[Phrase, ...]:
         was, now = (getattr(node, "note", None) for node in (old, new))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from rulewright import model
@@ -80,6 +81,7 @@ def _detail_json(listed: Listed) -> dict[str, Any]:
         "place": detail.place,
         "notes": list(map(str, listed.notes)),
         "caveats": list(listed.caveats),
+        "original": listed.original,
         "before": list(detail.before),
         "after": list(detail.after),
     }
@@ -94,10 +96,13 @@ def _change(change: Change, is_stack: bool) -> Iterator[str]:
         heading += f": {details.pop(0).detail.after[0]}"
     yield heading
     yield from _notes(change.notes, 4)
-    for listed in details:
-        yield from _detail(listed.detail, whole_is_new=change.action == "added")
-        yield from (f"      {caveat}" for caveat in listed.caveats)
-        yield from _notes(listed.notes, 6)
+    for original, group in groupby(details, lambda listed: listed.original):
+        if original:
+            yield f"    in the original, from {original}:"
+        for listed in group:
+            lines = _detail(listed.detail, whole_is_new=change.action == "added")
+            for line in (*lines, *(f"      {caveat}" for caveat in listed.caveats), *_notes(listed.notes, 6)):
+                yield f"  {line}" if original else line
 
 
 def _detail(detail: Detail, whole_is_new: bool) -> Iterator[str]:

@@ -34,7 +34,7 @@ def caveats(rule: model.Procedure) -> dict[str, str]:
                 stops, _ = after(node.body, where, stops)
         return stops, has_stopped
 
-    after(rule.body, "before it", ())
+    after(rule.body, "in an earlier statement", ())
     return found
 
 
