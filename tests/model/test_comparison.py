@@ -42,6 +42,14 @@ def test_the_order_of_members_and_texts_changes_no_table(tmp_path):
     assert altered(old, new) == ["c"]
 
 
+def test_a_row_that_is_only_split_is_unchanged(tmp_path):
+    heading = " | c | n up to | p |\n"
+    rows = " | a, b | 6 | 2 |\n | otherwise | | 1 |"
+    game = rules_from(tmp_path, f"choice C: a, b, c\ntable t(c: C, n: 1 to 6):\n{heading}{rows}")
+    assert altered(game, rules_from(tmp_path, f"variant v of game\nchange t:\n{heading} | b | 4 | 2 |", "v")) == []
+    assert altered(game, rules_from(tmp_path, f"variant v of game\nchange t:\n{heading} | b | 4 | 3 |", "v")) == ["t"]
+
+
 def random_rows(rng):
     """Rows for `first match`, each with a range of n, a range of m and a result."""
     ends = [[sorted(rng.choices(range(1, 4), k=2)) for _ in "nm"] for _ in range(3)]

@@ -92,9 +92,13 @@ def paired_rows(old_rules: model.RuleSet, old: Part, new_rules: model.RuleSet, n
     for row in out_of_order([(was_row, row) for row, was_row in former.items()]):
         rivals = (other for other in now.meeting(now.boxes.get(row, ((),))) if other in former)
         pairs[row].is_moved = any((r.place < row.place) != (former[r].place < former[row].place) for r in rivals)
+    catchalls = [row for row in gone if _row(row).kind == "otherwise"]
     for row in fresh:
         is_novel = any(axis.is_novel(key) for axis, key in zip(axes, keys[row], strict=True))
         earlier, is_covered = was.chosen([] if is_novel else now.own(row))
+        if _row(row).kind == "otherwise" and not (earlier or now.own(row)):
+            # A change can cut from `otherwise` a piece that no key reaches.
+            earlier = [other for other in catchalls if not unlike(other, row)][:1]
         fields = frozenset(name for other in earlier for name in unlike(other, row))
         pairs[row] = Pair(
             next(iter(earlier), None), row, fields if is_covered else fields | {"keys"}, False, (*earlier,)
@@ -102,7 +106,11 @@ def paired_rows(old_rules: model.RuleSet, old: Part, new_rules: model.RuleSet, n
     removed = []
     for row in gone:
         heirs, is_covered = now.chosen(was.own(row))
-        if heirs and is_covered and not any(heir in former and unlike(row, heir) for heir in heirs):
+        if (
+            (heirs or row in catchalls)
+            and is_covered
+            and not any(heir in former and unlike(row, heir) for heir in heirs)
+        ):
             continue  # Each of its keys gives what it did, or has a new row that says what it took.
         rests = [pairs[heir] for heir in heirs if heir not in former and pairs[heir].old]
         for rest in rests:
