@@ -76,6 +76,7 @@ def test_versions_that_differ_in_play_differ_in_print(tmp_path, name):
     ("text", "said"),
     [
         ("rule dmg = 1d6 + 1\nrule x = 2 * roll dmg", "2 × (1d6+1) roll"),
+        ("rule x = 60 / roll (1d6 * 10)", "60 ÷ (1d6×10) roll"),
         ("table t(gap: yards):\n  | gap | reach: feet |\n  | any | 5 |", "5 ft"),
         ("table t(gap: yards):\n  | gap up to | n |\n  | 5 | 1 |\n  | otherwise | 2 |", "Gap up to (yards)"),
         ("rule x(level = 3, gap: yards = 2 yd) = level", "Given level (usually 3) and gap (yards; usually 2 yd)."),
@@ -133,6 +134,7 @@ def test_a_sheet_gives_defaults(tmp_path):
         ("Time", "", ["1-2 | day", "1-2 | night", "otherwise |"], ["33.3%", "33.3%", "66.7%"]),
         ("Time", "", ["1-2 | day", "otherwise |"], ["33.3%", "66.7% to 100%"]),
         ("1 to 2", "", ["otherwise | 1", "1-2 | any", "otherwise | 2"], ["66.7%", "33.3%", "66.7%"]),
+        ("Time", "", ["any | day", "1-2 | otherwise", "3+ | otherwise"], ["100%", "33.3%", "66.7%"]),
         ("yes/no", ", first match", ["1 | yes", "1-3 | any", "any | any"], ["16.7%", "33.3% to 50.0%", "50.0%"]),
     ],
 )

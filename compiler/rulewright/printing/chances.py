@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from rulewright import model
+from rulewright.runtime.values import folded
 
 
 def chances_by_key(table: model.Table, rules: model.RuleSet) -> list[set[Fraction]]:
@@ -34,6 +35,9 @@ def chances_by_key(table: model.Table, rules: model.RuleSet) -> list[set[Fractio
             found[rows[first]] += below[high] - below[low]
         for at, chance in found.items():
             chances[at].add(chance)
+    for row, each in zip(table.rows, chances, strict=True):
+        if row.kind == "otherwise" and folded(row.keys[place].text) != "otherwise":
+            each.discard(Fraction(0))  # There `otherwise` stands for other keys, and these are not among them.
     return [each or {Fraction(0)} for each in chances]
 
 

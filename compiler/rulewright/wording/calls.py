@@ -8,7 +8,7 @@ from abc import ABC
 from rulewright import model
 from rulewright.wording.english import mid_sentence
 from rulewright.wording.names import distinct_title, inner_titles, is_shadowed
-from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
+from rulewright.wording.runs import Phrase, Run, joined, words
 from rulewright.wording.values import Level, ValueWording, Worded, bare, is_brief
 
 
@@ -57,7 +57,8 @@ class CallWording(ValueWording, ABC):
     def _is_rolled(self, table: model.Table, arguments: list[model.Argument]) -> bool:
         """Whether the last argument is a plain roll of the table's own dice."""
         total = bare(arguments[-1].value) if table.dice and arguments and arguments[-1].name == "total" else None
-        return isinstance(total, model.Roll) and str(self.literal(total.dice)) == real_signs(str(table.dice))
+        own = model.Constant(table.span, model.DICE, table.dice)
+        return isinstance(total, model.Roll) and self.literal(total.dice) == self.literal(own)
 
     def _toss(self, table: model.Table) -> Phrase:
         """A roll on a table of two short results, said in full: "arm (1–3 on 1d6) or leg (4–6)". Else empty."""

@@ -88,7 +88,8 @@ class Wording(ConditionWording):
             said = self.phrase(value)
             is_listed = isinstance(self.rules.items[value.item], model.Modifier | model.Table)
             return words("see " if is_listed and not str(said).startswith("a roll") else "", said)
-        return self.signed(value)
+        said = self.signed(value)
+        return words("add ", said) if str(said).startswith("the total") else said
 
     def line_when(self, line: model.Line | model.Group) -> Phrase:
         """When a line of a modifier applies. It is empty if that is always, or if the label states it."""

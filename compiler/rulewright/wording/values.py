@@ -138,7 +138,8 @@ class ValueWording(ABC):
                     Run(text[1:] if text[0] == "−" else text if text == "0" else f"−{text}", value.runs[0].target)
                 )
         if self.known and node in self.known:
-            return words(Run(real_signs(self.known[node]), item and self.rules.items.get(item.name)))
+            text = _dice_text(self.known[node]) if node.type.kind == "dice" else real_signs(self.known[node])
+            return words(Run(text, item and self.rules.items.get(item.name)))
         return None
 
     def name(self, name: str, is_fact: bool = False) -> Phrase:
@@ -267,7 +268,7 @@ class ValueWording(ABC):
         if isinstance(value, model.Member):
             return words(Run(value.spelling, self.rules.choices.get(node.type.name)))
         if isinstance(value, Dice):
-            return words(str(value).replace("-", "−").replace("x", "×"))
+            return words(_dice_text(str(value)))
         if isinstance(value, bool) or not isinstance(value, int | Fraction):
             return words(real_signs(show(value)))
         unit = node.type.unit
@@ -382,6 +383,10 @@ class ValueWording(ABC):
         pieces = pattern.replace("{", "}").split("}")
         said = words(*(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(pieces)))
         return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
+
+
+def _dice_text(typed: str) -> str:
+    return typed.replace("-", "−").replace("x", "×")
 
 
 def _fenced(phrase: Phrase, link: str) -> Phrase:
