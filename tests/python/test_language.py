@@ -11,6 +11,7 @@ def value_of(game, name="it", *arguments, **facts):
     """The value of a rule, on which the resolver and `explain` agree, and which its odds allow."""
     value = getattr(game, name)(*arguments, **facts)
     assert getattr(game.explain, name)(*arguments, **facts).value == value
+    facts.pop("rolls", None)
     assert getattr(game.odds, name)(*arguments, **facts)[value] > 0
     return value
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rulewright import model
 from rulewright.model.usage import Part
+from rulewright.playing.facts_files import as_written
 from rulewright.playing.needs import is_rolled, needs_of
 from rulewright.playing.settings import InputError, Setting, known_name, split_outside_brackets, suggestion, unwrapped
 from rulewright.playing.targets import holds_records, slots_of
@@ -273,7 +274,7 @@ def _blaming(setting: Setting) -> Iterator[None]:
     except InputError as error:
         if not setting.origin:
             raise
-        raise type(error)(f"In `{setting.origin}`: {error}", error.hint) from None
+        raise type(error)(f"In `{setting.origin}`: {as_written(str(error), setting.value)}", error.hint) from None
 
 
 def _pairs(value: object, spelling: str) -> list[tuple[str, Any]] | None:

@@ -18,6 +18,13 @@ from rulewright.runtime.values import show
 
 
 @dataclass(frozen=True)
+class Unmet(Diagnostic):
+    """An expectation that does not hold."""
+
+    how: str = ""  # The end of the message: how often, and what was found instead.
+
+
+@dataclass(frozen=True)
 class Verdict:
     example: model.Example
     failures: tuple[Diagnostic, ...]
@@ -112,8 +119,10 @@ class _Run:
         )
         often = f" on {float(chance):.3%} of throws" if chance else ""
         why = f"{': for one, ' if often else ': '}{found}" if found else ""
-        message = f'In "{self.example.title}", this does not hold{often}{why}.'
-        return Diagnostic("example-failed", expectation.span, message, "Mend the rule, or what the example expects.")
+        how = f"{often}{why}."
+        message = f'In "{self.example.title}", this does not hold{how}'
+        hint = "Mend the rule, or what the example expects."
+        return Unmet("example-failed", expectation.span, message, hint, how=how)
 
 
 def _shown(value: object) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulewright.diagnostics import Diagnostic
 from rulewright.project import Compilation
-from rulewright.python import run_examples
+from rulewright.python.examples import Unmet, run_examples
 from rulewright.source import Span
 
 
@@ -41,5 +41,5 @@ def _failure_text(failure: Diagnostic, example: Span) -> str:
     """The line that fails, then what was found instead. The example's title stands above it already."""
     if failure.span == example:
         return failure.message
-    found = failure.message.partition('", this does not hold')[2]
-    return " ".join(failure.span.text.split()) + (f", but this fails{found}" if found else f": {failure.message}")
+    line = " ".join(failure.span.text.split())
+    return f"{line}, but this fails{failure.how}" if isinstance(failure, Unmet) else f"{line}: {failure.message}"
