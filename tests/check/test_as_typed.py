@@ -46,8 +46,8 @@ def meaning(node):
     return meaning(vars(node)) if hasattr(node, "__dataclass_fields__") else node
 
 
-def meaning_of(compilation):
-    assert not compilation.diagnostics
+def meaning_of(compilation, warnings=()):
+    assert [each.code for each in compilation.diagnostics] == list(warnings)
     rules = compilation.rules
     return meaning((rules.title, rules.contents, rules.examples))
 
@@ -62,7 +62,8 @@ def test_however_it_was_typed(typing):
 def test_however_it_was_saved(tmp_path, encoding):
     path = tmp_path / "game.rules"
     path.write_bytes(ACCENTED.replace("\n", "\r\n").encode(encoding))
-    assert meaning_of(compile_rules(path)) == meaning_of(compiled(ACCENTED))
+    warnings = ["not-unicode"] if encoding == "cp1252" else []
+    assert meaning_of(compile_rules(path), warnings) == meaning_of(compiled(ACCENTED))
 
 
 def table(dice, keys):

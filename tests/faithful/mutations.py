@@ -50,7 +50,7 @@ def mutant(declaration, peers, random):
 
 
 def peers_in(declarations):
-    """For each name, others that could stand in its place: facts or fields that look alike, or members of one choice."""
+    """For each name, others that could stand for it: facts or fields that look alike, or members of one choice."""
     groups = defaultdict(list)
     for each in declarations:
         text = re.sub(r' "+', "", unquoted(each.text))

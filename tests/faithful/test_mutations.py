@@ -48,7 +48,7 @@ def test_on_units_types_and_facts(tmp_path):
     for seed in seeds(1):
         random = Random(seed)
         for subject in subjects:
-            for _ in range(2 if subject.kind in ("fact", "unit") else 6):
+            for _ in range({"fact": 2, "record": 12}.get(subject.kind, 6)):
                 complaints += one_in_place(tmp_path, rules, subject, random, changed)
     assert_faithful(complaints, changed)
     assert [kind for kind in SHARED if changed[kind] < 3] == []

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from commands import rulewright_command
-from faithful.declarations import CALLABLE, PACKS, SHARED, blocks, declarations, pack_text
+from faithful.declarations import CALLABLE, PACKS, SHARED, declarations, pack_text
 from faithful.trials import printed
 from oracle.generator import random_program
 from oracle.seeds import noting, seeds
@@ -18,20 +18,15 @@ def replaced(declaration):
 
 
 def changed(declaration):
-    """The same rows, lines or steps again. Notes stay out, since a `change` prints its own after the base's."""
+    """The same rows, lines or steps again. A table's notes stay out, since a `change` adds to the base's."""
     lines = [line for line in declaration.text.splitlines(keepends=True) if not line.lstrip().startswith(">")]
     if declaration.kind in ("table", "choice"):
         parts = [line for line in lines if line.startswith("  |")]
     else:
-        lines = declaration.text.splitlines(keepends=True)
-        tops = ["".join(lines[start:end]) for depth, start, end in blocks(lines) if depth == 2]
-        parts = [f"  replace {top[2:]}" for top in tops if re.match(r'  (step )?"', top) and ">" not in _marks(top)]
+        tops = re.findall(r"(?m)^  [^ >].*\n(?:(?:   |  >).*\n)*", declaration.text)
+        parts = [f"  replace {top[2:]}" for top in tops if re.match(r'  (step )?"', top)]
         parts = parts if re.search(r":\n  ", declaration.text) and not re.search(r"=\n", lines[0]) else []
     return f"change {declaration.kind} {declaration.name}:\n{''.join(parts)}" if parts else ""
-
-
-def _marks(text):
-    return [line.lstrip()[:1] for line in text.splitlines()]
 
 
 def assert_nothing_changes(folder, text, ways):
@@ -59,7 +54,7 @@ def test_on_generated_rules(tmp_path):
 
 @pytest.mark.parametrize("pack", PACKS)
 def test_on_a_pack(pack, tmp_path):
-    """One variant, since a pack is slow to compile: it changes what it can by parts half the time, and replaces the rest."""
+    """One variant, since a pack is slow to compile: it changes half of what it can by parts, and replaces the rest."""
     for seed in seeds(1):
         random = Random(seed)
         assert_nothing_changes(

@@ -149,7 +149,7 @@ fact größe: whole
         assert page.title() == f"{HOSTILE} - {HOSTILE}"
         for place in ("h1", "#wombat", "#play", "#play + p", "td.long", ".steps", ".references a", ".md-copyright"):
             expect(page.locator(place).first).to_contain_text(HOSTILE)
-        expect(page.locator(".md-sidebar--secondary a")).to_have_text([HOSTILE, HOSTILE])
+        expect(page.locator(".md-sidebar--secondary a")).to_have_text([f"{HOSTILE} (wombat)", f"{HOSTILE} (play)"])
         expect(page.locator("#wombat cite")).to_have_text("<i>p1")
         page.set_viewport_size({"width": 360, "height": 640})
         assert page.evaluate("document.documentElement.scrollWidth") == 360
