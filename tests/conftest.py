@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from rulewright.bundled import RULES
+from rulewright.base.bundled import RULES
 from rulewright.project import workspace
 
 # The suite holds millions of long-lived objects, and at Python's usual pace the collector would go through them often.

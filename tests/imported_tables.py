@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from rulewright import model
+from rulewright.base.source import Layer, Source
 from rulewright.check import check
 from rulewright.exchange import import_tables
-from rulewright.source import Layer, Source
 from rulewright.syntax import ast, parse
 
 

@@ -8,9 +8,9 @@ from textwrap import dedent
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
-from rulewright.printing.html import to_html
-from rulewright.printing.markdown import to_markdown
-from rulewright.printing.pdf import to_pdf
+from rulewright.documents.render.html import to_html
+from rulewright.documents.render.markdown import to_markdown
+from rulewright.documents.render.pdf import to_pdf
 from rulewright.project import compile_rules
 
 EXAMPLES = Path(__file__).parent / "examples"

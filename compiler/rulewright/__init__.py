@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from os import PathLike
     from types import ModuleType
 
-    from rulewright.diagnostics import CompileError, Diagnostic
+    from rulewright.base.diagnostics import CompileError, Diagnostic
 
     __version__: str
 
@@ -41,5 +41,5 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("rulewright")
     if name in __all__:
-        return getattr(import_module("rulewright.diagnostics"), name)
+        return getattr(import_module("rulewright.base.diagnostics"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,7 +2,11 @@
 
 import gc
 import time
+from pathlib import Path
 from typing import NamedTuple
+
+import rulewright
+from rulewright.python.loading import unload_package
 
 
 class Ratio(NamedTuple):
@@ -30,3 +34,10 @@ def best_times(ways, calls=1, rounds=15, before=None):
                 way()
             best[place] = min(best[place], (time.process_time() - start) / calls)
     return best
+
+
+def freshly_loaded(name):
+    """A package that has answered nothing yet. Rules that are loaded twice would share one."""
+    path = Path(__file__).with_name(name)
+    unload_package(rulewright.load(path))
+    return rulewright.load(path)

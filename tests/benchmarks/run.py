@@ -1,13 +1,11 @@
-"""Runs the benchmarks, and prints the table that the manual shows. Name some of the groups to run only those."""
+"""Runs the benchmarks, and prints the tables that the manual shows. Name some of the groups to run only those."""
 
 import sys
-from pathlib import Path
 
 import chances
 import compiling
+import hard
 import resolving
-
-import rulewright
 
 
 def amount(value, work):
@@ -18,16 +16,18 @@ def amount(value, work):
 
 
 def main():
-    rules = rulewright.load(Path(__file__).with_name("benchmark.rules"))
-    groups = {"resolving": resolving.ratios(rules), "odds": chances.ratios(rules), "compiling": compiling.ratios()}
+    groups = {"resolving": resolving.ratios(), "odds": chances.ratios(), "compiling": compiling.ratios()}
     print("| Work | Against | Ours | Theirs | Ours ÷ theirs | Target |\n|---|---|--:|--:|--:|--:|")
     missed = 0
-    for name in sys.argv[1:] or groups:
-        for ratio in groups[name]:
+    asked = sys.argv[1:] or [*groups, "hard"]
+    for name in asked:
+        for ratio in groups.get(name, ()):
             missed += ratio.value > ratio.most
             times = [amount(value, ratio.work) for value in (ratio.ours, ratio.theirs)]
-            target = f"{ratio.most:.2g}{' (missed)' * (ratio.value > ratio.most)}"
+            target = f"{ratio.most:.3g}{' (missed)' * (ratio.value > ratio.most)}"
             print(f"| {' | '.join([ratio.work, ratio.against, *times, f'{ratio.value:.2g}', target])} |", flush=True)
+    if "hard" in asked:
+        print("", *hard.rows(), sep="\n")
     return bool(missed)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import bs4.dammit
 import pytest
 
-from rulewright.decoding import decode
+from rulewright.base.decoding import decode
 
 MIXED = 'rule x = "Épée"\r\n'.encode() + b"# caf\xe9\r\n"
 RUSSIAN = "d4;Находка\n1-2;Верёвка\n3-4;Ключ\n"

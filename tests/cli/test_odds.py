@@ -118,9 +118,27 @@ def test_the_unresolved_chance_is_shown(cli):
     assert "unresolved" in ran.out and "or more" in ran.out and ["mean", "4.20"] in rows(ran)
 
 
-def test_sampling_comes_only_past_the_budget_and_only_on_request(cli):
-    refused = cli("odds", "game.rules", "many", "--budget", 5)
-    assert (refused.status, refused.out) == (1, "") and "--simulate" in refused.err
+def test_a_person_gets_an_estimate_past_the_budget_but_a_program_must_ask(cli):
+    words = ["odds", "game.rules", "many", "--budget", 5]
+    assert "Many (estimate)" in cli(*words).out and "samples" in cli(*words).out
+    refused = cli(*words, "--json")
+    assert (refused.status, refused.out) == (1, "") and "--approximate" in refused.err
+    (point,) = points(cli(*words, "--json", "--approximate"))
+    assert point["estimate"]["margin"] == pytest.approx(0.98 / point["estimate"]["samples"] ** 0.5, abs=1e-6)
+    assert "estimate" not in points(cli("odds", "game.rules", "total", "--json", "--approximate"))[0]
+
+
+def test_long_fractions_give_way_to_floating_point(cli):
+    Path("walk.rules").write_text("rule walk:\n  result on = no\n  repeat 9000 times: on = on != (roll 1d3000 = 1)\n")
+    assert "4,000 digits" in cli("odds", "walk.rules", "walk", "--json").err
+    shown = cli("odds", "walk.rules", "walk").out
+    assert "(floating point)" in shown and "No chance is out by more than" in " ".join(shown.split())
+    (point,) = points(cli("odds", "walk.rules", "walk.on", "--json", "--approximate"))
+    error = (1 - Fraction(2998, 3000) ** 9000) / 2 - Fraction(point["outcomes"][1]["probability"])
+    assert point["estimate"]["samples"] == 0 and 0 <= error <= point["estimate"]["margin"] < 1e-15
+
+
+def test_simulate_samples_only_past_the_budget(cli):
     assert "estimate" not in cli("odds", "game.rules", "total", "--simulate", 10).out
     words = ["odds", "game.rules", "many", "--budget", 5, "--simulate", 2500]
     assert "(estimate)" in cli(*words).out and "±2 percentage points" in " ".join(cli(*words).out.split())

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from rulewright.diagnostics import CompileError
+from rulewright.base.diagnostics import CompileError
+from rulewright.base.source import Source
 from rulewright.editor import formatting
 from rulewright.editor.formatting import format_bytes, format_source
-from rulewright.source import Source
 from rulewright.syntax import parse
 
 TIDY = """\

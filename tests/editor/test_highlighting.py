@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pygments.token import Comment, Error, Keyword, Name, Number, Operator, String, Text
 
-from rulewright.bundled import GRAMMAR
+from rulewright.base.bundled import GRAMMAR
 from rulewright.check.builtins import BUILTINS
 from rulewright.editor.highlighting import RulesLexer
 from rulewright.editor.vocabulary import FUNCTIONS

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from imported_tables import checked, imported, values_of
-from rulewright.diagnostics import Problem
+from rulewright.base.diagnostics import Problem
 from rulewright.exchange import export_table
-from rulewright.exchange.markup import one_line
+from rulewright.exchange.readers.markup import one_line
 from rulewright.syntax.cells import is_dash
 
 FORMATS = ["csv", "tsv", "md", "json"]

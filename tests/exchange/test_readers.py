@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from imported_tables import imported
-from rulewright.diagnostics import CompileError
+from rulewright.base.diagnostics import CompileError
 from rulewright.exchange import MOST_BYTES, import_tables
 from rulewright.runtime.dice import Dice
 

@@ -9,9 +9,10 @@ import pytest
 
 from printed import EXAMPLES, rules_from
 from rulewright import model
+from rulewright.documents import build
 from rulewright.model.changes import compare
 from rulewright.model.changes.meaning import meaning
-from rulewright.printing import building, diff
+from rulewright.reports import diff
 
 
 def altered(old, new):
@@ -106,7 +107,7 @@ def test_work_follows_the_size_of_a_declaration(tmp_path, declaration):
         game = rules_from(tmp_path, declaration(size, 0))
         rules = rules_from(tmp_path, f"variant v of game\nreplace {declaration(size, 1)}", "v")
         rules.game()
-        return calls(lambda: (diff.compare(game, rules), building.changes(rules)))
+        return calls(lambda: (diff.compare(game, rules), build.changes(rules)))
 
     assert work(300) < 14 * work(30)
 
@@ -117,6 +118,6 @@ def test_work_follows_the_length_of_a_chain_of_originals(tmp_path):
         for n in range(1, depth + 1):
             (tmp_path / f"v{n}.rules").write_text(f"variant v{n} of v{n - 1}\nreplace rule x = original + original")
         rules = rules_from(tmp_path, f"variant top of v{depth}", "top")
-        return calls(lambda: (diff.compare(game, rules), building.changes(rules)))
+        return calls(lambda: (diff.compare(game, rules), build.changes(rules)))
 
     assert work(48) < 14 * work(5)

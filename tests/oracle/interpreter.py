@@ -284,6 +284,14 @@ class Interpreter:
             case Apply("(roll each {})", (dice,)):
                 self.reached["pool"] += 1
                 return tuple(sorted((face for group in of(dice).groups for face in self.faces(group)), reverse=True))
+            case Apply("({} in {} to {})" | "({} not in {} to {})" as form, (value, low, high)):
+                value, low = of(value), of(low)
+                try:
+                    return STRICT[form](value, low, of(high))
+                except Failed:
+                    if value < low:  # An end that cannot change the answer may go unread.
+                        raise Failed("unsettled") from None
+                    raise
             case Apply(form, operands) if form in ROUNDED:
                 exact, rounding = ROUNDED[form]
                 if (product := exact(*map(of, operands))) % 1:

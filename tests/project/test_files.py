@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rulewright.printing.site import write_site
+from rulewright.documents.render.site import write_site
 from rulewright.project.built import write_built
 from rulewright.project.drafts import replace_files
 from rulewright.project.files import MARK, NotOurs, hand_over, write_file
@@ -105,7 +105,7 @@ def test_a_file_where_a_folder_should_be_is_named(tmp_path):
 STOPPED = """
 import os, sys
 from pathlib import Path
-from rulewright.printing.site.folder import write_site
+from rulewright.documents.render.site.folder import write_site
 
 def replace(draft, target, works=os.replace, signals=[int(sys.argv[2])]):
     works(draft, target)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rulewright
-from rulewright import bundled
+from rulewright.base import bundled
 from rulewright.project import Workspace, compile_rules
 
 GAME = "ruleset game\nrule luck = 1\n"

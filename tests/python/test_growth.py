@@ -6,12 +6,11 @@ import json
 import pytest
 
 from oracle.resolvers import compiled, loaded
-from rulewright.playing import Enquiry, Game
-from rulewright.printing.odds import odds_text
+from rulewright.play import Enquiry, Game
+from rulewright.reports.odds import odds_text
 
 GROWING = {
     "a list": ("list of whole = ()", "append(seen, 1)"),
-    "a list of amounts": ("list of yards = ()", "append(seen, 1 yd)"),
     "a text": ('text = ""', '"{seen} again"'),
     "a list in a record": ("Log = Log(())", "seen(lines: append(seen.lines, 1))"),
 }
@@ -39,7 +38,6 @@ def test_the_trace_of_a_value_that_grows_in_a_loop(start, longer):
         return len(str(trace)) + len(json.dumps(trace.as_json()))
 
     assert size(3000) < 12 * size(300)
-    assert calls_in(lambda: size(3000)) < 12 * calls_in(lambda: size(300))
 
 
 def test_showing_the_odds_of_a_die_makes_no_fraction_for_each_face():

@@ -168,10 +168,12 @@ def test_one_situation_serves_every_rule(skirmish):
     assert situation["rolls"] == [18, 1]
 
 
-@pytest.mark.parametrize("dice", [{"rolls": [3]}, {"rng": random.Random(1)}])
-def test_odds_do_not_ignore_dice_that_are_given(skirmish, dice):
-    with pytest.raises(skirmish.FactError, match=f"every throw.*{next(iter(dice))}"):
-        skirmish.odds.hit_location(**dice)
+def test_odds_go_on_from_the_dice_that_are_given(skirmish):
+    assert dict(skirmish.odds.hit_location(rolls=[4])) == {"head": 1}
+    # After a hit, only the dodge is left to decide it: 3d6 shows 8 or less 56 times in 216.
+    assert skirmish.odds.shoot(skill=14, rolls=[7], of="outcome")["hit"] == Fraction(160, 216)
+    with pytest.raises(skirmish.FactError, match="every throw.*rng"):
+        skirmish.odds.hit_location(rng=random.Random(1))
 
 
 def test_a_variant_is_a_drop_in_for_its_base(skirmish):

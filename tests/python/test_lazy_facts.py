@@ -11,6 +11,13 @@ fact careful: yes/no = no
 
 rule spare(hit_points) = if careful then hit_points else 0
 rule current = hit_points
+rule in_reach(gap) = gap in 7 to health
+condition ready:
+  "First": roll 1d2 = 1
+  "Second": roll 1d2 = 1 and health > 0
+rule charge:
+  result done = yes
+  require ready
 rule after_a_change(hit_points) = current(health: 1)
 """
 
@@ -31,3 +38,13 @@ def test_the_facts_behind_a_default_are_not_asked_for_until_it_is_read(game):
 def test_a_parameter_keeps_the_value_that_it_started_from(game):
     assert game.after_a_change(health=12) == 12
     assert game.current(health=1) == 1
+
+
+def test_the_upper_end_of_a_range_is_not_asked_for_below_the_lower(game):
+    assert game.in_reach(1) is False
+
+
+def test_a_refusal_does_not_ask_for_the_facts_of_a_later_line_that_rolls(game):
+    with pytest.raises(game.Forbidden) as refusal:
+        game.charge(rolls=[2, 1])
+    assert refusal.value.reasons == ("First",)

@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 import rulewright
-from rulewright.bundled import RULES
+from rulewright.base.bundled import RULES
 from rulewright.project import compile_rules
 from rulewright.python import run_examples
 

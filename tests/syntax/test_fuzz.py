@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from diagnostics.fixtures import HERE, compiled, read_cases
-from rulewright.decoding import decode
-from rulewright.diagnostics import has_errors
+from rulewright.base.decoding import decode
+from rulewright.base.diagnostics import has_errors
 from rulewright.runtime.errors import LimitError
 from rulewright.syntax.cells import read_keys, read_value
 from rulewright.syntax.tokens import rules_grammar

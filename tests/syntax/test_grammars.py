@@ -4,7 +4,7 @@ import shutil
 import pytest
 from lark import Lark, Token, Tree
 
-from rulewright.bundled import GRAMMAR
+from rulewright.base.bundled import GRAMMAR
 from rulewright.syntax import grammar
 from rulewright.syntax.tabulating import STARTS, tables_text
 

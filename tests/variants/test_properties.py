@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulewright import model
-from rulewright.printing.diff import compare
+from rulewright.reports.diff import compare
 from variants.stacks import checked, compiled, loaded
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)

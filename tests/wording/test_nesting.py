@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import product
 
 from printed import rules_from
-from rulewright.printing.entries import Writer
+from rulewright.documents.build.entries import Writer
 from rulewright.python import load_package
 from rulewright.runtime.errors import RuleError
 

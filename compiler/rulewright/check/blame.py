@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from rulewright.base.diagnostics import Diagnostic, Label
+from rulewright.base.source import Span
 from rulewright.check.checker import check
 from rulewright.check.echoes import UNKNOWN_WORDS
-from rulewright.diagnostics import Diagnostic, Label
 from rulewright.runtime.values import name_from
-from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.variants import Book, merge
 
@@ -66,7 +66,9 @@ def _blamed(error: Diagnostic, author: Book, book: Book, merged: ast.RuleSet) ->
     cause = next(iter(labelled), None) or _nearest_change(error.span, _touched(later), merged) or headers[-1]
     labels = [label for label in error.labels if label.span != cause]
     here = Label(error.span, f"because of that, this line of {author.layer.name} no longer fits")
-    hint = "Alter this, or have your variant change that line too." + f" For that line: {error.hint}" * bool(error.hint)
+    hint = "Alter this, or have your variant change that line too." + (
+        f" For that line: {error.hint}" if error.hint else ""
+    )
     return replace(error, span=cause, hint=hint, labels=(here, *labels), edit=None)
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rulewright import model
+from rulewright.base.diagnostics import Edit, Problem
 from rulewright.check import expressions, operators
 from rulewright.check.context import Context, Scope, is_unknown, quoted
 from rulewright.check.types import convert, present, shared_type
-from rulewright.diagnostics import Edit, Problem
 from rulewright.model import Expression, Type
 from rulewright.runtime.dice import Dice
 from rulewright.syntax import ast

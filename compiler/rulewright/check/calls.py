@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulewright import model
+from rulewright.base.diagnostics import Diagnostic, Edit, Label, Problem, listing, misspelt
+from rulewright.base.source import Span
 from rulewright.check import expressions, names
 from rulewright.check.builtins import BUILTINS, builtin
 from rulewright.check.context import Scope, Symbol, is_unknown, quoted, unknown
 from rulewright.check.types import convert, in_words, present, removed
-from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, misspelt
 from rulewright.model import Expression, Type
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 
@@ -184,7 +184,8 @@ def _slot_at(
         message = "A value without a name cannot follow one that has a name."
         raise Problem("wrong-arguments", node.span, message, "Name it too, or move it to the front.")
     if index >= len(slots):
-        message = f"{what} takes {len(slots) or 'no'} value{'s' * (len(slots) != 1)} by position, and this is one more."
+        values = "1 value" if len(slots) == 1 else f"{len(slots) or 'no'} values"
+        message = f"{what} takes {values} by position, and this is one more."
         raise Problem("wrong-arguments", node.span, message, f"Write it as {usage}, and name any fact that it changes.")
     return slots[index]
 

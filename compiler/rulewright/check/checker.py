@@ -12,15 +12,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rulewright import model
-from rulewright.check import choices, declarations, examples, expressions, lines, sheets, slots, statements, tables
+from rulewright.base.diagnostics import Diagnostic, Label, in_order
+from rulewright.base.source import Span
+from rulewright.check import choices, declarations, examples, expressions, lines, sheets, slots, statements
 from rulewright.check.context import MOST_ERRORS, Context, Swamped, Symbol, title_of
 from rulewright.check.echoes import without_echoes
+from rulewright.check.tables import checking
 from rulewright.check.types import read_type
 from rulewright.check.whole import check_whole
-from rulewright.diagnostics import Diagnostic, Label, in_order
 from rulewright.runtime.graphs import components
 from rulewright.runtime.values import folded
-from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.bulk import building_in_bulk
 
@@ -246,7 +247,7 @@ class _Checker:
             case ast.Record() if "@" not in key:
                 context.records[key] = declarations.record(context, node)
             case ast.Table():
-                item = tables.table(context, symbol, node)
+                item = checking.table(context, symbol, node)
             case ast.Modifier():
                 item = lines.modifier(context, symbol, node)
             case ast.Condition():

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rulewright import model
-from rulewright.check import choice_changes, expressions, slots
-from rulewright.check.cells import check_heading, read_column, read_heading, rows_of
+from rulewright.base.diagnostics import Label, Problem
+from rulewright.base.source import Span
+from rulewright.check import expressions, slots
 from rulewright.check.context import Context, Scope, Symbol, title_of
-from rulewright.diagnostics import Label, Problem
+from rulewright.check.tables import choice_changes
+from rulewright.check.tables.cells import check_heading, read_column, read_heading, rows_of
 from rulewright.runtime.values import folded, name_from
-from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import member_in, unmarked
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rulewright import model
-from rulewright.diagnostics import Diagnostic, Label, Problem
+from rulewright.base.diagnostics import Diagnostic, Label, Problem
+from rulewright.base.source import Layer, Span
 from rulewright.runtime.units import Unit, by_spelling
 from rulewright.runtime.values import folded
-from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.syntax.cells import member_in
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulewright import model
+from rulewright.base.diagnostics import Problem
+from rulewright.base.source import Span
 from rulewright.check import expressions, slots
 from rulewright.check.context import Context, Scope, Symbol, is_unknown, title_of
 from rulewright.check.types import read_type
-from rulewright.diagnostics import Problem
 from rulewright.runtime.graphs import components
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import tidy
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 _MOST_COPIED = 200

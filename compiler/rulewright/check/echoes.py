@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import zip_longest
 
+from rulewright.base.diagnostics import Diagnostic, Label, in_order
+from rulewright.base.source import Span
 from rulewright.check.context import Context
-from rulewright.diagnostics import Diagnostic, Label, in_order
 from rulewright.runtime.values import name_from
-from rulewright.source import Span
 
 UNKNOWN_WORDS = frozenset({"unknown-name", "unknown-member", "unknown-type", "unknown-column", "unknown-unit"})
 _MOST_LABELS = 3

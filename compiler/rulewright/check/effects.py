@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rulewright import model
+from rulewright.base.diagnostics import Label
+from rulewright.base.source import Layer, Span
 from rulewright.check.context import Context
-from rulewright.diagnostics import Label
-from rulewright.source import Layer, Span
 from rulewright.variants.versions import independent
 
 Part = model.Statement | model.Line | model.Group

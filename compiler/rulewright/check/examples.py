@@ -10,13 +10,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rulewright import model
+from rulewright.base.diagnostics import Problem, misspelt
+from rulewright.base.source import Span
 from rulewright.check import expressions, operators
 from rulewright.check.context import Context, Scope, is_unknown
 from rulewright.check.statements import Body, locals_of, targets, with_locals
 from rulewright.check.types import present
-from rulewright.diagnostics import Problem, misspelt
 from rulewright.model import Expression, Type
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 

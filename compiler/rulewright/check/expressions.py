@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from rulewright import model
+from rulewright.base.diagnostics import Label, Problem
+from rulewright.base.source import Span
 from rulewright.check import calls, names, operators
 from rulewright.check.context import Context, Scope, is_unknown, unknown
 from rulewright.check.types import convert, join, list_of, read_unit, shared_type
-from rulewright.diagnostics import Label, Problem
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import tidy
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulewright import model
+from rulewright.base.diagnostics import Problem
+from rulewright.base.source import Span
 from rulewright.check import expressions, slots
 from rulewright.check.context import Context, Scope, Symbol, is_unknown, quoted, title_of
 from rulewright.check.types import convert, in_words, is_zero, join, mismatch, needs_roll
-from rulewright.diagnostics import Problem
 from rulewright.model import Expression, Type
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 Lines = tuple[model.Line | model.Group | model.Require, ...]

@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 
 from rulewright import model
+from rulewright.base.diagnostics import Edit, Label, Problem, listing, misspelt, nearest
 from rulewright.check import calls, expressions
 from rulewright.check.builtins import BUILTINS
 from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, quoted, unknown
 from rulewright.check.types import in_words, present, removed, results_hint, type_hint
-from rulewright.diagnostics import Edit, Label, Problem, listing, misspelt, nearest
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import name_from
 from rulewright.syntax import ast
@@ -113,7 +113,9 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
         column = next((column for column in table.columns if column.name == node.name.key), None)
         if column and not value.column and (len(table.columns) > 1 or not _has_part(context, column.type, node.name)):
             context.refer(node.name.span, column.span)
-            return replace(value, span=node.span, type=column.type, column=column.name * (len(table.columns) > 1))
+            return replace(
+                value, span=node.span, type=column.type, column=column.name if len(table.columns) > 1 else ""
+            )
     return _part(context, value, node)
 
 

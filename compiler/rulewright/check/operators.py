@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from rulewright import model
+from rulewright.base.diagnostics import Edit, Problem
 from rulewright.check import expressions, names
 from rulewright.check.context import Context, Scope, is_unknown, quoted
 from rulewright.check.types import backwards, convert, in_words, is_zero, mismatch, needs_roll, present, shared_type
-from rulewright.diagnostics import Edit, Problem
 from rulewright.model import Expression, Type
 from rulewright.syntax import ast
 

@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from rulewright import model
+from rulewright.base.diagnostics import Problem, misspelt
 from rulewright.check import expressions, slots
 from rulewright.check.context import Context
-from rulewright.diagnostics import Problem, misspelt
 from rulewright.runtime.values import folded
 from rulewright.syntax import ast
 

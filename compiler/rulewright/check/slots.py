@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from rulewright import model
+from rulewright.base.diagnostics import Label, Problem, misspelt, nearest
+from rulewright.base.source import Span
 from rulewright.check import expressions
 from rulewright.check.context import Context, Scope, Variable, title_of
 from rulewright.check.types import in_words, read_type
-from rulewright.diagnostics import Label, Problem, misspelt, nearest
 from rulewright.model import Expression, Type
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 
@@ -95,7 +95,7 @@ def typed_default(
         default = expressions.expression(scope, node)
         type = default.type.unbounded
         if type.kind == "nothing" or (isinstance(default, model.ListOf) and not default.items):
-            hint = f"Give it one before the `=`, such as `: {'list of ' * (type.kind == 'list')}whole`."
+            hint = f"Give it one before the `=`, such as `: {'list of ' if type.kind == 'list' else ''}whole`."
             scope.context.record(
                 Problem("missing-type", span, f"The default of {what} does not show its type.", hint).diagnostic
             )

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar, assert_never
 
 from rulewright import model
+from rulewright.base.diagnostics import Label, Problem, is_slip_for
+from rulewright.base.source import Span
 from rulewright.check import expressions, lines, slots
 from rulewright.check.context import Context, Scope, Symbol, Variable, title_of
 from rulewright.check.operators import MOST_CASES
 from rulewright.check.types import convert, in_words, join, present
-from rulewright.diagnostics import Label, Problem, is_slip_for
 from rulewright.model import Expression, Type
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 _Checked = TypeVar("_Checked")

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulewright import model
+from rulewright.base.diagnostics import Edit, Label, Problem, is_slip_for, misspelt
+from rulewright.base.source import Span
 from rulewright.check.context import Context, quoted
-from rulewright.diagnostics import Edit, Label, Problem, is_slip_for, misspelt
 from rulewright.model import Expression, Type
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import folded, tidy
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 _MOST_NESTED_LISTS = 50

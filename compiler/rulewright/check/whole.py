@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from rulewright import model
+from rulewright.base.diagnostics import Label, listing
 from rulewright.check.context import Context, quoted
 from rulewright.check.effects import check_effects
-from rulewright.diagnostics import Label, listing
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
 
@@ -96,7 +96,7 @@ def _mentions(context: Context, rules: model.RuleSet, node: model.Node) -> Menti
                 return []
         found += inner
     if isinstance(node, model.Field) and isinstance(node.value, model.Call) and node.value.type.kind == "record":
-        return found + [(node.value, node.name, node)] * rules.usage.of(node.value).rolls
+        return found + ([(node.value, node.name, node)] if rules.usage.of(node.value).rolls else [])
     if isinstance(node, model.Call) and node.column and rules.usage.of(*node.arguments).rolls:
         return [*found, (node, node.column, node)]
     return found

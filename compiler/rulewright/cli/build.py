@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from rulewright import model
+from rulewright.base.diagnostics import Problem
 from rulewright.cli.common import (
     ForceOption,
     NameOption,
@@ -19,7 +20,6 @@ from rulewright.cli.common import (
     report,
     require_folder,
 )
-from rulewright.diagnostics import Problem
 from rulewright.project import Compilation, Workspace, compile_rules
 from rulewright.project.built import differences, write_built
 
@@ -95,7 +95,7 @@ def _packages(compilations: Sequence[Compilation], output: Path) -> dict[Path, m
 
 
 def _write(packages: dict[Path, model.RuleSet], force: bool) -> None:
-    from rulewright.printing import default_pdf
+    from rulewright.documents import default_pdf
 
     built: dict[Path, dict[str, str | bytes]] = {
         folder: {**_texts(rules), f"{rules.name}.pdf": default_pdf(rules, lambda warning: report([warning]))}
@@ -115,7 +115,8 @@ def _check(packages: dict[Path, model.RuleSet]) -> None:
             print(f"{folder} is up to date.")
     if faults:
         lines = [f"  {path} is {fault}" for path, fault in faults[:_MOST_LISTED]]
-        lines += [f"  and {counted(len(faults) - _MOST_LISTED, 'other file')}"] * (len(faults) > _MOST_LISTED)
+        if len(faults) > _MOST_LISTED:
+            lines.append(f"  and {counted(len(faults) - _MOST_LISTED, 'other file')}")
         hint = "Run the same command without --check."
         if any(fault == "edited" for _, fault in faults):
             hint += " Move each edited file away first, or add --force to overwrite it."
@@ -123,7 +124,7 @@ def _check(packages: dict[Path, model.RuleSet]) -> None:
 
 
 def _texts(rules: model.RuleSet) -> dict[str, str]:
-    from rulewright.printing import reference_markdown
+    from rulewright.documents import reference_markdown
     from rulewright.python import emit_package
 
     return {**emit_package(rules), "reference.md": reference_markdown(rules)}

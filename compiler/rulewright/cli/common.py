@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn, TypeVar
 import typer
 
 from rulewright import model
-from rulewright.diagnostics import Diagnostic
+from rulewright.base.diagnostics import Diagnostic
 from rulewright.project import Compilation, bundled_rules, compile_rules
 from rulewright.project.workspace import SUFFIX
 
@@ -64,7 +64,7 @@ def checked_rules(source: str, variants: Sequence[str] | None = None, name: str 
 
 def declaration_named(rules: model.RuleSet, known: Mapping[str, _D], typed: str, kind: str, if_none: str = "") -> _D:
     """The one of `known` that was typed. Exits with 1 if there is none, and offers the nearest."""
-    from rulewright.playing.settings import known_name, suggestion
+    from rulewright.play.settings import known_name, suggestion
 
     if name := known_name(typed, known):
         return known[name]

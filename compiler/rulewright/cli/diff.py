@@ -43,14 +43,15 @@ def diff(
     budget: odds.BudgetOption = None,
     simulate: odds.SimulateOption = None,
     seed: odds.SeedOption = None,
+    approximate: odds.ApproximateOption = False,
     force: ForceOption = False,
 ) -> None:
     """Show what a variant changes; with NAME, its odds beside the base's."""
-    options = odds.OddsOptions(words, facts, plot, budget, simulate, seed)
-    if item is None and any(option not in (None, []) for option in options):
+    options = odds.OddsOptions(words, facts, plot, budget, simulate, seed, approximate)
+    if item is None and any(option is not False and option not in (None, []) for option in options):
         raise typer.BadParameter("Those options are for comparing odds. Name a rule too, as in `attack.injury`.")
 
-    from rulewright.printing.diff import compare, report_json, report_text, upsets
+    from rulewright.reports.diff import compare, report_json, report_text, upsets
 
     variant = compiled(source, variants, name)
     base = _base_of(variant)

@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
+from rulewright.base.diagnostics import CompileError, Problem, whole_file
 from rulewright.cli.common import counted, fail, report
-from rulewright.diagnostics import CompileError, Problem, whole_file
 from rulewright.project.drafts import replace_files
 from rulewright.project.workspace import MOST_BYTES, SUFFIX, Workspace, real
 
@@ -56,7 +56,7 @@ def lsp(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
 ) -> None:
     """Run the language server for a text editor, on standard input and output."""
-    from rulewright.editor.lsp.server import server
+    from rulewright.editor.server import server
 
     if sys.stdin.isatty():
         typer.echo("This command is for your text editor to start. Press Ctrl-D or Ctrl-C to leave.", err=True)

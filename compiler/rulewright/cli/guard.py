@@ -47,7 +47,7 @@ def guarded() -> Iterator[None]:
 
 def _explain(error: Exception) -> str:
     """The message for an error that is the input's or the machine's, or "" for one that is ours."""
-    from rulewright.diagnostics import CompileError, Problem
+    from rulewright.base.diagnostics import CompileError, Problem
 
     if isinstance(error, CompileError):
         return str(error)

@@ -10,13 +10,13 @@ from typing import Annotated
 
 import typer
 
+from rulewright.base.source import Source
 from rulewright.cli.common import compiled, complete_source, fail
 from rulewright.project import Workspace, compile_rules
 from rulewright.project.files import hand_over
 from rulewright.project.finding import find_source
 from rulewright.project.workspace import SUFFIX, real
 from rulewright.runtime.values import name_from
-from rulewright.source import Source
 from rulewright.syntax import parse
 
 

@@ -12,6 +12,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from rulewright import model
+from rulewright.base.diagnostics import listing
 from rulewright.cli.common import ForceOption, JsonOption, SourceArgument, WithOption, fail, print_json, rules_to_play
 from rulewright.cli.situations import (
     FactsOption,
@@ -21,7 +22,6 @@ from rulewright.cli.situations import (
     settings_from,
     warn_of_unread,
 )
-from rulewright.diagnostics import listing
 from rulewright.project.files import write_file
 from rulewright.runtime.budget import DEFAULT_BUDGET
 
@@ -46,7 +46,10 @@ SimulateOption = Annotated[
     int | None,
     typer.Option("--simulate", metavar="N", min=1, help="Past the budget only, estimate from N resolutions."),
 ]
-SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="Choose the dice of --simulate.")]
+SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="Choose the dice of an estimate.")]
+ApproximateOption = Annotated[
+    bool, typer.Option("--approximate", help="With --json, estimate what is too large to work out exactly.")
+]
 
 
 class OddsOptions(NamedTuple):
@@ -56,6 +59,7 @@ class OddsOptions(NamedTuple):
     budget: int | None
     simulate: int | None
     seed: int | None
+    approximate: bool
 
 
 def odds(
@@ -69,22 +73,30 @@ def odds(
     budget: BudgetOption = None,
     simulate: SimulateOption = None,
     seed: SeedOption = None,
+    approximate: ApproximateOption = False,
     force: ForceOption = False,
 ) -> None:
     """Show exact odds. A value such as skill=8..16 sweeps."""
-    options = OddsOptions(words, facts, plot, budget, simulate, seed)
+    options = OddsOptions(words, facts, plot, budget, simulate, seed, approximate)
     show_odds([rules_to_play(source, variants)], name, options, as_json, force)
 
 
 def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, as_json: bool, force: bool) -> None:
-    from rulewright.playing import Enquiry, Game
-    from rulewright.playing.targets import item_named
-    from rulewright.printing.odds import odds_chart, odds_text
+    from rulewright.play import Enquiry, Game
+    from rulewright.play.patience import Patience
+    from rulewright.play.targets import item_named
+    from rulewright.reports.odds import odds_chart, odds_text
+    from rulewright.runtime.odds.asking import Approximation
 
+    approximation = None
+    if options.simulate:
+        approximation = Approximation(options.simulate, options.seed or 0)
+    elif options.approximate or not as_json:
+        approximation = Patience(options.seed or 0, is_hurried=not options.budget)
     with repairs():
         games = [Game(rules, only=item_named(rules, name)) for rules in sides]
         settings = settings_from(options.words, options.facts)
-        enquiry = Enquiry(games, settings, options.budget or DEFAULT_BUDGET, options.simulate or 0, options.seed or 0)
+        enquiry = Enquiry(games, settings, options.budget or DEFAULT_BUDGET, approximation)
         target, parts = enquiry.target(name), enquiry.parts(name)
         if options.plot and len(parts) > 1:
             fail(f"A chart shows one result, and `{target.name}` has several.", f"Choose {listing(parts, 'or')}.")
@@ -95,15 +107,15 @@ def show_odds(sides: Sequence[model.RuleSet], name: str, options: OddsOptions, a
                 for point in report.points:
                     print_json(point.as_json())
             else:
-                alone = f"\n  Only {report.sides[0]} has this result." * (len(report.sides) < len(sides))
-                print("\n" * bool(index) + odds_text(report, screen_width(), _has_blocks()) + alone, flush=True)
+                alone = f"\n  Only {report.sides[0]} has this result." if len(report.sides) < len(sides) else ""
+                print(("\n" if index else "") + odds_text(report, screen_width(), _has_blocks()) + alone, flush=True)
         typed = [setting for setting in settings if not setting.origin]
         # In a comparison, a fact that only the base reads does change something.
         idle = {game: game.unread(game.rules.items[target.item.name], typed) for game in games}
         base = games[0]
         warn_of_unread(target.item.name, [f for f in idle[games[-1]] if f in idle[base] or f not in base.rules.facts])
         if options.plot:
-            from rulewright.printing.charts import to_png
+            from rulewright.documents.render.png import to_png
 
             chart = odds_chart(report if report.target.name == parts[0] else enquiry.report(parts[0]))
             write_file(options.plot, to_png(chart) if options.plot.suffix.lower() == ".png" else chart, force)

@@ -39,7 +39,7 @@ def run(
         raise typer.BadParameter("--seed and --rolls each say where the dice come from. Give one of them.")
     rules = rules_to_play(source, variants)
 
-    from rulewright.playing import Game, find_target, play, read_rolls
+    from rulewright.play import Game, find_target, play, read_rolls
 
     with repairs(can_ask=not ask):
         target, settings = find_target(rules, name), settings_from(words, facts)
@@ -70,7 +70,7 @@ def test(source: SourceArgument, variants: WithOption = None) -> None:
     if not total:
         print(f"{rules.title} has no examples to run.")
     else:
-        print(f"{counted(total - failed, 'example')} passed{f', {failed} failed' * bool(failed)}.")
+        print(f"{counted(total - failed, 'example')} passed{f', {failed} failed' if failed else ''}.")
     if failed:
         raise typer.Exit(1)
 

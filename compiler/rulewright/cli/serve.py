@@ -33,8 +33,8 @@ def serve(
     import threading
     import webbrowser
 
-    from rulewright.editor.live.server import address_of, listen, server_for
-    from rulewright.editor.live.watching import LiveRules
+    from rulewright.live.server import address_of, listen, server_for
+    from rulewright.live.watching import LiveRules
 
     try:
         listener = listen(port)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulewright import model
+from rulewright.base.diagnostics import listing
 from rulewright.cli.common import (
     ForceOption,
     NameOption,
@@ -21,11 +22,10 @@ from rulewright.cli.common import (
     items_of,
     report,
 )
-from rulewright.diagnostics import listing
 from rulewright.project.files import write_file
 
 if TYPE_CHECKING:
-    from rulewright.printing.document import Document
+    from rulewright.documents.tree import Document
 
 
 _PRINT_ALL = "Use --all to print everything."
@@ -69,22 +69,22 @@ def sheet(
         raise typer.BadParameter(f"{listing(given)} each print something different. Give one of them.")
     rules = checked_rules(source, variants, name)
 
-    from rulewright.printing import building
+    from rulewright.documents import build
 
     if chosen is not None:
-        document = building.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL))
+        document = build.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL))
     elif cards is not None:
         choice = declaration_named(rules, rules.choices, cards, "choice", _PRINT_ALL)
-        document = building.single(rules, model.SheetPart("cards", choice))
+        document = build.single(rules, model.SheetPart("cards", choice))
     elif flowchart is not None:
         procedure = declaration_named(rules, items_of(rules, model.Procedure), flowchart, "procedure", _PRINT_ALL)
-        document = building.single(rules, model.SheetPart("flowchart", procedure))
+        document = build.single(rules, model.SheetPart("flowchart", procedure))
     elif changes:
         if len(rules.layers) == 1:
             fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")
-        document = building.changes(rules)
+        document = build.changes(rules)
     else:
-        document = building.reference(rules) if everything else building.default(rules)
+        document = build.reference(rules) if everything else build.default(rules)
     if paper:
         document = replace(document, setup=replace(document.setup, paper=paper.value))
     write_file(output, _rendered(document, ending), force)
@@ -92,10 +92,10 @@ def sheet(
 
 
 def _rendered(document: Document, ending: str) -> str | bytes:
-    from rulewright.printing import html, markdown
+    from rulewright.documents.render import html, markdown
 
     if ending != ".pdf":
         return markdown.to_markdown(document) if ending == ".md" else html.to_html(document)
-    from rulewright.printing.pdf import to_pdf
+    from rulewright.documents.render.pdf import to_pdf
 
     return to_pdf(document, lambda warning: report([warning]))

@@ -20,7 +20,7 @@ def show(
     """List what a rule set holds, or print one item with the facts that it needs."""
     rules = rules_to_play(source, variants)
 
-    from rulewright.printing.catalogue import contents_text, item_text
+    from rulewright.reports.show import contents_text, item_text
 
     with repairs():
         print(contents_text(rules, screen_width()) if name is None else item_text(rules, name, screen_width()))

@@ -7,14 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rulewright.cli.common import (
-    ForceOption,
-    NameOption,
-    SourceArgument,
-    WithOption,
-    checked_rules,
-    require_folder,
-)
+from rulewright.cli.common import ForceOption, NameOption, SourceArgument, WithOption, checked_rules, require_folder
 
 
 def site(
@@ -28,7 +21,7 @@ def site(
     require_folder(output, "a site")
     rules = checked_rules(source, variants, name)
 
-    from rulewright.printing.site import site_files, write_site
+    from rulewright.documents.render.site import site_files, write_site
 
     write_site(output, site_files(rules), force)
     print(f"Wrote {output}. Open {output / 'index.html'} in a browser.")

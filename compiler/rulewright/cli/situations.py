@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rulewright.base.diagnostics import listing
 from rulewright.cli.common import fail
-from rulewright.diagnostics import listing
 from rulewright.runtime.budget import BudgetError, OddsLimitError
 from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll, WrongRoll
 
 if TYPE_CHECKING:
-    from rulewright.playing import Setting
+    from rulewright.play import Setting
 
 SettingsArgument = Annotated[
     list[str] | None,
@@ -31,7 +31,7 @@ FactsOption = Annotated[
 
 def settings_from(words: Sequence[str] | None, files: Sequence[Path] | None) -> list[Setting]:
     """Each file is laid over those before it, and the command line over them all."""
-    from rulewright.playing import read_facts, read_settings
+    from rulewright.play import read_facts, read_settings
 
     return [
         *(setting for path in dict.fromkeys(files or ()) for setting in read_facts(path, warn)),
@@ -56,24 +56,28 @@ def screen_width() -> int:
 @contextmanager
 def repairs(can_ask: bool = False) -> Iterator[None]:
     """Ends the command with the error and its repair."""
-    from rulewright.playing import InputError
+    from rulewright.play import InputError
 
     try:
         yield
     except InputError as error:
         fail(str(error), error.hint)
     except MissingFact as error:
-        fail(str(error), f"Add {error.name}=VALUE to the command{', or add --ask to be asked' * can_ask}.")
+        fail(str(error), f"Add {error.name}=VALUE to the command{', or add --ask to be asked' if can_ask else ''}.")
     except MissingRoll as error:
         rolls = ",".join([*map(str, error.rolls), "N"])
-        fail(str(error), f"Give it after the others, as in --rolls {rolls}{', or add --ask to be asked' * can_ask}.")
+        fail(
+            str(error),
+            f"Give it after the others, as in --rolls {rolls}{', or add --ask to be asked' if can_ask else ''}.",
+        )
     except FactError as error:
         is_roll = isinstance(error, WrongRoll)
-        fail(str(error), "Give each throw in the order that it is made: the dice alone, without any bonus." * is_roll)
+        fail(
+            str(error),
+            "Give each throw in the order that it is made: the dice alone, without any bonus." if is_roll else "",
+        )
     except Forbidden as error:
         fail(f"{str(error).rstrip('.')}.", "The rules refuse this situation. Change the facts that they object to.")
     except OddsLimitError as error:
-        raised = (
-            "Allow more steps with --budget N, or estimate" if isinstance(error, BudgetError) else "You can estimate"
-        )
-        fail(str(error), f"{raised} by sampling with --simulate 10000.")
+        first = "Allow more steps with --budget N, or add" if isinstance(error, BudgetError) else "Add"
+        fail(str(error), f"{first} --approximate for an estimate, or --simulate 10000 for that many samples.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulewright import model
+from rulewright.base.diagnostics import listing
 from rulewright.cli.common import (
     SourceArgument,
     WithOption,
@@ -18,7 +19,6 @@ from rulewright.cli.common import (
     items_of,
     report,
 )
-from rulewright.diagnostics import listing
 from rulewright.project.files import hand_over
 from rulewright.runtime.values import folded, name_from
 

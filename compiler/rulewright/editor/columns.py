@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from rulewright.source import Span
+from rulewright.base.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.aligning import align_rows
 
@@ -33,7 +33,7 @@ def aligned(lines: Sequence[tuple[Span, ast.Row | None]]) -> list[str]:
 def _rule(text: str, count: int) -> list[str]:
     """A cell for each column, with any colons by which Markdown aligns it."""
     typed = [cell.strip() for cell in text.split("|")[1:]] + [""] * count
-    return [f"{':' * cell.startswith(':-')}---{':' * cell.endswith('-:')}" for cell in typed[:count]]
+    return [f"{':' if cell.startswith(':-') else ''}---{':' if cell.endswith('-:') else ''}" for cell in typed[:count]]
 
 
 def _is_set_right(cells: list[Span]) -> bool:

@@ -11,10 +11,10 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rulewright.decoding import decode
-from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order
+from rulewright.base.decoding import decode
+from rulewright.base.diagnostics import CompileError, Diagnostic, has_errors, in_order
+from rulewright.base.source import Source, Span
 from rulewright.editor.columns import aligned
-from rulewright.source import Source, Span
 from rulewright.syntax import ast, parse
 from rulewright.syntax.layout import Line, lay_out
 from rulewright.syntax.tokens import Lexeme, opens

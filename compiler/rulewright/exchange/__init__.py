@@ -4,9 +4,9 @@ A reader for each format finds blocks of rows. `shaping` finds the tables in a b
 rolled or looked up, and `writing` makes the rules text.
 """
 
-from rulewright.exchange.exporting import Exported, Format, export_table
 from rulewright.exchange.found import MOST_BYTES
 from rulewright.exchange.importing import Imported, import_tables
-from rulewright.exchange.names import is_name, table_name
+from rulewright.exchange.infer.names import is_name, table_name
+from rulewright.exchange.writers.exporting import Exported, Format, export_table
 
 __all__ = ["MOST_BYTES", "Exported", "Format", "Imported", "export_table", "import_tables", "is_name", "table_name"]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rulewright.diagnostics import CompileError, Diagnostic, whole_file
-from rulewright.source import LINE_BREAK, Source, Span
+from rulewright.base.diagnostics import CompileError, Diagnostic, whole_file
+from rulewright.base.source import LINE_BREAK, Source, Span
 
 MOST_BYTES = 20_000_000
 MOST_CELLS = 2_000_000
@@ -25,7 +25,7 @@ _FIRST_CELL = re.compile(r"[>| \t]*([^|,;\t\r\n]{0,39}[^|,;\s])")
 Place = int | str  # A line number, or words for a place in a file that has no lines. 0 is the whole file.
 
 
-class Row(NamedTuple):
+class FoundRow(NamedTuple):
     cells: list[str]  # Plain text on one line, trimmed.
     place: Place
 
@@ -42,7 +42,7 @@ class Row(NamedTuple):
 class Block:
     """Rows as they stand in the file. They may hold titles, headings and several tables."""
 
-    rows: list[Row]
+    rows: list[FoundRow]
     title: str = ""
     notes: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # What is no part of a table, and is kept as a comment.
@@ -50,10 +50,10 @@ class Block:
 
 
 @dataclass
-class Table(Block):
+class FoundTable(Block):
     """One table, keys first. Every row is as wide as the heading, whose cells may be blank."""
 
-    heading: Row = field(kw_only=True)
+    heading: FoundRow = field(kw_only=True)
 
 
 class Report:
@@ -67,7 +67,7 @@ class Report:
     def guess(self, place: Place, message: str, hint: str = "") -> None:
         self.warn("import-guess", place, message, hint)
 
-    def set_aside(self, block: Block, row: Row, reason: str) -> None:
+    def set_aside(self, block: Block, row: FoundRow, reason: str) -> None:
         block.asides.append(row.text)
         self.warn("import-set-aside", row.place, f"{quoted(row.text)} {reason}, so it is kept as a comment.")
 
@@ -100,7 +100,7 @@ class Report:
         return Diagnostic(code, Span(self.source, *(first.span(1) if first else (start, start))), message, hint)
 
 
-def column_of(rows: Sequence[Row], index: int) -> list[str]:
+def column_of(rows: Sequence[FoundRow], index: int) -> list[str]:
     return [row.cells[index] for row in rows]
 
 

@@ -11,20 +11,20 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
+from rulewright.base.decoding import decode
+from rulewright.base.diagnostics import CompileError, Diagnostic
+from rulewright.base.source import Layer, Source
 from rulewright.check import check
-from rulewright.decoding import decode
-from rulewright.diagnostics import CompileError, Diagnostic
-from rulewright.exchange.delimited import delimiter_of, read_delimited
-from rulewright.exchange.found import MOST_BYTES, Block, Place, Report, Row, Table, first_lines
-from rulewright.exchange.foundry import read_foundry
-from rulewright.exchange.keys import key_of
-from rulewright.exchange.markdown import has_table, read_markdown
-from rulewright.exchange.markup import one_line
-from rulewright.exchange.names import table_name
-from rulewright.exchange.pasted import read_pasted
-from rulewright.exchange.shaping import tables_in
-from rulewright.exchange.writing import table_lines
-from rulewright.source import Layer, Source
+from rulewright.exchange.found import MOST_BYTES, Block, FoundRow, FoundTable, Place, Report, first_lines
+from rulewright.exchange.infer.keys import key_of
+from rulewright.exchange.infer.names import table_name
+from rulewright.exchange.infer.shaping import tables_in
+from rulewright.exchange.readers.delimited import delimiter_of, read_delimited
+from rulewright.exchange.readers.foundry import read_foundry
+from rulewright.exchange.readers.markdown import has_table, read_markdown
+from rulewright.exchange.readers.markup import one_line
+from rulewright.exchange.readers.pasted import read_pasted
+from rulewright.exchange.writers.rules import table_lines
 from rulewright.syntax import ast, parse
 
 _MOST_LINES = 500_000
@@ -74,11 +74,11 @@ def import_tables(data: bytes, file: str = "", name: str | None = None, encoding
     return Imported(text, list(names), report.warnings)
 
 
-def _tables(data: bytes, suffix: str, encoding: str, report: Report) -> list[Table]:
+def _tables(data: bytes, suffix: str, encoding: str, report: Report) -> list[FoundTable]:
     if len(data) > MOST_BYTES:
         raise report.too_large(f"{MOST_BYTES // 10**6} MB")
     if data.startswith(b"PK\x03\x04"):
-        from rulewright.exchange.workbook import read_workbook  # openpyxl is slow to import.
+        from rulewright.exchange.readers.workbook import read_workbook  # openpyxl is slow to import.
 
         blocks = read_workbook(data, report)
     else:
@@ -94,11 +94,11 @@ def _tables(data: bytes, suffix: str, encoding: str, report: Report) -> list[Tab
         found = tables_in(block, report)
         tables += found
         if not found and (row := next((row for row in block.rows if row.filled), None)):
-            _has_rows(Table([], heading=Row([], row.place)), report)
+            _has_rows(FoundTable([], heading=FoundRow([], row.place)), report)
     return tables
 
 
-def _has_rows(table: Table, report: Report) -> bool:
+def _has_rows(table: FoundTable, report: Report) -> bool:
     if not table.rows:
         report.warn("import-set-aside", table.heading.place, "There are no rows of a table here, so this is left out.")
     return bool(table.rows)

@@ -10,10 +10,10 @@ from dataclasses import field, fields, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
+from rulewright.base.source import Span
+from rulewright.base.structs import Struct
 from rulewright.model.types import Type
 from rulewright.runtime.dice import Dice
-from rulewright.source import Span
-from rulewright.structs import Struct
 
 
 class Member(NamedTuple):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import field
 from typing import Literal
 
+from rulewright.base.structs import Struct
 from rulewright.model.expressions import Expression, Member, Node, Text
 from rulewright.model.keys import KeySet
 from rulewright.model.types import Type
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.units import Unit
-from rulewright.structs import Struct
 
 
 class Slot(Node):

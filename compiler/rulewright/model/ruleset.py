@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from rulewright.base.source import Layer, Source, Span
 from rulewright.model.expressions import Text
 from rulewright.model.items import Callable, Choice, Declaration, Example, Fact, Record, Removal, Sheet
 from rulewright.model.types import Type
 from rulewright.model.usage import Usage, usage_of
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import bounds_text
-from rulewright.source import Layer, Source, Span
 
 
 @dataclass(frozen=True, eq=False)

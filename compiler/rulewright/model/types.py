@@ -6,8 +6,8 @@ from dataclasses import field, replace
 from fractions import Fraction
 from typing import Literal
 
+from rulewright.base.structs import Struct
 from rulewright.runtime.units import Unit
-from rulewright.structs import Struct
 
 Number = int | Fraction
 Kind = Literal[

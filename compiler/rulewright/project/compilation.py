@@ -9,15 +9,15 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from rulewright import model
+from rulewright.base.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
+from rulewright.base.source import Layer, Source, Span
+from rulewright.base.stack import deep_recursion
 from rulewright.check import check, with_blame
-from rulewright.diagnostics import CompileError, Diagnostic, has_errors, in_order, listing, whole_file
 from rulewright.project.finding import find_source
 from rulewright.project.homes import home_of
 from rulewright.project.reading import Reading
 from rulewright.project.workspace import Workspace, real
 from rulewright.runtime.values import folded, name_from
-from rulewright.source import Layer, Source, Span
-from rulewright.stack import deep_recursion
 from rulewright.syntax import ast
 from rulewright.variants import Book, merge
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from rulewright.diagnostics import listing
+from rulewright.base.diagnostics import listing
 from rulewright.project.drafts import replace_files
 from rulewright.project.stamps import MARK, has_stamp, is_untouched, stamped, unix_lines
 

@@ -7,12 +7,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulewright import bundled
-from rulewright.decoding import decode
-from rulewright.diagnostics import Edit, Problem, listing, nearest, whole_file
+from rulewright.base import bundled
+from rulewright.base.decoding import decode
+from rulewright.base.diagnostics import Edit, Problem, listing, nearest, whole_file
+from rulewright.base.source import Span
 from rulewright.project.workspace import MOST_BYTES, SUFFIX, Workspace, real, unreadable
 from rulewright.runtime.values import folded, name_from
-from rulewright.source import Span
 from rulewright.syntax import ast
 
 _HEADER = re.compile(r"^(?:ruleset|variant)[ \t]+(\w+)", re.MULTILINE | re.IGNORECASE)

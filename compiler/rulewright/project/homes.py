@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rulewright.diagnostics import Problem
+from rulewright.base.diagnostics import Problem
 from rulewright.project.finding import default_name
 from rulewright.project.workspace import MOST_BYTES, Workspace
 from rulewright.runtime.values import folded

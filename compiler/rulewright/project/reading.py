@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from rulewright.diagnostics import Diagnostic, Label, Problem, whole_file
+from rulewright.base.diagnostics import Diagnostic, Label, Problem, whole_file
+from rulewright.base.source import Layer, Source, Span
 from rulewright.project.finding import default_name, default_title, find_reference
 from rulewright.project.workspace import MOST_BYTES, Workspace, real, unreadable
-from rulewright.source import Layer, Source, Span
 from rulewright.syntax import ast
 from rulewright.variants import Book, not_a_variant
 

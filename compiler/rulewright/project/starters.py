@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 
 from rulewright import model
-from rulewright.diagnostics import Problem, whole_file
+from rulewright.base.diagnostics import Problem, whole_file
 from rulewright.project.compilation import Compilation
 from rulewright.project.finding import find_reference
 from rulewright.project.workspace import Workspace, real
@@ -108,7 +108,7 @@ def _sample(rules: model.RuleSet, type: model.Type) -> str:
 
 def _unused(name: str, rules: model.RuleSet, also: set[str]) -> str:
     taken = {*also, *(declaration.name for declaration in rules.contents)}
-    return next(found for number in count(1) if (found := name + f"_{number}" * (number > 1)) not in taken)
+    return next(found for number in count(1) if (found := name + (f"_{number}" if number > 1 else "")) not in taken)
 
 
 # The ideas that are switched off

@@ -6,9 +6,9 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rulewright.decoding import Decoded, decode
-from rulewright.diagnostics import Diagnostic, Problem, whole_file
-from rulewright.source import Source
+from rulewright.base.decoding import Decoded, decode
+from rulewright.base.diagnostics import Diagnostic, Problem, whole_file
+from rulewright.base.source import Source
 from rulewright.syntax import ast, parse
 
 SUFFIX = ".rules"

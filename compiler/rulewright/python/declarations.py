@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from rulewright import model
+from rulewright.ir.lowering.values import unit_of
+from rulewright.ir.nodes import FunctionKey
 from rulewright.model import Type
 from rulewright.model.usage import Part
-from rulewright.python import conventions, tables
-from rulewright.python.lowered import CellAt, Key
+from rulewright.python import tables
 from rulewright.python.module import Module, Package
 from rulewright.python.text import called, comment, docstring, indented, quote, tuple_of
 from rulewright.runtime import inputs
@@ -26,7 +27,7 @@ def prose(module: Module, note: model.Text | None) -> str:
 def choice_class(module: Module, choice: model.Choice) -> list[str]:
     members = [
         f"{module.names.member(choice.name, member.name)} = {quote(member.name)}"
-        + f", {quote(member.spelling)}" * (member.spelling != member.name.replace("_", " "))
+        + (f", {quote(member.spelling)}" if member.spelling != member.name.replace("_", " ") else "")
         for member in choice.members
     ]
     return [
@@ -51,16 +52,17 @@ def record_class(module: Module, record: model.Record) -> list[str]:
     lines = []
     has_default = False
     for field in record.fields:
-        known = field.default and module.package.lowering.constant(field.default)
         # Python wants a default for every field after one that has it. A missing one is caught when it comes in.
-        default = module.constant(known, boxed=True, inline=True) if known else has_default and module.use("ABSENT")
+        default = tables.constant(module, field.default, is_boxed=True) or (has_default and module.use("ABSENT"))
         has_default = bool(default)
         annotation = module.annotation(field.type, boxed=True)
-        lines.append(f"{module.names.field(record.name, field.name)}: {annotation}{f' = {default}' * has_default}")
+        lines.append(
+            f"{module.names.field(record.name, field.name)}: {annotation}{f' = {default}' if has_default else ''}"
+        )
     if any(module.names.field(record.name, field.name) != field.name for field in record.fields):
         names = tuple_of([quote(field.name) for field in record.fields])
         lines += ["", "@staticmethod", "def _names() -> tuple[str, ...]:", *indented([f"return {names}"])]
-    body = [*_doc(module, record), *[""] * bool(lines), *lines]
+    body = [*_doc(module, record), *([""] if lines else []), *lines]
     return [f"class {module.names.type(record.name)}({module.use('NamedTuple')}):", *indented(body)]
 
 
@@ -68,7 +70,7 @@ def facts_class(module: Module) -> list[str]:
     lines = [f"{module.names.fact(name)}: {module.accepted(fact.type)}" for name, fact in module.rules.facts.items()]
     body = [
         *docstring("What the players may tell the rules. Every function takes any of these by name."),
-        *[""] * bool(lines),
+        *([""] if lines else []),
         *lines,
     ]
     return [f"class Facts({module.use('TypedDict')}, total=False):", *indented(body)]
@@ -79,11 +81,10 @@ def unit_lines(module: Module) -> list[str]:
     types = [module.rules.facts[name].type for name in module.rules.facts]
     types += [field.type for record in module.rules.records.values() for field in record.fields]
     types += [column.type for choice in module.rules.choices.values() for column in choice.columns]
-    for function in module.package.functions.values():
-        types += [function.type, *function.variables.values()]
-        types += (node.type for node in model.walk(*function.body) if isinstance(node, model.Expression))
     types += [slot.type for item in module.rules.items.values() for slot in item.parameters]
-    used = dict.fromkeys([*own, *filter(None, (_innermost(type).unit for type in types))])
+    used = dict.fromkeys(
+        [*own, *filter(None, map(unit_of, types)), *(u for u in module.package.used if isinstance(u, Unit))]
+    )
     lines = [f"{module.unit(unit)} = {_unit(module, unit)}" for unit in used if unit in own]
     lines.append(f"UNITS = {module.use('by_spelling')}([{', '.join(map(module.unit, own))}])")
     built_in = by_spelling()
@@ -96,7 +97,9 @@ def unit_lines(module: Module) -> list[str]:
 
 def _unit(module: Module, unit: Unit) -> str:
     details = [quote(unit.singular), quote(unit.plural), quote(unit.kind), module.value(unit.size, inline=True)]
-    return called(module.use("Unit"), details + [f"others={tuple_of([*map(quote, unit.others)])}"] * bool(unit.others))
+    return called(
+        module.use("Unit"), details + ([f"others={tuple_of([*map(quote, unit.others)])}"] if unit.others else [])
+    )
 
 
 def _doc(module: Module, named: model.Choice | model.Record) -> list[str]:
@@ -120,15 +123,13 @@ def item_data(module: Module, item: model.Callable) -> list[str]:
     if isinstance(item, model.Table):
         return [place, *tables.table_data(module, item)]
     if isinstance(item, model.Formula) and item.constant:
-        name, value = module.data(Part("item", item.key)), module.constant(item.constant, inline=True)
+        name, value = module.data(Part("item", item.key)), tables.constant(module, item.constant)
         return [place, f"{name}: {module.annotation(item.type)} = {value}"]
     return []
 
 
 def choice_data(module: Module) -> list[list[str]]:
     """The columns that the rules read."""
-    bodies = [statement for function in module.package.functions.values() for statement in function.body]
-    read = {node.part for node in model.walk(*bodies) if isinstance(node, CellAt)}
     return [
         [
             comment(f"{choice.title}: {column.title} ({module.rules.place(column.span)})"),
@@ -136,7 +137,7 @@ def choice_data(module: Module) -> list[list[str]]:
         ]
         for choice in module.rules.choices.values()
         for column in choice.columns
-        if Part("choice", choice.name, column.name) in read
+        if Part("choice", choice.name, column.name) in module.package.used
     ]
 
 
@@ -146,18 +147,16 @@ def situation_class(module: Module) -> list[str]:
         python = module.names.fact(name)
         if fact.default is None:
             value = called(module.use("required"), map(quote, (python, fact.title, _allowed(module.rules, fact.type))))
-        elif known := package.lowering.constant(fact.default):
-            value = module.constant(known, inline=True)
-        else:
-            key = Key(Part("fact", name))
+        elif not (value := tables.constant(module, fact.default)):
+            key = FunctionKey(Part("fact", name))
             function, call = package.functions[key], package.function(key)
-            call = f"{call}({'s' * function.uses_situation})"
-            if function.uses_situation and conventions.is_heavy(function):
-                call = f"{module.use('counted')}({conventions.charge(function.steps)}, {package.function(key)}, s)"
+            call = f"{call}({'s' if function.takes_situation else ''})"
+            if function.charge:
+                call = f"{module.use('counted')}({function.charge}, {package.function(key)}, s)"
             is_plain = call.endswith("(s)") and package.function(key) not in module.rules.facts
             value = f"{module.use('derived')}({package.function(key) if is_plain else f'lambda s: {call}'})"
         lines.append(f"{python}: {module.annotation(fact.type)} = {value}")
-    body = [*docstring("Every fact, with its default."), *[""] * bool(lines), *lines]
+    body = [*docstring("Every fact, with its default."), *([""] if lines else []), *lines]
     return [f"class Situation({module.use('BaseSituation')}):", *indented(body)]
 
 
@@ -191,10 +190,11 @@ def reader_lines(module: Module) -> list[list[str]]:
         f"{quote(name)}: {quote(module.names.fact(name))}" for name in rules.facts if module.names.fact(name) != name
     ]
     arguments = [f"{module.use('Situation')},", *(["{", *indented(facts), "},"] if facts else ["{},"])]
-    arguments += [f"{{{', '.join(aliases)}}},"] * bool(aliases)
+    if aliases:
+        arguments.append(f"{{{', '.join(aliases)}}},")
     parameters = [
         f"{parameter_reader(package, item, slot)} = {readers.of(slot.type)}.argument"
-        f"({quote(module.names.parameter(item, slot.name))}{', optional=True' * bool(slot.default)})"
+        f"({quote(module.names.parameter(item, slot.name))}{', optional=True' if slot.default else ''})"
         for item in rules.items.values()
         for slot in item.parameters
         if not slot.is_fact and not item.is_original
@@ -205,6 +205,8 @@ def reader_lines(module: Module) -> list[list[str]]:
         ")",
         "situation = _FACTS.situation",
         "with_dice = _FACTS.with_dice",
+        "read = _FACTS.read",
+        "are_unread = _FACTS.are_unread",
     ]
     return [block for block in (list(readers.named.values()), made, parameters) if block]
 

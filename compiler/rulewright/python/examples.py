@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from rulewright import model
-from rulewright.diagnostics import Diagnostic
+from rulewright.base.diagnostics import Diagnostic
 from rulewright.python.loading import package_with
 from rulewright.python.naming import Names
 from rulewright.runtime.errors import MissingFact, MissingRoll, RuleError

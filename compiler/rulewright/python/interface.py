@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from rulewright import model
+from rulewright.ir.nodes import Function, FunctionKey
 from rulewright.model.usage import Part
-from rulewright.python import conventions
 from rulewright.python.declarations import parameter_reader, prose
-from rulewright.python.expressions import Emitter
-from rulewright.python.functions import origin
-from rulewright.python.lowered import Function, Key
+from rulewright.python.expressions import Printer
 from rulewright.python.module import Module
 from rulewright.python.naming import Namespace
 from rulewright.python.text import called, docstring, indented, quote, tuple_of
@@ -21,28 +19,26 @@ def public_function(module: Module, item: model.Callable) -> list[str]:
 class _Public:
     def __init__(self, module: Module, item: model.Callable) -> None:
         self.module, self.package, self.item = module, module.package, item
-        self.function = self.package.functions[Key(Part("item", item.key))]
-        self.rolled = self.package.functions.get(Key(Part("item", item.key), "rolled"))
+        self.function = self.package.functions[FunctionKey(Part("item", item.key))]
+        self.rolled = self.package.functions.get(FunctionKey(Part("item", item.key), "rolled"))
         self.taken = self.package.lowering.by_value(item.key)
         self.keywords = {slot.name: module.names.parameter(item, slot.name) for slot in item.parameters}
         self.local = Namespace(self.keywords.values())
         self.s, self.t, self.facts = (self.local((name,), name) for name in ("s", "t", "facts"))
-        self.box = Emitter(module, self.function).box
+        self.printer = Printer(module)
+        self.approximate = module.names.approximate(item)
 
     def lines(self) -> list[str]:
         module, item = self.module, self.item
         parameters, opening = self._signature()
         returns = module.use("Odds") if module.name == "odds" else module.annotation(item.type, boxed=True)
-        if module.name == "__init__":
-            body = [*self._shortcut(), *opening, *self._situation(), *self._returns()]
-            paragraphs = [prose(module, item.note)]
-        else:
-            returns = f"{module.use('Trace')}[{returns}]" if module.name == "explain" else returns
-            body, paragraphs = [*opening, *self._situation(), *self._returns()], []
-        page = f" [{item.page}]" * bool(item.page)
+        returns = f"{module.use('Trace')}[{returns}]" if module.name == "explain" else returns
+        body = [*opening, *self._situation(), *self._returns()]
+        note = prose(module, item.note) if module.name == "__init__" else ""
+        page = f" [{item.page}]" if item.page else ""
         return [
             f"def {called(module.names.item(item.name), parameters)} -> {returns}:",
-            *indented([*docstring(f"{origin(module, self.function)}{page}.", *paragraphs), *body]),
+            *indented([*docstring(f"{self.function.origin}{page}.", note), *body]),
         ]
 
     def _signature(self) -> tuple[list[str], list[str]]:
@@ -59,7 +55,7 @@ class _Public:
         for place, slot in enumerate(slots):
             name, accepted = self.keywords[slot.name], module.accepted(slot.type)
             simple = self.package.lowering.simple_default(slot)
-            default = simple and module.constant(simple)
+            default = simple and Printer(module, inline=True).code(simple)
             if self.rolled and slot is slots[-1]:
                 accepted, default = f"{accepted} | None", "None"
             optional = (
@@ -79,53 +75,30 @@ class _Public:
                 hidden = f"{name} = {self.facts}.pop({quote(name)}, {default or 'ABSENT'})"
                 hidden += "  # type: ignore[assignment,unused-ignore]"
                 opening += [
-                    f"if {name} is {'not ' * slot.is_fact}ABSENT:",
+                    f"if {name} is {'not ' if slot.is_fact else ''}ABSENT:",
                     *indented([given if slot.is_fact else hidden]),
                 ]
             else:
                 parameters.append(f"{name}: {optional}")
-            parameters += ["/"] * (place == last)
+            if place == last:
+                parameters.append("/")
         keywords = [f"rng: {module.use('Random')} | None = None", f"rolls: {module.use('Iterable')}[int] | None = None"]
         if module.name == "odds":
             keywords += [f"of: {module.use('Of')} = None", f"budget: int | {module.use('Budget')} | None = None"]
+            keywords.append(f"{self.approximate}: bool | {module.use('Approximation')} = False")
         facts = f"**{self.facts}: {module.use('Unpack')}[{module.use('Facts')}]"
         return [*parameters, "*", *twins, *keywords, facts], opening
-
-    def _shortcut(self) -> list[str]:
-        """A lookup of plain whole numbers needs no situation, which makes it about as fast as one written by hand."""
-        item, function = self.item, self.function
-        is_lookup = isinstance(item, model.Table) and not function.effects.rolls and not conventions.is_heavy(function)
-        needs_facts = function.effects.facts - {slot.name for slot in self.taken if slot.is_fact}
-        hides = "type" in self.module.rules.items or {"type", "int"} & set(self.keywords.values())
-        if not is_lookup or needs_facts or hides or len(self.taken) < len(item.parameters):
-            return []
-        tests = []
-        for slot in item.parameters:
-            name, (low, high) = self.keywords[slot.name], (slot.type.low, slot.type.high)
-            if not slot.type.is_numeric or not all(isinstance(end, int | None) for end in (low, high)):
-                return []
-            bounds = (
-                f"{low} <= {name} <= {high}"
-                if low is not None is not high
-                else f"{name} {'<=' if low is None else '>='} {high if low is None else low}"
-            )
-            tests += [f"type({name}) is int", *[bounds] * slot.type.is_bounded]
-        if any(not slot.is_fact for slot in item.parameters[:-1]) and any(slot.is_fact for slot in item.parameters):
-            return []
-        situation = [self.module.use("NO_FACTS")] if function.uses_situation else []
-        call = called(self._private("_rules", function), situation + list(self.keywords.values()))
-        return [f"if {' and '.join(tests)} and not {self.facts}:", *indented([f"return {self.box(call, item.type)}"])]
 
     def _situation(self) -> list[str]:
         module, function = self.module, self.rolled or self.function
         inputs = module.use("_inputs", ".")
         if module.name != "odds" and (function.effects.rolls or function.counts):
-            call = called(f"{inputs}.with_dice", [self.facts, "rng", "rolls", *["counts=True"] * function.counts])
+            call = called(
+                f"{inputs}.with_dice", [self.facts, "rng", "rolls", *(["counts=True"] if function.counts else [])]
+            )
         else:
             call = f"{inputs}.situation({self.facts})"
-        is_used = module.name == "explain" or function.uses_situation or any(slot.is_fact for slot in self.taken)
-        if module.name == "odds" and function.effects.rolls:
-            return [f"{module.use('no_dice')}(rng, rolls)", f"{self.s} = {call}"]
+        is_used = module.name == "explain" or function.takes_situation or any(slot.is_fact for slot in self.taken)
         tracer = [f"{self.t} = {module.use('Tracer')}({self.s})"] if module.name == "explain" else []
         return [f"{self.s} = {call}" if is_used else call, *tracer]
 
@@ -144,18 +117,15 @@ class _Public:
 
     def _call(self, function: Function, arguments: list[str]) -> str:
         module, type = self.module, self.item.type
+        passed = [self.s, *arguments] if function.takes_situation else arguments
         if module.name == "explain":
-            value = called(self._private("_traced", function), [self.s, self.t, *arguments])
-            return f"{self.t}.finish({self.box(value, type)})"
+            value = called(self._private("_traced", function.key), [*passed, self.t])
+            return f"{self.t}.finish({self.printer.box(value, type)})"
         if module.name == "odds" and function.effects.rolls:
-            return called(
-                module.use("odds_of"),
-                [self._private("_chances", function), self.s, tuple_of(arguments), "of", "budget"],
-            )
-        value = self.box(
-            called(self._private("_rules", function), [self.s] * function.uses_situation + arguments), type
-        )
+            program, options = self._private("_chances", function.key.also("odds")), ["of", "budget", self.approximate]
+            return called(module.use("odds_of"), [program, self.s, tuple_of(arguments), *options, "(rng, rolls)"])
+        value = self.printer.box(called(self._private("_rules", function.key), passed), type)
         return f"{module.use('certain')}({value}, of)" if module.name == "odds" else value
 
-    def _private(self, home: str, function: Function) -> str:
-        return f"{self.module.use(home, '.')}.{self.package.function(function.key)}"
+    def _private(self, home: str, key: FunctionKey) -> str:
+        return f"{self.module.use(home, '.')}.{self.package.function(key)}"

@@ -19,18 +19,18 @@ from types import ModuleType
 from typing import Any
 
 from rulewright import model
+from rulewright.base.stack import deep_recursion
 from rulewright.model.usage import Part
 from rulewright.python.module import Package
 from rulewright.python.naming import Names
 from rulewright.python.package import MODULES, module_text, offered_items
 from rulewright.runtime.graphs import components
-from rulewright.stack import deep_recursion
 
 _PREFIX = "rulewright_loaded_"
 _serial = count()
 
 
-def load_package(rules: model.RuleSet) -> ModuleType:
+def load_package(rules: model.RuleSet, is_quick: bool = True) -> ModuleType:
     digest = hashlib.sha256(" ".join([rules.name, *(item.key for item in offered_items(rules))]).encode())
     for layer in rules.layers:
         for source in layer.sources:
@@ -38,7 +38,7 @@ def load_package(rules: model.RuleSet) -> ModuleType:
                 f"\0{layer.name}\0{source.name.replace(chr(92), '/').rpartition('/')[2]}\0".encode(errors="replace")
             )
             digest.update(source.text.replace("\r\n", "\n").encode(errors="replace"))
-    return _FINDER.load(f"{_PREFIX}{digest.hexdigest()[:20]}", rules)
+    return _FINDER.load(f"{_PREFIX}{digest.hexdigest()[:20]}", rules, is_quick)
 
 
 def unload_package(package: ModuleType) -> None:
@@ -79,7 +79,7 @@ def package_with(rules: model.RuleSet, extras: Sequence[model.Callable]) -> Iter
         more = replace(more, records={**more.records, **results})
         name = f"{_PREFIX}passing_{next(_serial)}"
         try:
-            yield _FINDER.load(name, more), Names(more)
+            yield _FINDER.load(name, more, is_quick=False), Names(more)
         finally:
             _FINDER.unload(name)
 
@@ -117,12 +117,12 @@ class _Finder:
         self._packages: dict[str, Package] = {}
         self._lock = threading.RLock()  # Writing a module hands out names that its package's other modules share.
 
-    def load(self, name: str, rules: model.RuleSet) -> ModuleType:
+    def load(self, name: str, rules: model.RuleSet, is_quick: bool) -> ModuleType:
         with self._lock, deep_recursion():
             if self not in sys.meta_path:
                 sys.meta_path.insert(0, self)
             if name not in self._packages:
-                self._packages[name] = Package(rules)
+                self._packages[name] = Package(rules, is_quick)
         return import_module(name)
 
     def unload(self, name: str) -> None:

@@ -6,15 +6,19 @@ import builtins
 import re
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from rulewright import model
+from rulewright.ir import nodes as ir
+from rulewright.ir.lowering import Lowering, lowered
+from rulewright.ir.lowering.values import unit_of
+from rulewright.ir.nodes import FunctionKey
+from rulewright.ir.passes.meter import metered
+from rulewright.ir.passes.trace import untraced
 from rulewright.model import Type
 from rulewright.model.usage import Part
-from rulewright.python import bodies
-from rulewright.python.lowered import Key
-from rulewright.python.lowering import Lowering
 from rulewright.python.naming import Names, Namespace
-from rulewright.python.text import called, quote, tuple_of
+from rulewright.python.text import quote
 from rulewright.runtime import operations
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.units import Unit
@@ -24,47 +28,59 @@ _HOMES = {
     "collections.abc": "Iterable Mapping Sequence",
     "fractions": "Fraction",
     "importlib": "import_module",
+    "math": "floor",
     "typing": "TYPE_CHECKING Any Final NamedTuple TypedDict Unpack",
     "._runtime": "inputs",
-    "._runtime.budget": "Budget",
+    "._runtime.budget": "Budget Weights",
     "._runtime.chances": "count_reading faces_reading sum_reading",
-    "._runtime.dice": "Dice",
+    "._runtime.dice": "Dice totals_of",
     "._runtime.errors": "FactError Forbidden LimitError MissingFact MissingRoll RuleError",
-    "._runtime.inputs": "Amount Inputs Numeric",
-    "._runtime.odds.answers": "Odds Of certain no_dice odds_of",
-    "._runtime.odds.questions": "always_refused",
-    "._runtime.odds.steps": "Call Case Cases ForEach Let Roll RollEach Step Stop While program",
+    "._runtime.inputs": "Amount Inputs Numeric generally quickly",
+    "._runtime.odds.answers": "Odds",
+    "._runtime.odds.asking": "Approximation Of certain odds_of",
+    "._runtime.odds.questions": "Programs Question constant_odds new_table passed_on skipped",
+    "._runtime.odds.throws": "always_refused",
     "._runtime.operations": " ".join(
         n for n, f in vars(operations).items() if getattr(f, "__module__", "") == operations.__name__
     ),
-    "._runtime.situations": "BaseSituation Random counted derived required roll_each spend weigh with_those_set",
+    "._runtime.situations": "DEFAULT_RNG BaseSituation Chance Random counted derived required roll_each spend throw "
+    "throw_each weigh with_those_set",
     "._runtime.tables": "ANY Between Key Table",
-    "._runtime.trace": "Trace Tracer",
+    "._runtime.trace": "Opened Trace Tracer",
     "._runtime.units": "Quantity Unit by_spelling",
-    "._runtime.values": "ABSENT Choice Number tidy",
+    "._runtime.values": "ABSENT Choice Number new_record tidy",
     "._types": "Facts UNITS",
-    "._rules": "NO_FACTS Situation",
+    "._rules": "Situation",
 }
 HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-RESERVED = frozenset({*HOME_OF, *dir(builtins), "s", "t", "annotations"})
+RESERVED = frozenset({*HOME_OF, *dir(builtins), "s", "t", "q", "want", "annotations", "PROGRAMS"})
+
+# The author's classes have always been free to have these names.
+_NEWCOMERS = frozenset({"Approximation", "Chance", "DEFAULT_RNG", "Opened", "Programs", "Question", "Weights"})
 
 _PLAIN = {"whole": "int", "yes/no": "bool", "text": "str", "nothing": "None"}
 
 
 class Package:
-    def __init__(self, rules: model.RuleSet) -> None:
-        self.rules = rules
+    """Without `is_quick`, a package is sooner written and its small rules are slower to call."""
+
+    def __init__(self, rules: model.RuleSet, is_quick: bool = True) -> None:
+        self.rules, self.is_quick = rules, is_quick
+        self.quick: Any = None  # Its quick functions, once they are written.
         self.names = Names(rules)
         self.lowering = Lowering(rules)
-        self.functions = bodies.lower(self.lowering)
+        self.noted = metered(lowered(self.lowering))
+        self.functions = {key: untraced(function) for key, function in self.noted.items()}
         self.private = Namespace(RESERVED | self.names.class_names)
         for key in self.functions:
             self.function(key)
 
-    def function(self, key: Key) -> str:
+    def function(self, key: FunctionKey) -> str:
         kind, name, column = key.part
         name = f"original_{name.partition('@')[0]}" if "@" in name else name
-        return self.private(key, "_".join(filter(None, ("default" * (kind == "fact"), name, column, key.role))))
+        return self.private(
+            key, "_".join(filter(None, (f"default_{name}" if kind == "fact" else name, column, key.role)))
+        )
 
     def data(self, part: Part) -> str:
         """The name of a constant, a table, or a column of a choice."""
@@ -74,10 +90,14 @@ class Package:
         return self.private(unit, _constant_name("UNIT", unit.singular))
 
     @cached_property
-    def changed_facts(self) -> frozenset[str]:
-        """The facts that some call changes."""
-        nodes = model.walk(*(statement for function in self.functions.values() for statement in function.body))
-        return frozenset(node.name for node in nodes if isinstance(node, model.Argument) and node.is_fact)
+    def used(self) -> dict[Part | Unit, None]:
+        """The data and the units that the functions use."""
+        found: dict[Any, None] = {}
+        for function in self.noted.values():
+            for node in (*function.parameters, ir.Var("", function.type), *ir.nodes_in(function.body)):
+                found[node.name if type(node) is ir.Global else None] = None
+                found[node.value if type(node) is ir.Const and type(node.value) is Unit else unit_of(node.type)] = None
+        return found
 
     def _upper(self, part: Part) -> str:
         name, replaced, _ = part.name.partition("@")
@@ -92,30 +112,41 @@ class Module:
         self.name = name
         self.used: dict[str, set[str]] = {}
         self.literals: dict[str, str] = {}  # Values that are made once, by the name that they are given.
+        self.called: list[FunctionKey] = []
+        self.is_tuned = name in ("_quick", "_chances")  # Speed comes before being easy to read.
+        self._functions: dict[FunctionKey, str] = {}
+
+    def function(self, key: FunctionKey) -> str:
+        if key not in self._functions:
+            self.called.append(key)
+            name = self._functions[key] = self.package.function(key)
+            if self.is_tuned and key in self.package.functions:
+                self.use(name, "._rules")
+        return self._functions[key]
 
     def use(self, name: str, home: str | None = None) -> str:
         home = home or HOME_OF[name]
         if home != f".{self.name}":
             self.used.setdefault(home, set()).add(name)
-        return f"_{name}" if self._is_aliased(name) else name
+        return self._alias(name) or name
 
-    def _is_aliased(self, name: str) -> bool:
+    def _alias(self, name: str) -> str:
         """In a public module, every name in lower case is the author's. In the class of facts, a fact's name is."""
-        if name in ("required", "derived"):
-            return name in self.rules.facts
-        return self.name in ("__init__", "explain", "odds") and name[0].islower()
+        is_public = self.name in ("__init__", "explain", "odds") and name[0].islower()
+        is_taken = name in self.rules.facts if name in ("required", "derived") else is_public
+        return f"_{name}" if is_taken or (name in _NEWCOMERS and name in self.names.class_names) else ""
 
     def imports(self) -> str:
         """The imports, in the order and shape that ruff's sorter wants at any line length."""
         blocks: list[list[str]] = [["from __future__ import annotations"], [], []]
         for home in sorted(self.used):
             names = sorted(self.used[home], key=import_order)
-            plain = [name for name in names if not self._is_aliased(name)]
+            plain = [name for name in names if not self._alias(name)]
             line = f"from {home} import {', '.join(plain)}"
             if len(line) > 79:
                 line = "\n".join([f"from {home} import (", *(f"    {name}," for name in plain), ")"])
-            aliased = [f"from {home} import {name} as _{name}" for name in names if self._is_aliased(name)]
-            blocks[1 + home.startswith(".")] += [line] * bool(plain) + aliased
+            aliased = [f"from {home} import {name} as _{name}" for name in names if self._alias(name)]
+            blocks[1 + home.startswith(".")] += ([line] if plain else []) + aliased
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
     def class_of(self, key: str) -> str:
@@ -132,7 +163,7 @@ class Module:
         if type.item:
             text = f"tuple[{self.annotation(type.item, boxed)}, ...]"
         elif type.name:
-            text = self.class_of(type.name)
+            text = self.use(type.name) if type.kind == "unknown" else self.class_of(type.name)
         elif type.kind in _PLAIN:
             text = _PLAIN[type.kind]
         else:
@@ -155,36 +186,26 @@ class Module:
             text = _PLAIN.get(type.kind) or self.use({"quantity": "Amount", "number": "Numeric"}.get(type.kind, "Any"))
         return f"{text} | None" if type.optional and not text.endswith("None") else text
 
-    def constant(self, node: model.Expression, boxed: bool = False, inline: bool = False) -> str:
-        """The code for what `model.constant_of` gave. Unless `inline`, what is costly to make is made once."""
-        if isinstance(node, model.ListOf):
-            return tuple_of([self.constant(item, boxed, inline) for item in node.items])
-        if isinstance(node, model.Construct):
-            fields = [
-                f"{self.names.field(node.type.name, f.name)}={self.constant(f.value, True, inline)}"
-                for f in node.fields
-            ]
-            return called(self.class_of(node.type.name), fields)
-        assert isinstance(node, model.Constant)
-        if boxed and node.type.unit and node.value is not None:
-            amount = self.value(node.value, inline=inline)
-            return called(self.use("Quantity"), [amount, self.unit(node.type.unit), self.use("UNITS")])
-        return self.value(node.value, node.type, inline)
-
-    def value(self, value: model.Value, type: Type = model.UNKNOWN, inline: bool = False) -> str:
+    def value(self, value: model.Value | Unit, type: Type = model.UNKNOWN, inline: bool = False) -> str:
+        """Unless `inline`, what is costly to make or to look up is made once, as the module loads."""
         if isinstance(value, model.Member):
-            return f"{self.class_of(type.name)}.{self.names.member(type.name, value.name)}"
-        if isinstance(value, Dice):
+            code = f"{self.class_of(type.name)}.{self.names.member(type.name, value.name)}"
+            name = _constant_name("MEMBER", f"{type.name}_{value.name}")
+        elif isinstance(value, Dice):
             code = f"{self.use('Dice')}.parse({quote(str(value))})"
             name = f"DICE_{str(value).replace('+', '_plus_').replace('-', '_minus_').replace('!', '_exploding')[:60]}"
         elif isinstance(value, Fraction):
             code = f"{self.use('Fraction')}({value.numerator}, {value.denominator})"
-            name = f"{'minus_' * (value < 0)}fraction_{abs(value.numerator)}_{value.denominator}"[:60]
+            name = f"{'minus_' if value < 0 else ''}fraction_{abs(value.numerator)}_{value.denominator}"[:60]
         else:
-            return quote(value) if isinstance(value, str) else repr(value)
-        if not inline:
-            self.literals[name := self.package.private(code, name.upper())] = code
-        return code if inline else name
+            return (
+                self.unit(value) if isinstance(value, Unit) else quote(value) if isinstance(value, str) else repr(value)
+            )
+        return code if inline else self.literal(name.upper().replace("__", "_"), code)
+
+    def literal(self, wanted: str, code: str) -> str:
+        self.literals[name := self.package.private(code, wanted)] = code
+        return name
 
 
 def _constant_name(kind: str, name: str) -> str:

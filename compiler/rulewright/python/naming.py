@@ -26,7 +26,7 @@ _IMPORTED = frozenset(
 class Namespace:
     """Hands out distinct identifiers. A name that is taken gets a trailing underscore, then a number."""
 
-    def __init__(self, taken: Iterable[str] = (), avoided: Collection[str] = ()) -> None:
+    def __init__(self, taken: Iterable[str] = (), *avoided: Collection[str]) -> None:
         self.taken = set(taken)
         self._avoided = avoided
         self._given: dict[object, str] = {}
@@ -45,7 +45,7 @@ class Namespace:
         return self._given[key]
 
     def _is_taken(self, name: str) -> bool:
-        return name in self.taken or name in self._avoided or keyword.iskeyword(name)
+        return name in self.taken or any(name in names for names in self._avoided) or keyword.iskeyword(name)
 
 
 def identifier(text: str) -> str:
@@ -88,14 +88,23 @@ class Names:
         facts = [self.fact(slot.name) for slot in item.parameters if slot.is_fact]
         return self._inner.setdefault(("item", item.key), Namespace([*KEYWORDS, *facts]))(name, name)
 
+    def approximate(self, item: model.Callable) -> str:
+        """The keyword that allows an estimate. A fact or a parameter of that name keeps it."""
+        taken = [self.parameter(item, slot.name) for slot in item.parameters]
+        return Namespace(taken, self.fact_keywords)((), "approximate")
+
     def type(self, key: str) -> str:
         """The class for a choice or a record."""
         named = self._rules.choices.get(key) or self._rules.records[key]
         name = "".join(word[:1].upper() + word[1:] for word in named.spelling.split("_")) or "Type"
         if isinstance(named, model.Record):
-            name = "Original" * ("@" in key) + name + {"record": "", "results": "Result", "row": "Row"}[named.origin]
+            name = (
+                ("Original" if "@" in key else "")
+                + name
+                + {"record": "", "results": "Result", "row": "Row"}[named.origin]
+            )
         # In a script without capitals, a fact, a field or a parameter of the same name would hide the class.
-        return self._module(("type", key), name + "_" * (name in self._slot_names))
+        return self._module(("type", key), name + ("_" if name in self._slot_names else ""))
 
     @cached_property
     def _slot_names(self) -> set[str]:

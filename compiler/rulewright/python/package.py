@@ -12,13 +12,17 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rulewright import model, runtime
+from rulewright.base.stack import deep_recursion
+from rulewright.ir.nodes import FunctionKey
+from rulewright.ir.odds import Staged, Staging, results_of
+from rulewright.ir.passes.trace import traced
 from rulewright.python import declarations
+from rulewright.python.expressions import Printer
 from rulewright.python.functions import function_code
 from rulewright.python.interface import public_function
 from rulewright.python.module import Module, Package, import_order
-from rulewright.python.staging import program_code
-from rulewright.python.text import comment, docstring, laid_out, quote
-from rulewright.stack import deep_recursion
+from rulewright.python.quick import Quick
+from rulewright.python.text import called, comment, docstring, laid_out, quote
 
 _EXPORTED = (
     "Dice",
@@ -50,7 +54,7 @@ def emit_package(rules: model.RuleSet) -> dict[str, str]:
 
 
 def module_text(package: Package, name: str) -> str:
-    module = Module(package, name)
+    module = _quick_functions(package).module if name == "_quick" else Module(package, name)
     template, doc, shown = MODULES[name](module)
     doc = "\n".join(docstring(doc, indent=0))
     return laid_out(
@@ -68,6 +72,13 @@ def offered_items(rules: model.RuleSet) -> list[model.Callable]:
 def _init(module: Module) -> Layout:
     rules = module.rules
     functions = _public_functions(module)
+    if module.package.is_quick:
+        quick = _quick_functions(module.package)
+        for place, item in enumerate(offered_items(rules)):
+            if item.key in quick.functions:
+                functions[place] = (
+                    f"@{module.use('quickly')}({module.use('_quick', '.')}.{quick.name(item)})\n{functions[place]}"
+                )
     names = [*map(module.use, _EXPORTED), *map(module.class_of, [*rules.choices, *rules.records])]
     names += [module.names.item(item.name) for item in offered_items(rules)]
     module.use("TYPE_CHECKING")
@@ -97,7 +108,7 @@ def _rules(module: Module) -> Layout:
         *(declarations.item_data(module, item) for item in module.rules.items.values()),
     ]
     functions = [function_code(module, function) for function in module.package.functions.values()]
-    functions += [declarations.situation_class(module), ["NO_FACTS = Situation()"]]
+    functions.append(declarations.situation_class(module))
     doc = "The rules themselves. Inputs have been checked by now, and an amount is a plain number in its declared unit."
     return "functions", doc, {"data": _joined(data), "functions": _joined(functions)}
 
@@ -110,16 +121,52 @@ def _inputs(module: Module) -> Layout:
     )
 
 
+def _quick_functions(package: Package) -> Quick:
+    quick: Quick = package.quick or Quick(package, offered_items(package.rules))
+    package.quick = quick
+    return quick
+
+
+def _quick(module: Module) -> Layout:
+    quick = _quick_functions(module.package)
+    doc = "The rules that read few facts, again, taking those facts as plain arguments. These are written for speed."
+    return "functions", doc, {"data": (), "functions": _joined([*quick.functions.values(), *quick.twins()])}
+
+
 def _traced(module: Module) -> Layout:
-    functions = [f for f in module.package.functions.values() if f.key.part.kind != "fact"]
-    code = _joined([function_code(module, function, traced=True) for function in functions])
+    code = _joined(
+        [function_code(module, traced(f)) for f in module.package.noted.values() if f.key.part.kind != "fact"]
+    )
     return "functions", "The rules again, recording their working in `t` as they go.", {"data": (), "functions": code}
 
 
 def _chances(module: Module) -> Layout:
-    code = _joined([program_code(module, f) for f in module.package.functions.values() if f.effects.rolls])
-    doc = "The rules that roll, as steps that the odds runtime can run over every throw at once."
-    return "functions", doc, {"data": (), "functions": code}
+    staged = Staging(module.rules, module.package.functions).staged
+    code = [
+        [_program(module, key, each), *function_code(module, each.function, is_documented=False)]
+        for key, each in staged.items()
+    ]
+    programs = (
+        f"PROGRAMS = {called(module.use('Programs'), (quote(module.names.fact(name)) for name in module.rules.facts))}"
+    )
+    doc = "The rules that roll, staged to go through every throw at once. Result n has bit n + 1 of `want`."
+    return "functions", doc, {"data": [programs], "functions": _joined(code)}
+
+
+def _program(module: Module, key: FunctionKey, staged: Staged) -> str:
+    details = [quote(staged.function.origin), f"width={staged.width}", f"facts={staged.facts:#x}"]
+    if (function := module.package.functions.get(key)) and key.part.kind == "item" and not key.part.column:
+        results = results_of(module.rules, function.type)
+        types = [function.type] if results is None else [slot.type for slot in results]
+        boxes = [
+            f"{n}: lambda value: {code}"
+            for n, t in enumerate(types)
+            if (code := Printer(module).box("value", t)) != "value"
+        ]
+        details.append(f"resolve={module.function(key)}")
+        details += [] if results is None else [f"record={module.class_of(function.type.name)}"]
+        details += [f"boxes={{{', '.join(boxes)}}}"] if boxes else []
+    return f"@{called('PROGRAMS.add', details)}"
 
 
 def _explain(module: Module) -> Layout:
@@ -137,6 +184,7 @@ MODULES: dict[str, Callable[[Module], Layout]] = {
     "_types": _types,
     "_rules": _rules,
     "_inputs": _inputs,
+    "_quick": _quick,
     "_traced": _traced,
     "_chances": _chances,
     "explain": _explain,

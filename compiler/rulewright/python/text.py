@@ -23,7 +23,8 @@ def docstring(*paragraphs: str, indent: int = 1) -> list[str]:
     width = WIDTH - len(INDENT) * indent - 6
     lines: list[str] = []
     for paragraph in filter(None, "\n\n".join(paragraphs).split("\n\n")):
-        lines += [""] * bool(lines)
+        if lines:
+            lines.append("")
         for line in paragraph.split("\n"):
             lines += textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
     # A quote is harmless in a docstring unless it is next to another, or to the closing ones.
@@ -102,7 +103,7 @@ def _broken(code: str, indent: str, depth: int, is_inside: bool = False) -> list
             return [line for part in parts for line in _broken(part, indent, depth + 1, True)]
     head = re.match(r"(?:if|elif|while|return) |[\w.]+(?:: [^=]+)? [-+]?= ", code)
     if loose and head and not is_inside:
-        colon = ":" * (head[0].strip() in ("if", "elif", "while"))
+        colon = ":" if head[0].strip() in ("if", "elif", "while") else ""
         inner = _broken(code[head.end() :].removesuffix(colon), indent + INDENT, depth + 1, True)
         return [f"{indent}{head[0]}(", *inner, f"{indent}){colon}"]
     brackets = [mark for mark in marks if mark[2] in "()[]{}"]

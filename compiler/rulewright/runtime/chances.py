@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 from itertools import accumulate, groupby, repeat
-from math import comb
-from operator import add, mul, sub
+from math import comb, gcd, lcm
+from operator import add, floordiv, mul, sub
 from typing import Any, NamedTuple
 
-from .budget import Budget
+from .budget import Budget, Weights
 from .dice import Dice, Group
 
 # A die that explodes is followed until less than one part in this many is left.
@@ -19,15 +19,8 @@ _FOLLOWED = 10**15
 # Up to this many dice and totals, the weights of kept dice are worked out together as the digits of one long number.
 _MOST_PACKED = 200
 
-# Up to this many, the weights of plain dice are cached for the next roll of them.
-_MOST_CACHED = 100
-
-
-class Weights(NamedTuple):
-    """Each outcome's chance is its weight over `total`. Weights that add up to less leave the rest unresolved."""
-
-    of: dict[Any, int]
-    total: int
+# A power is worked out in one go if that takes no more steps than this.
+_MOST_DIRECT_STEPS = 2_000_000
 
 
 class Reading(NamedTuple):
@@ -50,28 +43,23 @@ def dice_odds(dice: Dice) -> dict[int, Fraction]:
 
 
 def total_weights(dice: Dice, budget: Budget) -> Weights:
-    parts = [Weights({dice.bonus: 1}, 1)] if dice.bonus or not dice.groups else []
-    for group in dice.groups:
+    bonus, groups = dice.bonus, []
+    plain: dict[int, int] = {}
+    for number, sides, kind, keep, scale in dice.groups:
+        if kind or keep is not None or abs(scale) != 1:
+            groups.append(Group(number, sides, kind, keep, scale))
+        else:  # To take a die away is to add one, less its lowest and highest faces.
+            plain[sides] = plain.get(sides, 0) + number
+            bonus -= number * (sides + 1) if scale < 0 else 0
+    parts = []
+    for group in [*map(Group, plain.values(), plain), *groups] or [Group(0, 1)]:
         budget.check_denominator(len(group.faces), group.number)
         weights = _group_weights(group, budget) if group.scale else Weights({0: 1}, 1)
-        if group.scale != 1:
-            weights = Weights({total * group.scale: weight for total, weight in weights.of.items()}, weights.total)
+        if group.scale != 1 or bonus:
+            weights = Weights({total * group.scale + bonus: w for total, w in weights.of.items()}, weights.total)
         parts.append(weights)
-    return reduce(partial(_added, budget=budget), parts)
-
-
-def plain_totals(dice: Dice, budget: Budget) -> tuple[range, Sequence[int], int] | None:
-    """For ordinary dice of one size, which most rolls are: each total, the ways to throw it, and all the ways."""
-    if len(dice.groups) != 1 or dice.groups[0][2:] != ("", None, 1):
-        return None
-    number, sides = dice.groups[0][:2]
-    totals = range(number + dice.bonus, number * sides + dice.bonus + 1)
-    if number * sides <= _MOST_CACHED:
-        return totals, _cached_totals(number, sides), sides**number
-    budget.check_denominator(sides, number)
-    budget.check_states(number * sides)
-    budget.spend(len(totals))
-    return totals, _fair_totals(number, sides), sides**number
+        bonus = 0
+    return parts[0] if len(parts) == 1 else reduce(partial(_added, budget=budget), parts)
 
 
 def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget) -> Weights:
@@ -94,21 +82,31 @@ def pool_weights(dice: Dice, readings: Sequence[Reading] | None, budget: Budget)
 
 
 def repeated(once: Weights, times: int, budget: Budget) -> Weights:
-    """The odds of the sums of `times` independent outcomes, each of which is a tuple of numbers."""
-    budget.check_denominator(once.total, times)
-    columns = list(zip(*once.of, strict=True))
-    if not all(type(value) is int for column in columns for value in column):
-        return _power(once, times, partial(_paired, _each_added, budget))
-    # Each tuple becomes one number with a digit for each place, wide enough that adding never carries.
+    """The odds of the sum of `times` independent outcomes, which are numbers or rows of them. None counts as 0."""
+    if not budget.rounds:
+        budget.check_denominator(once.total, times)
+    is_lone = type(next(iter(once.of), ())) is not tuple
+    rows = [(value or 0,) if is_lone else tuple([part or 0 for part in value]) for value in once.of]
+    columns = list(zip(*rows, strict=True))
+    are_apart = (0,) * len(columns) in rows and all(len(line) - line.count(0) <= 1 for line in (*rows, *columns))
+    if are_apart and not is_lone and len(rows) > 2 and times < 200 and not budget.rounds:
+        return _counted(columns, [*once.of.values()], once.total, times, budget)
+    # Each row becomes one whole number with a digit for each place, wide enough that adding never carries.
     lows = [min(column) for column in columns]
-    bases = [(max(column) - low) * times + 1 for column, low in zip(columns, lows, strict=True)]
+    grains = [_grain([value - low for value in column]) for column, low in zip(columns, lows, strict=True)]
+    bases = [(max(column) - low) // grain * times + 1 for column, low, grain in zip(columns, lows, grains, strict=True)]
     units = [*accumulate(bases, mul, initial=1)]
-    packed = {sum(map(mul, map(sub, outcome, lows), units)): weight for outcome, weight in once.of.items()}
-    sums, total = _power(Weights(packed, once.total), times, partial(_added, budget=budget))
+    packed: dict[int, int] = {}
+    for row, weight in zip(rows, once.of.values(), strict=True):
+        number = sum(map(mul, map(floordiv, map(sub, row, lows), grains), units))
+        packed[number] = packed.get(number, 0) + weight
+    sums, total = _power(Weights(packed, once.total), times, budget)
     digits = [
-        [n // unit % base + low * times for n in sums] for low, base, unit in zip(lows, bases, units, strict=False)
+        [n // unit % base * grain + start for n in sums]
+        for low, base, grain, unit in zip(lows, bases, grains, units, strict=False)
+        for start in [low * times]
     ]
-    return Weights(dict(zip(zip(*digits, strict=True) if digits else [()], sums.values(), strict=False)), total)
+    return Weights(dict(zip(digits[0] if is_lone else zip(*digits, strict=True), sums.values(), strict=False)), total)
 
 
 def count_reading(passes: Callable[[int], bool]) -> Reading:
@@ -144,12 +142,63 @@ def _each_added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, .
     return tuple(map(add, first, second))
 
 
-def _power(once: Weights, times: int, combine: Callable[[Weights, Weights], Weights]) -> Weights:
-    """One more at a time, since that pairs far fewer outcomes than doubling does; but doubling where none pile up."""
-    if len(once.of) < 2 and times > 1:
-        half = _power(once, times // 2, combine)
-        return combine(combine(half, half), once) if times % 2 else combine(half, half)
-    return reduce(combine, repeat(once, times))
+def _grain(steps: list[Any]) -> Any:
+    """The largest number that all of some numbers are whole multiples of."""
+    bottom = lcm(*[step.denominator for step in steps])
+    top = gcd(*[int(step * bottom) for step in steps]) or 1
+    return Fraction(top, bottom) if bottom > 1 else top
+
+
+def _counted(columns: list[tuple[Any, ...]], weights: list[int], total: int, times: int, budget: Budget) -> Weights:
+    """Where each outcome adds to one place of its own, or to none, every way to share the passes out is a new row."""
+    budget.check_states(rows := comb(times + sum(map(any, columns)), times))
+    budget.spend(2 * rows)
+    dealt: list[tuple[int, tuple[Any, ...], int]] = [(times, (), 1)]
+    idle = sum(weights)
+    for column in columns:
+        value, weight = next((pair for pair in zip(column, weights, strict=True) if pair[0]), (0, 0))
+        idle -= weight
+        shares = [
+            [(left - n, (n * value,), comb(left, n) * weight**n) for n in range(left + 1 if weight else 1)]
+            for left in range(times + 1)
+        ]
+        dealt = [(rest, row + more, ways * n) for left, row, ways in dealt for rest, more, n in shares[left]]
+    return Weights({row: ways * idle**left for left, row, ways in dealt}, total**times)
+
+
+def _power(once: Weights, times: int, budget: Budget) -> Weights:
+    """For outcomes that are whole numbers from 0 up, by whichever way takes the fewest steps."""
+    pairs, total = sorted(once.of.items()), once.total
+    if len(pairs) < 2 and (total == 1 or not pairs):
+        return Weights({value * times: 1 for value, _ in pairs}, 1)
+    span = (pairs[-1][0] - pairs[0][0]) * times
+    deals = comb(times + len(pairs) - 1, len(pairs) - 1) if len(pairs) < 12 and times < 1000 else _MOST_DIRECT_STEPS
+    if min(2 * deals, span * len(pairs)) > _MOST_DIRECT_STEPS or (budget.rounds and total.bit_length() * times > 4000):
+        budget.spend(times)
+        return reduce(lambda so_far, one: budget.reduced(_added(so_far, one, budget)), repeat(once, times))
+    budget.spend(min(2 * deals, span * len(pairs)))
+    (low, first), *others = pairs
+    if 2 * deals < span * len(pairs):
+        # Deal the passes out to each outcome in turn.
+        dealt = [(times, 0, 1)]
+        for value, weight in others:
+            shares = {
+                left: [(left - n, n * value, comb(left, n) * weight**n) for n in range(left + 1)]
+                for left in (range(times + 1) if len(dealt) > 1 else [times])
+            }
+            dealt = [(rest, got + more, ways * n) for left, got, ways in dealt for rest, more, n in shares[left]]
+        rests = [*accumulate(repeat(first, times), mul, initial=1)]
+        sums: dict[int, int] = {}
+        for left, so_far, ways in dealt:
+            so_far += left * low
+            sums[so_far] = sums.get(so_far, 0) + ways * rests[left]
+        return Weights(sums, total**times)
+    # With g = f^n, comparing coefficients in f g' = n f' g gives each from those before it.
+    budget.check_states(span)
+    series, steps = [first**times], [(value - low, weight) for value, weight in others]
+    for m in range(1, span + 1):
+        series.append(sum([(times * j + j - m) * w * series[m - j] for j, w in steps if j <= m]) // (m * first))
+    return Weights({value: ways for value, ways in enumerate(series, low * times) if ways}, total**times)
 
 
 def _die_weights(group: Group, budget: Budget) -> Weights:
@@ -203,9 +252,6 @@ def _fair_totals(n: int, s: int) -> Sequence[int]:
         ways.append(((m - 1 + n) * ways[-1] + (m - s - n * s) * ways[-s] + (n * s - n + s + 1 - m) * ways[-s - 1]) // m)
     del ways[: s + 1]
     return ways + ways[: size // 2][::-1]
-
-
-_cached_totals = lru_cache(maxsize=64)(_fair_totals)
 
 
 def _best_totals(group: Group, budget: Budget) -> Weights:

@@ -195,6 +195,11 @@ def every_total(group: Group) -> tuple[int, ...]:
     return tuple(sorted(map(sum, throws if group.keep is None else map(group.kept, throws))))
 
 
+def totals_of(dice: Dice) -> tuple[int, ...]:
+    """The same for dice of one small group, with their bonus."""
+    return tuple(total + dice.bonus for total in every_total(dice.groups[0]))
+
+
 def _group(number: str, sides: str | None, end: str | None, keep: str | None, explodes: str | None) -> Group:
     kind = {"f": "F", "66": "66"}.get(sides or "", "")
     if (explodes and kind) or (end == "l" and not int(keep or 0)):

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import partial, update_wrapper
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from .dice import Dice
 from .errors import MOST_ITEMS, MOST_TEXT, FactError, MissingFact, RuleError
@@ -27,10 +28,12 @@ from .values import (
 )
 
 _S = TypeVar("_S", bound=BaseSituation)
+_F = TypeVar("_F")
 
 Numeric = int | float | Fraction | Decimal | str
 Amount = Numeric | Quantity
 
+_DICE_KEYWORDS = frozenset({"rng", "rolls"})
 _MOST_READINGS = 64
 _YES_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _NOTHING = ("", "nothing", "none", "-", "—", "–", "()")
@@ -113,14 +116,29 @@ class Inputs(Generic[_S]):
         s = self.situation(facts)
         s._thrown = []
         if rolls is not None:
-            if isinstance(rolls, str) or not isinstance(rolls, Iterable):
-                raise FactError(f"rolls must be a list of whole numbers, not {_shown(rolls)}.")
-            s._given, s._rng = tuple(rolls), rng
+            s._given, s._rng = thrown_by_hand(rolls), rng
         elif rng is not None:
             s._rng = rng
         if counts:
             s._work = Work()
         return s
+
+    def read(self, name: str, value: Any) -> Any:
+        """One fact, for a function that takes its facts one by one."""
+        kind = type(value)
+        if (kind is str or kind is int) and value in (known := self._readings[name]):
+            return known[value]
+        try:
+            return self._read(name, value)
+        except (ValueError, RuleError):
+            return self._readers[name].given(name, value)
+
+    def are_unread(self, facts: dict[str, Any]) -> bool:
+        """Checks the keywords that a function does not read. One that is spelt otherwise might be read after all."""
+        if facts.keys() <= _DICE_KEYWORDS:
+            return True
+        others = {name: value for name, value in facts.items() if name not in _DICE_KEYWORDS}
+        return others.keys() <= self._readers.keys() and bool(self.situation(others))
 
     def _read(self, name: str, given: Any) -> Any:
         value = self._readers[name].read(given)
@@ -139,6 +157,24 @@ class Inputs(Generic[_S]):
                 raise FactError(f"The fact {name} is given twice.")
             checked[name] = self._readers[name].given(name, value)
         return checked
+
+
+def thrown_by_hand(rolls: Iterable[int]) -> tuple[int, ...]:
+    if isinstance(rolls, str) or not isinstance(rolls, Iterable):
+        raise FactError(f"rolls must be a list of whole numbers, not {_shown(rolls)}.")
+    return tuple(rolls)
+
+
+def quickly(quick: Any) -> Callable[[_F], _F]:
+    """Puts a quicker function in place of a public one. It looks the same, and hands on what it cannot do itself."""
+    return cast(Callable[[_F], _F], partial(update_wrapper, quick))
+
+
+def generally(quick: Any, given: dict[str, Any]) -> Any:
+    """Hands a call on. `given` are the quick function's variables, where its other keywords are `_facts`."""
+    usual = quick.__kwdefaults__ or {}
+    keywords = {k: v for k, v in given.items() if k[0] != "_" and v is not ABSENT and v is not usual.get(k, ABSENT)}
+    return quick.__wrapped__(**keywords, **given["_facts"])
 
 
 def whole(low: int | None = None, high: int | None = None) -> Reader:
@@ -227,7 +263,7 @@ def member(choice: type[Choice]) -> Reader:
 
 
 def one_of(names: list[str]) -> str:
-    return f"one of {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
+    return f"one of {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}"
 
 
 def optional(reader: Reader) -> Reader:

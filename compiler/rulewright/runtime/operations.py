@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import isqrt
-from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NoReturn, TypeVar, TypeVarTuple
 
 from .dice import Dice
@@ -29,7 +28,6 @@ _N = TypeVar("_N", int, Number)
 _Member = TypeVar("_Member", bound=Choice)
 
 _TOO_SMALL = -TOO_LARGE
-_COMPARISONS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def need(value: _T | None, origin: str) -> _T:
@@ -105,7 +103,8 @@ def sized(number: _N) -> _N:
 
 
 def times(left: _N, right: _N) -> _N:
-    return sized(left * right)
+    product = left * right
+    return product if type(product) is int and _TOO_SMALL < product < TOO_LARGE else sized(product)
 
 
 def at_most(number: _N, limit: _N) -> _N:
@@ -180,11 +179,6 @@ def words(*parts: object) -> str:
     if sum(map(len, texts)) > MOST_TEXT:
         raise LimitError("A text has grown past 1 MB, the most allowed.")
     return "".join(texts)
-
-
-def count_passing(values: Iterable[Number], comparison: str, bound: Number) -> int:
-    passes = _COMPARISONS[comparison]
-    return sum(bool(passes(value, bound)) for value in values)
 
 
 def is_between(value: Any, low: Any, high: Any) -> bool:

@@ -26,9 +26,14 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _S = TypeVar("_S", bound="BaseSituation")
 
+Chance = Callable[[], float]
+
 
 class Random(Protocol):
     def random(self) -> float: ...
+
+
+DEFAULT_RNG: Random = random
 
 
 class Work:
@@ -36,11 +41,10 @@ class Work:
 
     steps = 0
     depth = 0
-    most_steps = MOST_STEPS
 
 
 class BaseSituation:
-    _rng: Random | None = random  # None where only given rolls may be used.
+    _rng: Random | None = DEFAULT_RNG  # None where only given rolls may be used.
     _given: Sequence[int] = ()
     _thrown: list[int] | tuple[()] = ()
     _work: Work | None = None
@@ -69,13 +73,8 @@ class BaseSituation:
                 raise WrongRoll(f"Roll {len(thrown) + 1} is {total!r}, which {group} cannot show. It is for {purpose}.")
         elif self._rng is None:
             raise MissingRoll(str(group), purpose, thrown)
-        elif singly or not (totals := every_total(group)):
-            if self._work:
-                spend(self, group.number)
-            faces = [group.throw_one(self._rng.random) for _ in range(group.number)]
-            total = sum(faces if group.keep is None else group.kept(faces))
         else:
-            total = totals[floor(self._rng.random() * len(totals))]
+            total = _thrown(self._rng.random, group, singly, self if self._work else None)
         thrown.append(total)
         return total
 
@@ -86,11 +85,39 @@ def with_those_set(s: _S, /, **changes: object) -> _S:
 
 
 def roll_each(s: BaseSituation, dice: Dice, purpose: str) -> tuple[int, ...]:
-    """The faces that count, highest first."""
+    return _faces(dice, lambda die: s._throw(die, purpose, True))
+
+
+def throw(random: Chance, dice: Dice, s: BaseSituation | None = None) -> int:
+    """As a situation's `roll`, for a resolution that keeps no list of its rolls. `s` counts the work."""
+    if totals := dice.totals:
+        return totals[floor(random() * len(totals))] + dice.bonus
+    if len(dice.groups) == 1 and dice.groups[0].scale == 1:
+        dice.totals = every_total(dice.groups[0])
+    return dice.bonus + sum(group.scale * _thrown(random, group, False, s) for group in dice.groups if group.number)
+
+
+def throw_each(random: Chance, dice: Dice, s: BaseSituation | None = None) -> tuple[int, ...]:
+    if s:
+        spend(s, sum(group.number for group in dice.groups))
+    return _faces(dice, lambda die: die.throw_one(random))
+
+
+def _thrown(random: Chance, group: Group, singly: bool, s: BaseSituation | None) -> int:
+    if not singly and (totals := every_total(group)):
+        return totals[floor(random() * len(totals))]
+    if s:
+        spend(s, group.number)
+    faces = [group.throw_one(random) for _ in range(group.number)]
+    return sum(faces if group.keep is None else group.kept(faces))
+
+
+def _faces(dice: Dice, throw_one: Callable[[Group], int]) -> tuple[int, ...]:
+    """Those that count, highest first."""
     faces: list[int] = []
     for group in dice.groups:
-        die = Group(1, group.sides, group.kind)
-        faces += (group.scale * face for face in group.kept(s._throw(die, purpose, True) for _ in range(group.number)))
+        thrown = map(throw_one, [Group(1, group.sides, group.kind)] * group.number)
+        faces += [group.scale * face for face in (thrown if group.keep is None else group.kept(thrown))]
     return tuple(sorted(faces, reverse=True))
 
 
@@ -99,7 +126,7 @@ def spend(s: BaseSituation, steps: int = 1) -> Work:
     if work is None:
         work = s._work = Work()
     work.steps += steps
-    if work.steps > work.most_steps:
+    if work.steps > MOST_STEPS:
         raise LimitError(
             f"The rules took more than {MOST_STEPS:,} steps, the most for one resolution. Does a loop never end?"
         )

@@ -11,6 +11,7 @@ from .units import Unit
 from .values import Number, folded, show
 
 _Cell = TypeVar("_Cell")
+_FIRST_INDEXED = 100
 _MOST_INDEXED = 4096
 
 
@@ -45,8 +46,9 @@ class Table(dict[Any, int], Generic[_Cell]):
     A row is its label, a key for each key column, and its cell. A key is a value, a Between, a list of those,
     or a set of the texts that it leaves out.
 
-    The dictionary is an index that fills as it is used, up to a fixed size. Where the rows are one run of ranges,
-    `limits` holds their upper ends times `scale`, so that generated code can bisect whole numbers instead.
+    The dictionary is an index. It starts with the first rows' whole numbers, and fills as it is used, up to a fixed
+    size. Where the rows are one run of ranges, `limits` holds their upper ends times `scale`, so that generated code
+    can bisect whole numbers instead.
     """
 
     __slots__ = ("_keys", "_rows", "cells", "limits", "title", "variants")
@@ -65,6 +67,12 @@ class Table(dict[Any, int], Generic[_Cell]):
         self.limits = [_upper_end(row[1], scale) for row in rows] if scale else []
         self._keys = keys
         self._rows = rows
+        for number, (_, key, *_) in enumerate(rows if len(keys) == 1 else ()):
+            low, high, ends = key if type(key) is Between else (key, key, "[]")
+            if type(low) is not int or type(high) is not int or ends != "[]" or len(self) + high - low > _FIRST_INDEXED:
+                break
+            for whole in range(low, high + 1):
+                self.setdefault(whole, number)
 
     def label(self, row: int) -> str:
         return str(self._rows[row][0])

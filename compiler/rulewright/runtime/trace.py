@@ -267,8 +267,8 @@ class _Telling:
         if id(entry) not in self._kinds:
             own = [
                 entry.kind,
-                "house rule" * bool(entry.variant),
-                "change" * bool(entry.kind == "line" and entry.value),
+                "house rule" if entry.variant else "",
+                "change" if entry.kind == "line" and entry.value else "",
             ]
             self._kinds[id(entry)] = frozenset(own).union(*map(self._within, entry.entries))
         return self._kinds[id(entry)]
@@ -313,7 +313,7 @@ def _line(entry: Entry) -> str:
         return f"Roll {entry.detail}{purpose}: {shown}{working}"
     if kind in ("line", "group") and not isinstance(value, bool):
         signed = not entry.detail and not shown.startswith(("-", "0")) or shown.startswith("0d")
-        shown = f"{entry.detail} {'+' * signed}{shown}".lstrip()
+        shown = f"{entry.detail} {'+' if signed else ''}{shown}".lstrip()
     row = f" ({entry.detail})" if kind == "table" and entry.detail else ""
     return f"{entry.label}{row}{f': {shown}' if shown else ''}{_sources(entry)}"
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .errors import MOST_DIGITS, MOST_TEXT, MOST_WRITTEN_DIGITS, LimitError
 
@@ -18,6 +18,11 @@ Number = int | Fraction
 
 # Stands for an argument or a field that was not given.
 ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "ABSENT", "__reduce__": lambda _: "ABSENT"})()
+
+_T = TypeVar("_T")
+
+# Makes a record from all its fields, in half the time that its class takes.
+new_record: Callable[[type[_T], tuple[Any, ...]], _T] = tuple.__new__  # type: ignore[assignment]
 
 TOO_LARGE = 10**MOST_DIGITS
 
@@ -114,7 +119,7 @@ def _decimal(number: Number) -> str:
     if not places:
         return str(number)
     whole, rest = divmod(int(abs(number) * 10**places), 10**places)
-    return f"{'-' * (number < 0)}{whole}.{rest:0{places}}"
+    return f"{'-' if number < 0 else ''}{whole}.{rest:0{places}}"
 
 
 def number_from(text: str) -> Number:

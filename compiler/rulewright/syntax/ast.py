@@ -7,9 +7,9 @@ from dataclasses import field
 from fractions import Fraction
 from typing import Literal
 
+from rulewright.base.source import Layer, Source, Span
+from rulewright.base.structs import Struct
 from rulewright.runtime.dice import Dice
-from rulewright.source import Layer, Source, Span
-from rulewright.structs import Struct
 
 
 class Node(Struct):

@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from rulewright.diagnostics import Problem
-from rulewright.source import Span
+from rulewright.base.diagnostics import Problem
+from rulewright.base.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.ast import Expression
 from rulewright.syntax.expression_builder import ExpressionBuilder, from_word, label_of, name_of, unquoted
@@ -34,7 +34,7 @@ class Block(NamedTuple):
     end: End
 
 
-class Row(NamedTuple):
+class ParsedRow(NamedTuple):
     row: ast.Row | None
     notes: tuple[Lexeme, ...]
     span: Span
@@ -69,7 +69,7 @@ def _note(lines: tuple[Lexeme, ...]) -> ast.Text | None:
     return ast.Text(lines[0].span.through(lines[-1].span), tuple(part for part in parts if part))
 
 
-def _rows(lines: list[Row] | tuple[Row, ...]) -> ast.Rows:
+def _rows(lines: list[ParsedRow] | tuple[ParsedRow, ...]) -> ast.Rows:
     rows = [line.row for line in lines if line.row]
     span = lines[0].span.through(lines[-1].span)
     if not rows:
@@ -154,7 +154,7 @@ class Builder(ExpressionBuilder):
         note = next((line.note for line in (end, *lines[1::2]) if line.note), None)
         return self.choice(head, tuple(member for line in lines[::2] for member in line), End("", note))
 
-    def choice_rows(self, head: dict[str, Any], end: End, *rows: Row) -> ast.Choice:
+    def choice_rows(self, head: dict[str, Any], end: End, *rows: ParsedRow) -> ast.Choice:
         return ast.Choice(**_named("choice", head, end), rows=_rows(rows))
 
     def member(self, name: Lexeme, spelling: Token) -> ast.Member:
@@ -171,11 +171,11 @@ class Builder(ExpressionBuilder):
     def result(self, name: Lexeme, *rest: Any) -> ast.AddSlot:
         return ast.AddSlot(name.span, self.field(name, *rest), is_result=True)
 
-    def table(self, head: dict[str, Any], end: End, *rows: Row) -> ast.Table:
+    def table(self, head: dict[str, Any], end: End, *rows: ParsedRow) -> ast.Table:
         return ast.Table(**_named("table", head, end), rows=_rows(rows))
 
-    def row(self, token: Lexeme, *notes: Lexeme) -> Row:
-        return Row(token.extra, notes, token.span)
+    def row(self, token: Lexeme, *notes: Lexeme) -> ParsedRow:
+        return ParsedRow(token.extra, notes, token.span)
 
     def modifier(self, head: dict[str, Any], end: End, lines: tuple[ast.AnyLine, ...]) -> ast.Modifier:
         return ast.Modifier(**_named("modifier", head, end), lines=lines)
@@ -291,11 +291,11 @@ class Builder(ExpressionBuilder):
         return name_of(first) if has_kind else None, name
 
     def change(self, target: tuple[ast.Name | None, ast.Name], end: End, *lines: Any) -> ast.Change:
-        rows = [line for line in lines if isinstance(line, Row)]
+        rows = [line for line in lines if isinstance(line, ParsedRow)]
         amendments = [
             ast.AddSlot(line.span, line, is_result=False) if isinstance(line, ast.Slot) else line
             for line in lines
-            if not isinstance(line, Row)
+            if not isinstance(line, ParsedRow)
         ]
         kind, name = target
         amendments += [_rows(rows)] if rows else []

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from rulewright.base.source import Span
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import MOST_WRITTEN_DIGITS, LimitError, RuleError
 from rulewright.runtime.values import folded, name_from
-from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.grammar import Grammar, Misfit
 from rulewright.syntax.numbers import read_number

@@ -7,11 +7,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from rulewright.diagnostics import Problem
+from rulewright.base.diagnostics import Problem
+from rulewright.base.source import Span
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError, RuleError
 from rulewright.runtime.values import folded
-from rulewright.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.ast import Expression
 from rulewright.syntax.numbers import read_number

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from rulewright.bundled import GRAMMAR
+from rulewright.base.bundled import GRAMMAR
 
 END = "$END"
 

@@ -6,8 +6,8 @@ parsing can go on.
 
 from __future__ import annotations
 
-from rulewright.diagnostics import Diagnostic, Edit, Label, is_slip_for
-from rulewright.source import Source, Span
+from rulewright.base.diagnostics import Diagnostic, Edit, Label, is_slip_for
+from rulewright.base.source import Source, Span
 from rulewright.syntax.lines import INNER_WORDS, Line, logical_lines, width
 from rulewright.syntax.tokens import DECLARATION_WORDS, lexeme
 
@@ -264,7 +264,8 @@ def _parents(lines: list[Line], tab: int) -> tuple[list[Line], list[Diagnostic]]
             if first.is_row:
                 blocks[level] = heading, line
             elif widths[level] != own:
-                faults += [_misaligned(line, first)] * (own != forgiven)
+                if own != forgiven:
+                    faults.append(_misaligned(line, first))
                 forgiven, own = own, min(own, widths[level])
         parents.append(blocks[-1][0])
         above, above_width = line, own

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from rulewright.diagnostics import Diagnostic, Edit
-from rulewright.source import Source, Span
+from rulewright.base.diagnostics import Diagnostic, Edit
+from rulewright.base.source import Source, Span
 from rulewright.syntax.tokens import BLANK, DECLARATION_WORDS, RESERVED, Lexeme, lexeme, opens, scan
 
 GOES_ON = frozenset({",", "and", "or", "+", "-", "*", "/"})

@@ -11,17 +11,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from rulewright.diagnostics import Diagnostic, Problem, in_order
-from rulewright.source import Source, Span
-from rulewright.syntax import ast, mistakes
+from rulewright.base.diagnostics import Diagnostic, Problem, in_order
+from rulewright.base.source import Source, Span
+from rulewright.syntax import ast
 from rulewright.syntax.bulk import building_in_bulk
 from rulewright.syntax.fitting import terminals
 from rulewright.syntax.grammar import Misfit, Parser, Probe
 from rulewright.syntax.layout import lay_out
 from rulewright.syntax.lines import Line
-from rulewright.syntax.mending import MOST_SYNTAX_ERRORS, Mender
-from rulewright.syntax.naming import names_in
-from rulewright.syntax.sites import Site
+from rulewright.syntax.recovery import mistakes
+from rulewright.syntax.recovery.mending import MOST_SYNTAX_ERRORS, Mender
+from rulewright.syntax.recovery.naming import names_in
+from rulewright.syntax.recovery.sites import Site
 from rulewright.syntax.sizes import MOST_NESTED_PARENTHESES, check_sizes
 from rulewright.syntax.tokens import Lexeme, lexeme, plain, rules_grammar, scan
 

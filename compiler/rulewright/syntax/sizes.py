@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rulewright.diagnostics import Problem
+from rulewright.base.diagnostics import Problem
 from rulewright.runtime.errors import MOST_WRITTEN_DIGITS
 from rulewright.syntax.tokens import Lexeme, opens
 

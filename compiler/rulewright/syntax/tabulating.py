@@ -11,7 +11,7 @@ from typing import Any
 from lark import Lark
 from lark.parsers.lalr_analysis import Shift
 
-from rulewright.bundled import GRAMMAR
+from rulewright.base.bundled import GRAMMAR
 from rulewright.syntax.grammar import checksum
 
 STARTS = {"rules": ["start", "braced", "type"], "cells": ["start", "value"]}

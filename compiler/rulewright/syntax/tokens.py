@@ -6,8 +6,8 @@ import re
 from functools import cache
 from typing import Any
 
+from rulewright.base.source import Source, Span
 from rulewright.runtime.values import folded
-from rulewright.source import Source, Span
 from rulewright.syntax.grammar import Grammar
 
 RESERVED = frozenset(

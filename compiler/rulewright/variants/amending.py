@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rulewright.diagnostics import Diagnostic, Label, Problem
-from rulewright.source import Layer, Span
+from rulewright.base.diagnostics import Diagnostic, Label, Problem
+from rulewright.base.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.variants.kinds import capital, described, keyword
 from rulewright.variants.outline import Outline, title_label

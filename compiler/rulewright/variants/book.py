@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rulewright.diagnostics import Problem
-from rulewright.source import Layer
+from rulewright.base.diagnostics import Problem
+from rulewright.base.source import Layer
 from rulewright.syntax import ast
 
 

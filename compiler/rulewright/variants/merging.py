@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, has_errors, listing, misspelt, nearest
+from rulewright.base.diagnostics import Diagnostic, Edit, Label, Problem, has_errors, listing, misspelt, nearest
+from rulewright.base.source import Layer, Span
 from rulewright.runtime.values import name_from
-from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.variants.amending import Changed, amended, can_change
 from rulewright.variants.book import Book, not_a_variant

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from rulewright.diagnostics import Diagnostic, Edit, Label, Problem, listing, nearest
+from rulewright.base.diagnostics import Diagnostic, Edit, Label, Problem, listing, nearest
+from rulewright.base.source import Layer, Span
 from rulewright.runtime.values import folded
-from rulewright.source import Layer, Span
 from rulewright.syntax import ast
 from rulewright.syntax.quoting import in_quotes
 from rulewright.variants.kinds import capital, described

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Protocol, TypeVar
 
-from rulewright.diagnostics import Diagnostic, Label, listing
-from rulewright.source import Layer, Span
+from rulewright.base.diagnostics import Diagnostic, Label, listing
+from rulewright.base.source import Layer, Span
 from rulewright.syntax import ast
 
 

@@ -191,7 +191,7 @@ class Wording(ConditionWording):
             verb, link = ("Include ", " in ") if getattr(value, "name", "") == "union" else ("Add ", " to ")
             return words(verb, self.operand(joins[1], Level.TRAILED), link, name)
         if isinstance(value, model.Roll):
-            return words("Roll ", self.phrase(value.dice), ", die by die," * value.each, " for ", name)
+            return words("Roll ", self.phrase(value.dice), ", die by die," if value.each else "", " for ", name)
         if value.type.kind == "yes/no":
             is_plain = isinstance(value, model.Constant)
             return words(name.capitalized(), ": " if is_plain else ": only if ", self.phrase(value))

@@ -1,10 +1,10 @@
 import pytest
 
-from rulewright.editor.lsp.documents import Documents
-from rulewright.editor.lsp.outline import outline
+from rulewright.base.source import Source
+from rulewright.editor.services.documents import Documents
+from rulewright.editor.services.outline import outline
 from rulewright.project import Workspace, workspace
 from rulewright.project.homes import home_of
-from rulewright.source import Source
 from rulewright.syntax import parse
 
 

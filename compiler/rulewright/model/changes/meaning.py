@@ -12,9 +12,9 @@ from itertools import zip_longest
 from typing import Any, cast
 
 from rulewright import model
+from rulewright.base.structs import Struct
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import folded
-from rulewright.structs import Struct
 
 Meaning = tuple[tuple[str, object], ...]  # Each value, outermost first, with the name of the field that holds it.
 

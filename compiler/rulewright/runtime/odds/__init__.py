@@ -1,6 +1,5 @@
-"""Exact odds. A rule that rolls is a Program of steps, which is cut down to what the asked result needs and then run
-over every throw at once.
+"""Exact odds. The compiler stages each rule that rolls as a program, which goes through every throw at once.
 
-`steps` is what generated code writes, `planning` slices it, `frames` holds the states, `running` pushes them through
-the steps, `chains` solves loops, and `answers` is what the caller gets.
+`questions` is what a program calls on, `loops` orders the stages of its loops, `chains` solves those that may go round
+again, `asking` is the way in, and `answers` is what the caller gets.
 """

@@ -6,159 +6,231 @@ recursion is unfolded to a depth, which is raised until almost nothing is left o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from math import lcm
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
-from ..budget import Budget
-from ..chances import (
-    Reading,
-    Weights,
-    dice_odds,
-    pool_weights,
-    repeated,
-    sum_reading,
-    total_weights,
-)
+from ..budget import Budget, Weights
+from ..chances import Reading, pool_weights, repeated, sum_reading, total_weights
 from ..dice import Dice
-from ..errors import MOST_CALL_DEPTH, Forbidden, LimitError, MissingRoll, RuleError
-from ..situations import BaseSituation, Work, spend
-from ..values import ABSENT
-from . import frames
-from .chains import Chain, Moves
-from .planning import Draw, plan_for
-from .running import Run
-from .steps import Program
+from ..errors import MOST_CALL_DEPTH, LimitError, RuleError
+from ..situations import BaseSituation, Work
+from .chains import Chain
+from .loops import States, looped, merged
+
+_T = TypeVar("_T")
 
 _DEPTHS = (8, 16, 24, 32, 48, 64, MOST_CALL_DEPTH)
-_MOST_NESTED = 24  # Calls deeper than this are put off and made from the top, which keeps Python's stack short.
+_MOST_NESTED = 60  # Calls deeper than this are put off and made from the top, which keeps Python's stack short.
+_MOST_KEPT = 50_000  # Outcomes, from one question for the next.
+_CALL_COST = 20
+
+new_table: Callable[[], States] = partial(defaultdict, partial(defaultdict, int))
 
 
-class Request(NamedTuple):
-    program: Program
-    wanted: tuple[str, ...]
-    arguments: tuple[Any, ...]
-    changes: tuple[tuple[str, Any], ...] = ()
+class Programs:
+    """The programs of one package. `recent` holds what the last question worked out, which the next may share."""
+
+    def __init__(self, *facts: str) -> None:
+        self.bits = {name: 1 << place for place, name in enumerate(facts)}
+        self.recent: dict[Request, Weights] = {}
+
+    def add(self, place: str, width: int, facts: int, **public: Any) -> Callable[[Callable[..., Weights]], Program]:
+        return lambda run: Program(self, run, place, width, facts, **public)
+
+
+@dataclass(eq=False, slots=True)
+class Program:
+    """An outcome is a row of `width` results, or the one result itself. A result that was not wanted is None."""
+
+    programs: Programs
+    run: Callable[..., Weights]
+    place: str
+    width: int
+    facts: int  # The bits of those that it may read.
+    resolve: Any = None  # The resolver's function for the same rule.
+    record: Any = None  # The class that holds its results.
+    boxes: Mapping[int, Callable[[Any], Any]] = field(default_factory=dict)  # What gives a result its unit.
+
+
+Request = tuple[Program, int, frozenset[tuple[str, Any]], tuple[Any, ...]]  # With what is wanted, facts and arguments.
+
+
+class _Tail(NamedTuple):
+    """A call that is yet to be made. `places` says which of its results is each of the caller's."""
+
+    request: Request
+    places: tuple[int | None, ...]
 
 
 class _PutOff(Exception):
-    def __init__(self, request: Request, depth: int) -> None:
-        self.call = request, depth
+    pass
 
 
 class Question:
+    __slots__ = ("_complete", "_depth", "_grid", "_is_cut", "_nested", "_partial", "_s", "_tails", "_work", "budget")
+
     def __init__(self, situation: BaseSituation, budget: Budget) -> None:
-        self._work = Work()
-        self._situation = situation.but(_work=self._work)
-        self._budget = budget
-        self._dice: dict[Dice, Weights] = {}
-        self._complete: dict[Request, Weights] = {}
+        self.budget, self._s = budget, situation
+        self._work = situation._work = Work()
+        self._complete: dict[Any, Weights] = {}
         self._partial: dict[tuple[Request, int], Weights] = {}
         self._is_cut = False  # The call at hand has met the end of its depth.
-        self._nested = 0
-        self._grid = 0
+        self._tails = self._depth = self._nested = self._grid = 0
 
-    def answer(self, request: Request) -> Weights:
+    def answer(self, program: Program, want: int, arguments: tuple[Any, ...]) -> Weights:
         for depth in _DEPTHS:
-            pending = [(request, depth)]
-            while pending:
-                self._is_cut, self._nested = False, 0
+            pending: list[Any] = []
+            while True:
+                self._is_cut, self._nested, self._depth = False, 0, depth
                 try:
-                    weights = self._called(*pending[-1])
+                    if not pending:
+                        weights = self._solved(program, want, self._s, arguments)
+                        break
+                    request, self._depth = pending[-1]
+                    self.ask(request[0], request[1], self._situation(request), *request[3])
                     pending.pop()
                 except _PutOff as later:
-                    pending.append(later.call)
+                    pending.append(later.args)
             if not self._is_cut or (weights.total - sum(weights.of.values())) * 10**12 < weights.total:
                 break
+        if not self.budget.rounds:
+            is_small = sum(len(each.of) for each in self._complete.values()) <= _MOST_KEPT
+            program.programs.recent = self._complete if is_small else {}
         return weights
 
-    def _called(self, request: Request, depth: int) -> Weights:
-        if request in self._complete:
-            return self._complete[request]
-        if depth < 0 or (request, depth) in self._partial:
+    # Draws
+
+    def ask(self, program: Program, want: int, s: BaseSituation, *arguments: Any) -> Weights:
+        request = program, want, _facts(program, s), arguments
+        if known := self._complete.get(request) or program.programs.recent.get(request):
+            self._complete[request] = known
+            self.budget.spend(_CALL_COST)
+            return known
+        if self._depth < 0 or (self._partial and (request, self._depth) in self._partial):
             self._is_cut = True
-            return self._partial.get((request, depth), Weights({}, 1))
+            return self._partial.get((request, self._depth), Weights({}, 1))
         if self._nested >= _MOST_NESTED:
-            raise _PutOff(request, depth)
+            raise _PutOff(request, self._depth)
         was_cut, self._is_cut = self._is_cut, False
         self._nested += 1
-        first = self._run(request, depth)
-        weights = Weights(first.out, first.total)
-        if first.onward:
-
-            def explore(requests: list[Request]) -> list[Moves]:
-                return [first if each == request else self._run(each, depth) for each in requests]
-
-            chain = Chain(explore, self._budget, (200_000, MOST_CALL_DEPTH + 1), MOST_CALL_DEPTH + 1)
-            weights = chain.endings(Weights({request: 1}, 1))
+        weights = self.budget.reduced(self._solved(program, want, s, arguments))
         self._nested -= 1
-        weights = frames.reduced(weights)
         if self._is_cut:
-            weights = self._partial[request, depth] = self._trimmed(weights)
+            weights = self._partial[request, self._depth] = self._trimmed(weights)
         else:
             self._complete[request] = weights
         self._is_cut |= was_cut
         return weights
 
-    def _run(self, request: Request, depth: int) -> Moves:
-        program, budget = request.program, self._budget
-        outer, budget.place = budget.place, program.place
-        s = self._situation.but(**dict(request.changes)) if request.changes else self._situation
-        run = Run(
-            plan_for(program, request.wanted), budget, self._work, lambda *draw: self._draw(request, depth, *draw)
-        )
-        out = run.outcomes({"s": s, **dict(zip(program.parameters, request.arguments, strict=True))})
-        budget.place = outer
-        if not run.tail_calls:
-            return Moves({}, *out)
-        onward = frames.added(run.tail_calls)
-        total = lcm(onward.total, out.total)
-        scaled = [{key: weight * (total // part.total) for key, weight in part.of.items()} for part in (onward, out)]
-        return Moves(scaled[0], scaled[1], total)
+    def recur(self, program: Program, want: int, s: BaseSituation, *arguments: Any) -> Weights:
+        self._depth -= 1
+        weights = self.ask(program, want, s, *arguments)
+        self._depth += 1
+        return weights
 
-    def _draw(self, caller: Request, depth: int, step: Draw, inputs: Sequence[Any]) -> Weights:
-        known = dict(zip(step.reads, inputs, strict=True))
+    def tail(self, program: Program, places: tuple[int | None, ...], s: BaseSituation, *arguments: Any) -> _Tail:
+        self._tails += 1
+        return _Tail((program, 0, _facts(program, s), arguments), places)
+
+    def tally(self, times: int, program: Program, want: int, s: BaseSituation, *arguments: Any) -> Weights:
+        if times <= 0:
+            return Weights({0 if program.width == 1 else (0,) * program.width: 1}, 1)
+        return repeated(self.ask(program, want, s, *arguments), times, self.budget)
+
+    def totals(self, dice: Dice) -> Weights:
+        if (weights := self._complete.get(key := (dice.groups, dice.bonus))) is None:
+            weights = self._complete[key] = total_weights(dice, self.budget)
+        return weights
+
+    def faces(self, dice: Dice) -> Weights:
+        return pool_weights(dice, None, self.budget)
+
+    def read_pool(self, dice: Dice, *readings: Callable[[], Reading] | None) -> Weights:
+        """A reading that fails gives its error as its value, to be raised only where it is used."""
+        made = [_tried(reading, dice) for reading in readings]
+        sound = [each if isinstance(each, Reading) else sum_reading(0) for each in made]
+        weights, total = pool_weights(dice, sound, self.budget)
+        if others := {place: each for place, each in enumerate(made) if not isinstance(each, Reading)}:
+            weights = {tuple(map(others.get, range(len(row)), row)): weight for row, weight in weights.items()}
+        return Weights(weights if len(made) > 1 else {row[0]: weight for row, weight in weights.items()}, total)
+
+    # Tables and the count of work
+
+    def into(self, table: States, total: int, outcomes: int) -> dict[Any, int]:
+        """The rows of a table whose weights are over `total`, for a loop that is about to add some outcomes."""
+        rows, budget = table[total], self.budget
+        budget.spent += (outcomes + 3) * budget.heft
+        if budget.spent > budget.next_stop:
+            budget.check_states(len(rows))
+            budget.spend(0)
+        return rows
+
+    def settled(self, table: States) -> tuple[Iterable[tuple[Any, int]], int]:
+        weights, total = merged(table, self.budget)
+        return weights.items(), total
+
+    def weights(self, table: States) -> Weights:
+        return merged(table, self.budget)
+
+    def looped(self, *loop: Any) -> Iterator[tuple[int, Iterable[tuple[Any, int]], int]]:
+        return looped(self.budget, *loop)
+
+    def worked(self, value: _T, steps: int) -> _T:
+        """Counts the work of the resolver's code, which has just given `value`."""
+        self.budget.spend(steps + self._work.steps)
         self._work.steps = 0
-        if step.kind == "readings":
-            pool, *readings = (partial(f.work, *map(known.__getitem__, f.reads)) for f in step.formulas if f)
-            return self._read_pool(pool(), readings)
-        values: list[Any] = [each and each.work(*map(known.__getitem__, each.reads)) for each in step.formulas]
-        if step.program:
-            count = len(step.program.parameters)
-            changes = dict(caller.changes)
-            changes.update(pair for pair in zip(step.facts, values[count:], strict=False) if pair[1] is not ABSENT)
-            read = tuple((name, changes[name]) for name in step.program.facts if name in changes) if changes else ()
-            request = Request(step.program, step.wanted, tuple(values[:count]), read)
-            if step.kind == "tail":
-                return Weights({request: 1}, 1)
-            if step.kind == "tally":
-                if values[-1] <= 0:
-                    return Weights({(0,) * len(step.wanted): 1}, 1)
-                return repeated(self._called(request, depth), values[-1], self._budget)
-            return self._called(request, depth - (step.kind == "recursion"))
-        (dice,) = values
-        if step.kind == "faces":
-            return _as_rows(pool_weights(dice, None, self._budget))
-        if dice not in self._dice:
-            self._dice[dice] = _as_rows(total_weights(dice, self._budget))
-        return self._dice[dice]
+        return value
 
-    def _read_pool(self, dice: Dice, readings: Sequence[Callable[[], Reading]]) -> Weights:
-        """Readings are taken at the throw, ahead of any test that guards them. So one that fails gives its error as
-        its value, to be raised only where it is used."""
-        try:
-            return pool_weights(dice, [reading() for reading in readings], self._budget)
-        except LimitError:
-            raise
-        except RuleError as error:
-            if len(readings) == 1:
-                return Weights({(error,): 1}, 1)
-        alone = [next(iter(self._read_pool(dice, [reading]).of))[0] for reading in readings]
-        failed = {place: value for place, value in enumerate(alone) if isinstance(value, RuleError)}
-        sound = [partial(sum_reading, 0) if place in failed else reading for place, reading in enumerate(readings)]
-        weights, total = pool_weights(dice, [reading() for reading in sound], self._budget)
-        return Weights({tuple(map(failed.get, range(len(row)), row)): w for row, w in weights.items()}, total)
+    def metered(self, values: Sequence[_T], steps: int) -> Sequence[_T]:
+        self.budget.spend(steps * max(values.stop - values.start if isinstance(values, range) else len(values), 0))
+        return values
+
+    # Running programs
+
+    def _run(self, program: Program, want: int, s: BaseSituation, arguments: tuple[Any, ...]) -> Weights:
+        budget = self.budget
+        outer, budget.place = budget.place, program.place
+        budget.spend(_CALL_COST)
+        weights = program.run(self, want, s, *arguments)
+        budget.place = outer
+        return weights
+
+    def _solved(self, program: Program, want: int, s: BaseSituation, arguments: tuple[Any, ...]) -> Weights:
+        tails = self._tails
+        first = self._run(program, want, s, arguments)
+        if self._tails == tails or not any(type(row) is _Tail for row in first.of):
+            return first
+        # A state is a call, with the places of the results that are asked of it. An ending is those results.
+        wanted = tuple(place for place in range(program.width) if want & 2 << place)
+        chain = Chain(self.budget, 1, 1)
+        start = chain.numbers[0][(program, 0, _facts(program, s), arguments), wanted]
+        for state in chain.explore({start: 1}, 1, (200_000, MOST_CALL_DEPTH + 1), MOST_CALL_DEPTH + 1):
+            request, places = chain.states[state][1]
+            asked = 1 | sum({2 << place for place in places})
+            rows, total = (
+                first if state == start else self._run(request[0], asked, self._situation(request), request[3])
+            )
+            moves: dict[int, int] = defaultdict(int)
+            for row, weight in rows.items():
+                if type(row) is _Tail:
+                    moves[chain.numbers[0][row.request, tuple(row.places[place] for place in places)]] += weight
+                else:
+                    moves[chain.numbers[1][tuple(row if request[0].width == 1 else row[p] for p in places)]] += weight
+            chain.moves[state] = moves, total
+        endings, total = chain.endings()
+        whole = {}
+        for state, weight in endings.items():
+            row = tuple(map(dict(zip(wanted, chain.states[state][1], strict=True)).get, range(program.width)))
+            whole[row[0] if program.width == 1 else row] = weight
+        return Weights(whole, total)
+
+    def _situation(self, request: Request) -> BaseSituation:
+        s = type(self._s)()
+        s.__dict__.update(request[2], _work=self._work)
+        return s
 
     def _trimmed(self, weights: Weights) -> Weights:
         """Keeps an answer that is cut off anyway from swelling, since branching recursion doubles its digits each time.
@@ -173,22 +245,34 @@ class Question:
         return Weights({key: w * total // weights.total for key, w in weights.of.items() if w > least}, total)
 
 
-def always_refused(s: BaseSituation, work: Callable[[Any], object]) -> bool:
-    """Whether `work` is forbidden on every throw. It tries throws in turn, and stops at the first that is not."""
-    throws: list[tuple[int, ...]] = [()]
-    while throws:
-        rolls = throws.pop()
-        spend(s, 10 + len(rolls))
-        try:
-            work(s.but(_given=rolls, _rng=None, _thrown=[]))
-        except MissingRoll as missing:
-            throws += ((*rolls, total) for total in dice_odds(Dice.parse(missing.dice)))
-        except Forbidden:
-            continue
-        else:
-            return False
-    return True
+def passed_on(want: int, *masks: int) -> int:
+    """What to want of a call, whose results are each needed by one of `masks`."""
+    return 1 | sum(2 << place for place, mask in enumerate(masks) if want & mask)
 
 
-def _as_rows(weights: Weights) -> Weights:
-    return Weights({(outcome,): weight for outcome, weight in weights.of.items()}, weights.total)
+@cache
+def skipped(width: int) -> Weights:
+    return Weights({None if width == 1 else (None,) * width: 1}, 1)
+
+
+def constant_odds(dice: Dice) -> Weights:
+    return total_weights(dice, Budget())
+
+
+def _facts(program: Program, s: BaseSituation) -> frozenset[tuple[str, Any]]:
+    """Those that were given or changed, and that a program may read."""
+    bits, facts = program.programs.bits, program.facts
+    return frozenset([fact for fact in s.__dict__.items() if bits.get(fact[0], 0) & facts] if facts else ())
+
+
+def _tried(make: Callable[[], Reading] | None, dice: Dice) -> Reading | RuleError | None:
+    try:
+        reading = make and make()
+        for group in dice.groups if reading else ():
+            for face in group.faces[:100]:
+                reading.kind(face * group.scale)  # type: ignore[union-attr]
+    except LimitError:
+        raise
+    except RuleError as error:
+        return error
+    return reading

@@ -1,0 +1,215 @@
+"""Builds documents from a checked rule set: the whole reference, a sheet, a deck of cards, or only the house rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from rulewright import model
+from rulewright.base.diagnostics import whole_file
+from rulewright.base.source import Layer, Span
+from rulewright.documents.build.entries import Writer
+from rulewright.documents.build.flowcharts import on_one_page
+from rulewright.documents.build.house import Marker, marked, only_changes, stale_steps
+from rulewright.documents.build.known import known_values
+from rulewright.documents.build.tables import DASH, as_grid, with_chances
+from rulewright.documents.tree import Block, Card, Deck, Document, Entry, Paragraph, PrintedTable, Section, Setup
+from rulewright.model import identity
+from rulewright.model.changes import Change, compare
+from rulewright.wording import Phrase, is_written_out, title_of, words
+
+_MOST_IN_ONE_COLUMN = 12  # A handout with no more entries than this would leave a second column empty.
+_LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
+
+
+def default(rules: model.RuleSet) -> Document:
+    """The first sheet, or the whole reference if there is none."""
+    first = next(iter(rules.sheets.values()), None)
+    return sheet(rules, first) if first else reference(rules)
+
+
+def reference(rules: model.RuleSet) -> Document:
+    """Everything, in source order under its section."""
+    press = Press(rules, rules.contents)
+    return press.document(rules.title, press.whole(), Setup())
+
+
+def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
+    """A `sheet`, closed by whatever else has been added or changed by variants that came after it."""
+    parts = [part for section in chosen.sections for part in section.parts]
+    shown = {identity(part.subject) for part in parts if part.kind == "item"}
+    author = rules.layer_of(chosen.span)
+    is_inherited = any(layer not in author.sees for layer in rules.layers)
+    others = [found for found in rules.contents if is_inherited and identity(found) not in shown]
+    later = [found for found in others if not isinstance(found, model.Section) and _is_later(rules, found, author)]
+    notes = [chosen.note, *(section.note for section in chosen.sections)]
+    press = Press(rules, [*(part.subject for part in parts), *later], notes, on_sheet=True)
+    sections = [Section("", (), notes=press.writer.notes(chosen.note))]
+    for section in chosen.sections:
+        entries = tuple(map(press.part, section.parts))
+        sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
+    if any(part.kind != "cards" for part in parts):
+        sections.append(Section("House rules", tuple(filter(None, map(only_changes, map(press.entry, later))))))
+    columns = chosen.columns or (3 if chosen.landscape else 2)
+    setup = Setup(chosen.paper or "a4", chosen.landscape, columns, chosen.pages, may_run_over=is_inherited)
+    return replace(press.document(title_of(chosen), sections, setup), span=chosen.span)
+
+
+def single(rules: model.RuleSet, part: model.SheetPart) -> Document:
+    """One deck of cards or one flowchart."""
+    press = Press(rules, [part.subject], on_sheet=True)
+    document = press.document(title_of(part.subject), [Section("", (press.part(part),))], Setup(columns=1))
+    return replace(document, span=part.subject.span)
+
+
+def changes(rules: model.RuleSet) -> Document:
+    """Only what the variants change in the game: the handout for players."""
+    press = Press(rules, rules.contents, on_sheet=True)
+    notes = [note for layer, note in rules.notes.items() if layer.is_variant]
+    sections = [Section("", (), notes=tuple(found for note in notes for found in press.writer.notes(note)))]
+    for section in press.whole():
+        entries = tuple(filter(None, map(only_changes, section.entries)))
+        sections.append(replace(section, entries=entries, notes=tuple(note for note in section.notes if note.mark)))
+    gone = [c.subject for c in press.changes if not (c.new or isinstance(c.old, model.Section | model.Sheet))]
+    removals = (press.marker.removed(subject, "", title_of(subject)) for subject in gone)
+    sections.append(Section("No longer used", (), notes=tuple(Paragraph(why, mark=mark) for why, mark in removals)))
+    if not any(section.entries or section.notes for section in sections[1:]):
+        sections.append(Section("", (), notes=(Paragraph(words("Nothing differs from the game itself.")),)))
+    is_brief = sum(len(section.entries) for section in sections) <= _MOST_IN_ONE_COLUMN
+    document = press.document(rules.title, sections, Setup(columns=1 if is_brief else 2))
+    return replace(document, subtitle=f"House rules for {rules.layers[0].title}")
+
+
+def _is_later(rules: model.RuleSet, declaration: model.Declaration, author: Layer) -> bool:
+    """Whether a declaration has any part that `author` could not have known of."""
+    removals = (removal for removal in rules.removals if removal.name == declaration.name)
+    members = declaration.members if isinstance(declaration, model.Choice) else ()
+    spans = [part.span for part in model.walk(declaration, *removals)] + [member.span for member in members]
+    return any(rules.layer_of(span) not in author.sees for span in spans)
+
+
+class Press:
+    """Makes the entries of `subjects`, with house rules marked. `notes` are any others that will be printed."""
+
+    def __init__(
+        self,
+        rules: model.RuleSet,
+        subjects: Sequence[model.Declaration],
+        notes: Iterable[model.Text | None] = (),
+        on_sheet: bool = False,
+    ) -> None:
+        game = rules.game()
+        comparison = compare(game, rules) if game else None
+        self.rules = comparison.new if comparison else rules
+        self.changes = comparison.changes if comparison else ()
+        # A restatement is printed as its original, so a declaration may be asked for by the place of either.
+        places = ([subject.span for subject in each.contents] for each in (rules, self.rules))
+        self._changes = {span: change for spans in places for span, change in zip(spans, self.changes, strict=False)}
+        wanted = [c for subject in subjects if (own := self._change(subject)) for c in (own, *own.originals)]
+        printed = [change.new for change in wanted] if game else subjects
+        known = known_values(rules, [*printed, *notes, *rules.notes.values(), *rules.removals])
+        stale = {id(step) for change in wanted for step in stale_steps(change)}
+        self.writer = Writer(self.rules, known, on_sheet, lambda step: id(step) in stale)
+        self.marker = Marker(self.rules, known)
+        olds = [change.old for change in wanted]
+        self._game = game and Writer(game, known_values(game, olds), on_sheet, lambda step: True)
+
+    def entry(self, subject: model.Declaration) -> Entry:
+        entry, usual = self._own_and_usual(subject)
+        return replace(entry, blocks=(*entry.blocks, *usual))
+
+    def _change(self, subject: model.Declaration) -> Change | None:
+        return self._changes.get(subject.span)
+
+    def _own_and_usual(self, subject: model.Declaration) -> tuple[Entry, tuple[Block, ...]]:
+        change = self._change(subject)
+        return self._compared(subject, change), tuple(self._usual(change.originals if change else ()))
+
+    def _usual(self, originals: Iterable[Change]) -> Iterator[Block]:
+        """What a replacement reads as `original`, and so is still needed. A brief one prints where it is read."""
+        for change in originals:
+            if isinstance(change.new, model.Callable) and not is_written_out(self.rules, change.new):
+                entry = self._compared(change.new, change)
+                yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
+                yield from entry.blocks
+
+    def _compared(self, subject: model.Declaration, change: Change | None) -> Entry:
+        subject = change.subject if change else subject
+        if change and isinstance(subject, model.Condition) and isinstance(change.old, model.Condition):
+            # `change` turns a condition's formula into a line, even if it only says the same again.
+            subject = subject if change.differences else replace(subject, is_formula=change.old.is_formula)
+        entry = self.writer.entry(subject)
+        if change and self._game:
+            entry = marked(entry, change, self.marker, self._game)
+        elif self.rules.layers[1:] and _is_later(self.rules, subject, self.rules.layers[0]):
+            entry = replace(entry, mark=self.marker.mark(subject))  # The game cannot be checked without its variant.
+        table = entry.blocks[0] if entry.blocks else None
+        if isinstance(subject, model.Table) and isinstance(table, PrintedTable):
+            table = as_grid(table, subject.first_match) if subject.is_grid else table
+            table = with_chances(table, subject, self.rules) if subject.shows_chances and subject.dice else table
+            return replace(entry, blocks=(table, *entry.blocks[1:]))
+        return entry
+
+    def part(self, part: model.SheetPart) -> Entry:
+        if part.kind == "flowchart":
+            own, usual = self._own_and_usual(part.subject)
+            return replace(own, blocks=(on_one_page(self.writer, own), *usual))
+        entry = self.entry(part.subject)
+        if part.kind == "cards" and isinstance(part.subject, model.Choice):
+            return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
+        return entry
+
+    def whole(self) -> Iterator[Section]:
+        """The sections of the reference. The first holds the opening notes, less the credit that the footer has."""
+        opening = [paragraph for note in self.rules.notes.values() for paragraph in self.writer.notes(note)]
+        section = Section("", (), notes=tuple(opening[bool(self._credit()) :]))
+        entries: list[Entry] = []
+        contents = self.rules.contents
+        own = [bool(change.old) for change in self.changes[: len(contents)]]
+        own = own or [not self.rules.variant_of(subject.span) for subject in contents]
+        first_added = max((place + 1 for place, is_own in enumerate(own) if is_own), default=0)
+        for place, subject in enumerate(contents):
+            if isinstance(subject, model.Section) or place == first_added:
+                yield replace(section, entries=tuple(entries))
+                section, entries = Section("House rules", ()), []
+            if isinstance(subject, model.Section):
+                notes = tuple(replace(b, is_note=False) for b in self.entry(subject).blocks if isinstance(b, Paragraph))
+                section = Section(subject.title, (), subject.page, notes)
+            else:
+                entries.append(self.entry(subject))
+        yield replace(section, entries=tuple(entries))
+
+    def document(self, title: str, sections: Iterable[Section], setup: Setup) -> Document:
+        rules = self.rules
+        game = rules.layers[0].title
+        version = f"version {rules.version}" if rules.version else ""
+        names = [name for name in dict.fromkeys([game, rules.title]) if name not in title]
+        if len(names) == 2 and game in rules.title:
+            del names[0]
+        kept = tuple(section for section in sections if section.entries or section.notes)
+        files = tuple(Span(source, 0, len(source.text)) for layer in rules.layers for source in layer.sources)
+        place = whole_file(files[0].source.name if files else rules.name)
+        return Document(title, " · ".join(filter(None, [*names, version])), self._credit(), kept, setup, place, files)
+
+    def _credit(self) -> Phrase:
+        opening = self.writer.notes(self.rules.notes.get(self.rules.layers[0]))
+        return opening[0].text if opening else Phrase()
+
+    def _cards(self, choice: model.Choice, entry: Entry) -> Iterator[Card]:
+        table = next((block for block in entry.blocks if isinstance(block, PrintedTable)), None)
+        if table is None:
+            change = self._change(choice)
+            added = {pair.part.name for pair in (change.differences if change else ()) if not pair.old}
+            for member in choice.members:
+                mark = self.marker.mark(model.Node(member.span)) if member.name in added else None
+                yield Card(str(words(member.spelling).capitalized()), (), (), mark)
+            return
+        is_prose = [
+            column.type.kind == "text" and max(len(str(row.cells[index])) for row in table.rows) > _LONGEST_FIELD
+            for index, column in enumerate(choice.columns, 1)
+        ]
+        for row in table.rows:
+            cells = [pair for pair in zip(table.headings[1:], row.cells[1:], is_prose, strict=True) if pair[1] != DASH]
+            fields = tuple((heading, cell) for heading, cell, prose in cells if not prose)
+            texts = tuple((heading, cell) for heading, cell, prose in cells if prose)
+            yield Card(str(row.cells[0].capitalized()), fields, texts, row.mark or entry.mark)

@@ -1,5 +1,0 @@
-"""The live page: a rule set's sheet, forms, rolls and odds in a browser, kept in step with its files.
-
-`watching` follows the files, `situation` reads the address, `forms`, `answers` and `chances` decide what a page says,
-`pages` lays it out, `app` routes requests, and `server` listens. The address is the only state, and nothing is written.
-"""

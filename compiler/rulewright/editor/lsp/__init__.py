@@ -1,1 +1,0 @@
-"""The language server. `server` speaks the protocol; the other modules answer questions about places in the text."""

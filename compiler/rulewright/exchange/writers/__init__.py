@@ -1,0 +1,1 @@
+"""Writes a table as rules text, or as a file for another program."""

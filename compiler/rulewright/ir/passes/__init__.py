@@ -1,0 +1,1 @@
+"""Passes from functions to functions. `meter` comes first and `trace` next; the others are for speed."""

@@ -1,0 +1,76 @@
+"""What a person says of a situation, before it is checked: each `KEY=VALUE`, or each entry of a facts file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from rulewright.base.diagnostics import listing, nearest
+from rulewright.runtime.errors import FactError
+from rulewright.runtime.values import folded, name_from
+
+
+class InputError(FactError):
+    """What was typed is at fault. `hint` is the repair."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.hint = hint
+
+
+class Setting(NamedTuple):
+    """A later setting is laid over an earlier one from another origin. Within one origin, a key is given once."""
+
+    key: str  # A parameter or a fact, then any fields or places in a list: `shooter.rep`, `squad.2.nerve`.
+    value: object  # Text as typed, or what a facts file holds.
+    origin: str = ""  # The facts file that it is from.
+
+
+def read_settings(words: Iterable[str]) -> list[Setting]:
+    """Reads the `KEY=VALUE` words of a command line."""
+    settings: list[Setting] = []
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals or not key.strip():
+            hint = "Write each as in skill=12, with no spaces around the =."
+            if settings and settings[-1].value and not equals:
+                hint += f' Put quotes around a value that has spaces: {settings[-1].key}="{settings[-1].value} {word}".'
+            raise InputError(f"`{word}` is not KEY=VALUE.", hint)
+        settings.append(Setting(key.strip(), value))
+    return settings
+
+
+def known_name(typed: str, names: Iterable[str]) -> str | None:
+    """The name that is meant, whatever its case, and with spaces or hyphens for its underscores."""
+    known = set(names)
+    return next((name for name in (folded(typed.strip()), name_from(typed)) if name in known), None)
+
+
+def suggestion(typed: str, titles: Mapping[str, str], otherwise: str = "") -> str:
+    """A hint that offers the nearest name, going by names and then by titles."""
+    by_title = {name_from(title): name for name, title in titles.items()}
+    word = name_from(typed)
+    near = nearest(word, titles) or [by_title[title] for title in nearest(word, by_title)]
+    near = near or [name for name in titles if len(word) > 2 and word in name][:3]
+    if near:
+        return f"Did you mean {listing([f'`{name}`' for name in near], 'or')}?"
+    return otherwise or (f"Use {listing([f'`{name}`' for name in titles], 'or')}." if titles else "")
+
+
+def split_outside_brackets(text: str) -> list[str]:
+    """The parts between commas or semicolons, leaving alone those in brackets or quotes, and that of `1,000`."""
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(r'"[^"]*"|(?<=[0-9]),[0-9]{3}(?![0-9])|[][(){},;]', text):
+        depth += (found[0] in ("(", "[", "{")) - (found[0] in (")", "]", "}"))
+        if found[0] in (",", ";") and not depth:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
+def unwrapped(text: str) -> str:
+    """The text without one pair of brackets that holds all of it."""
+    text = text.strip()
+    is_wrapped = text[:1] + text[-1:] in ("()", "[]", "{}") and len(split_outside_brackets(text)) == 1
+    return text[1:-1].strip() if is_wrapped else text

@@ -1,7 +1,0 @@
-"""What `rulewright diff` says: `changes` lists what `model.changes` finds, and `report` shows that list."""
-
-from rulewright.printing.diff.changes import compare
-from rulewright.printing.diff.examples import upsets
-from rulewright.printing.diff.report import report_json, report_text
-
-__all__ = ["compare", "report_json", "report_text", "upsets"]

@@ -1,0 +1,1 @@
+"""All that repairs and explains a line that does not parse."""
