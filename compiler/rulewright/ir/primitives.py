@@ -22,7 +22,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rulewright.ir.nodes import Call, Expr, Functions, Op, walk
+from rulewright.ir.nodes import Call, Expr, FunctionKey, Functions, Op, name_of, walk
+from rulewright.model.usage import Part
 
 OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "in": "not in", "not in": "in"}
 LAZY = frozenset({"if", "and", "or", "default"})
@@ -48,14 +49,13 @@ def draws(node: Expr, functions: Functions) -> bool:
 
 
 def may_refuse(node: Expr, functions: Functions) -> bool:
-    return _has(
-        node,
-        lambda part: (
-            functions[part.function].effects.refuses
-            if type(part) is Call
-            else type(part) is Op and part.name == "refuse"
-        ),
-    )
+    def refuses(part: Expr) -> bool:
+        if type(part) is Op and part.name == "fact":  # Its default may.
+            default = functions.get(FunctionKey(Part("fact", part.labels[0])))
+            return bool(default and default.effects.refuses)
+        return functions[part.function].effects.refuses if type(part) is Call else name_of(part) == "refuse"
+
+    return _has(node, refuses)
 
 
 def _has(node: Expr, is_wanted: Callable[[Expr], bool]) -> bool:

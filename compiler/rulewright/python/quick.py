@@ -74,13 +74,19 @@ class Quick:
         given |= {SITUATION.name: "_s", RANDOM.name: "_random", **{f"{name}#keyword": name for name in slots}}
         body = self._body(twin, rolled and self.inlined(self.direct.key(rolled)), own[: len(taken)])
         writer = Writer(module, replace(twin, body=body), given)
+        is_constant = self.package.lowering.is_constant
         rolls, absent = bool(rolled) or twin.effects.rolls, module.use("ABSENT")
 
         defaults = {name: self._default(slot) for name, slot in slots.items()}
         declared = {
             name: f"{name}: {module.use('Any')} = {writer.code(d) if d else absent}" for name, d in defaults.items()
         }
-        required = [name for name, slot in slots.items() if not slot.default]
+        # Only the general function works out the default of a fact that goes as an argument.
+        required = [
+            name
+            for name, slot in slots.items()
+            if not slot.default or (name in taken and isinstance(slot, model.Fact) and not is_constant(slot.default))
+        ]
         total = taken[-1] if rolled else ""
         checks = [line for name, slot in slots.items() for line in self._check(writer, item, name, slot, name == total)]
         if total:

@@ -161,7 +161,8 @@ class Flattener:
         if name in _JOINING and all(map(ir.variables, parts)):
             parts = [self._held(part, "part") if self._narrows(part) else part for part in parts]
         flat = _picked(ir.with_args(node, tuple(parts)))
-        is_apart = not is_whole and (is_lazy or type(node) is Call or name == "refuse") and self._depth < _DEEPEST
+        is_apart = is_lazy or type(node) is Call or name in ("refuse", "fact")
+        is_apart = is_apart and not is_whole and self._depth < _DEEPEST
         return self._held(flat) if is_apart and may_refuse(flat, self.functions) else flat
 
     def _narrows(self, part: Expr) -> bool:

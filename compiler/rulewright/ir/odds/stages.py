@@ -269,6 +269,7 @@ class Stager:
         assert call
         masks = step.arguments or [step.mask] * len(call.args)
         situation, *others = (self._code(part, path) for part in call.args)
+        situation = self._guarded(situation, masks[0], known, ir.SITUATION)
         return [situation, *(self._guarded(part, mask, known) for part, mask in zip(others, masks[1:], strict=True))]
 
     def _tail_call(self, step: Needed, path: _Path, known: int) -> _Path | None:

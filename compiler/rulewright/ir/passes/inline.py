@@ -51,13 +51,10 @@ class Inliner:
 def _fits(body: Expr, values: dict[str, Expr], uses: Counter[str]) -> bool:
     """An argument that takes work may go in only if it is the one such, and is used once, before all other work."""
     worked = [name for name, value in values.items() if not ir.is_atom(value)]
-    if any(type(value) is ir.Const and value.type.optional for value in values.values()):
+    constants = [value for value in values.values() if type(value) is ir.Const]
+    if any(value.type.optional for value in constants) or (constants and any(map(_tests_nothing, ir.walk(body)))):
         return False
-    if not worked:
-        return not any(type(value) is ir.Const for value in values.values()) or not any(
-            map(_tests_nothing, ir.walk(body))
-        )
-    return len(worked) == 1 and uses[worked[0]] == 1 and _comes_first(body, worked[0])
+    return not worked or (len(worked) == 1 and uses[worked[0]] == 1 and _comes_first(body, worked[0]))
 
 
 def _tests_nothing(node: Expr) -> bool:
