@@ -68,10 +68,18 @@ def printable(text: str) -> str:
 class Layer:
     """The files of one rule set or variant. Text in a layer sees only the names of the layers that it builds on."""
 
-    def __init__(self, name: str, title: str, sources: Sequence[Source], parents: Sequence[Layer] = ()) -> None:
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        sources: Sequence[Source],
+        parents: Sequence[Layer] = (),
+        shared: Sequence[Source] = (),
+    ) -> None:
         self.name = name
         self.title = title
-        self.sources = tuple(sources)
+        self.sources = (*sources, *shared)
+        self.shared = frozenset(shared)  # Those that came with `use`.
         self.parents = tuple(parents)  # A variant's base, then the variants that it stacks.
         self.sees: frozenset[Layer] = frozenset({self}).union(*(parent.sees for parent in parents))
 
@@ -85,4 +93,5 @@ class Layer:
     def place(self, span: Span) -> str:
         """A file and line that read the same on every machine: "combat.rules, line 12"."""
         file = span.source.name.replace("\\", "/").rpartition("/")[2]
-        return f"{self.name + '/' if len(self.sources) > 1 else ''}{file}, line {span.line}"
+        is_folder = len(self.sources) - len(self.shared) > 1 and span.source not in self.shared
+        return f"{self.name + '/' if is_folder else ''}{file}, line {span.line}"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rulewright import model
 from rulewright.base.diagnostics import Edit, Problem
-from rulewright.check import expressions, operators
+from rulewright.check import expressions, lists, operators
 from rulewright.check.context import Context, Scope, is_unknown, quoted
-from rulewright.check.types import convert, present, shared_type
+from rulewright.check.types import convert, in_words, is_zero, present, shared_type
 from rulewright.model import Expression, Type
 from rulewright.runtime.dice import Dice
 from rulewright.syntax import ast
@@ -21,8 +21,9 @@ Typed = tuple[Type, list[Expression]]
 class Builtin(NamedTuple):
     least: int
     most: int
-    check: Callable[[Context, list[Expression]], Typed]
+    check: Callable[[Context, list[Expression]], Typed] | None
     example: str
+    whole: Callable[[Scope, ast.Call, Type | None], Expression] | None = None  # For one that checks its own arguments.
 
     @property
     def usage(self) -> str:
@@ -32,10 +33,17 @@ class Builtin(NamedTuple):
 def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None) -> Expression:
     function = BUILTINS[name.key]
     nodes = [argument.value for argument in node.arguments]
-    if any(argument.name for argument in node.arguments) or not function.least <= len(nodes) <= function.most:
+    named = [argument.name.key for argument in node.arguments if argument.name]
+    is_by = named == ["by"] and node.arguments[-1].name is not None and name.key in ("sorted", "highest", "lowest")
+    if len(named) > is_by or not function.least <= len(nodes) - is_by <= function.most:
         raise Problem(
             "wrong-arguments", node.span, f"These are not the values that `{name.text}` takes.", function.usage
         )
+    if is_by:
+        return lists.ranked(scope, name.key, node)
+    if function.whole:
+        return function.whole(scope, node, expected)
+    assert function.check
     test = nodes[0]
     if (
         name.key == "count"
@@ -44,13 +52,13 @@ def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None)
     ):
         return _count_passing(scope, node, test)
     # A place in a list, or how many to keep, has nothing to do with the type of the items.
-    place = nodes.pop(1) if name.key in ("highest", "lowest", "nth", "replace_nth") and nodes[1:] else None
+    place = nodes.pop(1) if name.key in ("highest", "lowest", "nth", "replace_nth", "shift") and nodes[1:] else None
     values = expressions.alike(scope, nodes, None if name.key == "count" else expected)
     if place:
         values.insert(1, expressions.expression(scope, place))
     if is_unknown(values[0]) and name.key not in ("min", "max", "default"):
         return values[0]
-    if name.key in ("highest", "lowest", "nth", "count") or (name.key in ("min", "max") and len(values) == 1):
+    if name.key in ("highest", "lowest", "nth", "count", "sorted") or (name.key in ("min", "max") and len(values) == 1):
         _refuse_total(values[0])
     type, arguments = function.check(scope.context, values)
     return model.Builtin(node.span, type, name.key, tuple(arguments))
@@ -62,7 +70,7 @@ def _count_passing(scope: Scope, node: ast.Call, test: ast.Binary) -> Expression
         flipped = test.operator.translate(str.maketrans("<>", "><"))
         values, bound, test = bound, values, replace(test, operator=flipped)
     _refuse_total(values)
-    values = _list(scope.context, values)
+    values = lists.as_list(scope.context, values)
     compared = operators.compare(scope, test, model.Item(values.span, values.type.items), bound)
     if not isinstance(compared.left, model.Item):
         values = model.Each(values.span, model.list_of(compared.left.type), values, compared.left)
@@ -80,14 +88,9 @@ def _refuse_total(value: Expression) -> None:
         raise Problem("type-mismatch", value.span, message, f"Write `{faces}`.", edit=Edit(value.span, faces))
 
 
-def _list(context: Context, value: Expression) -> Expression:
-    value = present(context, value)
-    return value if value.type.item else model.ListOf(value.span, model.list_of(value.type), (value,))
-
-
 def _list_of(context: Context, value: Expression, judge: Callable[[Context, Expression], Expression]) -> Expression:
     """A list whose items are all there, and pass `judge`."""
-    values = _list(context, value)
+    values = lists.as_list(context, value)
     item = judge(context, model.Item(value.span, values.type.items))
     return convert(context, values, model.list_of(item.type.unbounded))
 
@@ -122,10 +125,12 @@ def _sum(context: Context, values: list[Expression]) -> Typed:
 
 
 def _count(context: Context, values: list[Expression]) -> Typed:
-    return model.WHOLE, [_list(context, values[0])]
+    return model.WHOLE, [lists.as_list(context, values[0])]
 
 
 def _best(context: Context, values: list[Expression]) -> Typed:
+    if values[0].type.items.kind == "record":
+        lists.sortable(context, model.Item(values[0].span, values[0].type.items))
     ranked = _list_of(context, values[0], operators.ordered)
     if len(values) == 1:
         return ranked.type.items, [ranked]
@@ -133,7 +138,7 @@ def _best(context: Context, values: list[Expression]) -> Typed:
 
 
 def _nth(context: Context, values: list[Expression]) -> Typed:
-    items = _list(context, values[0])
+    items = lists.as_list(context, values[0])
     origin = f"`nth` past the end of `{' '.join(values[0].span.text.split())[:60]}`"
     type = model.NOTHING if items.type.items.kind == "unknown" else items.type.items.or_nothing(origin)
     return type, [items, convert(context, values[1], model.WHOLE, "a place in a list")]
@@ -141,18 +146,45 @@ def _nth(context: Context, values: list[Expression]) -> Typed:
 
 def _put(context: Context, values: list[Expression]) -> Typed:
     items, *place, new = values
-    items = _list(context, items)
+    items = lists.as_list(context, items)
     item = shared_type(context, [model.Item(items.span, items.type.items), new])
     places = [convert(context, value, model.WHOLE, "a place in a list") for value in place]
     return model.list_of(item), [convert(context, items, model.list_of(item)), *places, convert(context, new, item)]
 
 
 def _union(context: Context, values: list[Expression]) -> Typed:
-    lists = [_list(context, value) for value in values]
-    type = model.list_of(shared_type(context, lists).items.required)
+    values = [lists.as_list(context, value) for value in values]
+    type = model.list_of(shared_type(context, values).items.required)
     if type.items.kind not in ("choice", "unknown"):
         raise Problem("type-mismatch", values[0].span, "`union` joins lists of members.", "Use `append` instead.")
-    return type, [convert(context, value, type) for value in lists]
+    return type, [convert(context, value, type) for value in values]
+
+
+def _sorted(context: Context, values: list[Expression]) -> Typed:
+    ranked = _list_of(context, values[0], lists.sortable)
+    return ranked.type, [ranked]
+
+
+def _without(context: Context, values: list[Expression]) -> Typed:
+    kept, taken = lists.as_list(context, values[0]), values[1]
+    type = shared_type(context, [kept, taken]).required
+    return type, [convert(context, kept, type), convert(context, taken, type)]
+
+
+def _remainder(context: Context, values: list[Expression]) -> Typed:
+    values = [operators.numeric(context, value) for value in values]
+    if is_zero(values[1]):
+        raise Problem("division-by-zero", values[1].span, "This divides by zero.", "Divide by another number.")
+    type = shared_type(context, values)
+    return type, [convert(context, value, type) for value in values]
+
+
+def _shift(context: Context, values: list[Expression]) -> Typed:
+    member = present(context, values[0])
+    if member.type.kind != "choice":
+        message = f"`shift` moves along a choice, and {quoted(member.span)} is {in_words(context, member.type)}."
+        raise Problem("type-mismatch", member.span, message, "Give it a member, as in `shift(wound, +1)`.")
+    return member.type, [member, convert(context, values[1], model.WHOLE, "how far to shift")]
 
 
 BUILTINS = {
@@ -169,4 +201,11 @@ BUILTINS = {
     "append": Builtin(2, 2, _put, "append(list, x)"),
     "replace_nth": Builtin(3, 3, _put, "replace_nth(list, 1, x)"),
     "union": Builtin(1, 200, _union, "union(a, b)"),
+    "sorted": Builtin(1, 1, _sorted, "sorted(list)` or `sorted(squad, by: rep)"),
+    "without": Builtin(2, 2, _without, "without(deck, hand)"),
+    "remainder": Builtin(2, 2, _remainder, "remainder(a, b)"),
+    "shift": Builtin(2, 2, _shift, "shift(wound, +1)"),
+    "members": Builtin(1, 1, None, "members(Card)", lambda *given: lists.members(*given)),
+    "rows": Builtin(1, 1, None, "rows(loot)", lambda *given: lists.rows(*given)),
+    "draw": Builtin(1, 2, None, "draw(deck, 4)", lambda *given: lists.draw(*given)),
 }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rulewright import model
 from rulewright.base.diagnostics import Diagnostic, Edit, Label, Problem, listing, misspelt
 from rulewright.base.source import Span
-from rulewright.check import expressions, names
+from rulewright.check import expressions, names, parts
 from rulewright.check.builtins import BUILTINS, builtin
 from rulewright.check.context import Scope, Symbol, is_unknown, quoted, unknown
 from rulewright.check.types import convert, in_words, present, removed
@@ -24,7 +24,7 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
         is_fact = symbol and isinstance(symbol.declaration, ast.Fact)
         held = variable.type if variable else context.fact_type(callee.key) if is_fact else None
         record = context.find(context.types, callee)
-        copies = held is not None and (held.kind == "record" or (held.kind == "unknown" and record is not None))
+        copies = held is not None and (held.kind in ("record", "by") or (held.kind == "unknown" and record is not None))
         if record and isinstance(record.declaration, ast.Record):
             # `Figure(...)` makes one and `figure(...)` copies one, where both names exist.
             other = variable.span.text if variable else symbol.declaration.name.text if symbol else None
@@ -32,6 +32,8 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
                 context.refer(callee.span, record.declaration.name.span)
                 return _construct(scope, node, Type("record", record.key), None)
         if not copies:
+            if symbol and not is_fact and _asks_for_a_member(scope, symbol, node):
+                return parts.entry(scope, use_item(scope, symbol, callee, callee.span, ()), node)
             if symbol and not is_fact and _names_own_fields(scope, symbol, node):
                 made = use_item(scope, symbol, callee, callee.span, ())
                 return _construct(scope, node, made.type.required, present(context, made))
@@ -47,6 +49,8 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
     base = expressions.expression(scope, callee)
     if is_unknown(base):
         return _unjudged(scope, node.span, node.arguments)
+    if base.type.entry:
+        return parts.entry(scope, base, node)
     if base.type.kind != "record":
         message = f"{quoted(callee.span)} is {in_words(context, base.type)}, so it takes nothing in parentheses."
         hint = "To multiply, put `*` before the parentheses."
@@ -54,6 +58,13 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
             hint = "Only a rule, table, modifier or condition can be given other facts. Read this in a rule."
         raise Problem("wrong-arguments", node.span, message, hint)
     return _construct(scope, node, base.type.required, present(context, base))
+
+
+def _asks_for_a_member(scope: Scope, symbol: Symbol, node: ast.Call) -> bool:
+    """Whether this is as `plate(head)`, where the rule `plate` takes nothing and gives a value by member."""
+    item = scope.context.items.get(symbol.key)
+    changes_facts = all(a.name and scope.context.find_fact(a.name) for a in node.arguments)
+    return bool(item and item.type.entry and not item.parameters and not changes_facts)
 
 
 def _names_own_fields(scope: Scope, symbol: Symbol, node: ast.Call) -> bool:

@@ -133,9 +133,10 @@ class _Checker:
         table = context.types if isinstance(node, ast.Choice | ast.Record) else context.values
         if node.name.key in table:
             first = Label(table[node.name.key].declaration.name.span, "the first")
-            context.report(
-                "duplicate-name", node.name.span, f"`{node.name.text}` is declared twice.", "Rename one of them.", first
-            )
+            files = dict.fromkeys(f"`{span.source.name}`" for span in (first.span, node.span))
+            is_shared = node.span.source in context.layer_of(node.span).shared and len(files) > 1
+            message = f"`{node.name.text}` is declared {'in both ' + ' and '.join(files) if is_shared else 'twice'}."
+            context.report("duplicate-name", node.name.span, message, "Rename one of them.", first)
             return
         oldest = node
         while oldest.replaces:

@@ -10,7 +10,8 @@ from rulewright.base.source import Span
 from rulewright.check import expressions, slots
 from rulewright.check.context import Context, Scope, Symbol, title_of
 from rulewright.check.tables import choice_changes
-from rulewright.check.tables.cells import check_heading, read_column, read_heading, rows_of
+from rulewright.check.tables.cells import check_heading, read_heading, rows_of
+from rulewright.check.tables.columns import read_columns
 from rulewright.runtime.values import folded, name_from
 from rulewright.syntax import ast
 from rulewright.syntax.cells import member_in, unmarked
@@ -77,14 +78,19 @@ def with_columns(context: Context, symbol: Symbol, node: ast.Choice, block: ast.
         return choice
     scope = Scope(context, symbol, choice.title)
     seen = {member.name: member.span for member in choice.members}
-    columns = []
+    written = []
     for index, cell in enumerate(block.heading.cells[1:], 1):
         with context.recovering():
             heading = read_heading(cell)
             if not heading.name:
                 raise Problem("bad-heading", cell.span, "This column has no name.", "Give it a heading.")
             if context.is_new(seen, heading.name, cell.span, f"a member or a column called `{heading.name}`"):
-                columns.append(read_column(scope, choice.title, heading, [row.cells[index] for row in block.rows]))
+                written.append((heading, [row.cells[index] for row in block.rows]))
+
+    def member_at(row: int, dot: ast.Dot) -> model.Expression:
+        return model.Constant(dot.span, model.Type("choice", choice.name), choice.members[row])
+
+    columns = read_columns(scope, choice.title, written, {name_from(block.heading.cells[0].text): member_at})
     for member in choice.members[len(block.rows) :] if columns else ():
         message = f"{choice.spelling} has columns, so the new member `{member.name}` needs a row that fills them."
         context.report("ragged-row", member.span, message, f"Add it as a row under: {block.heading.span.text}")

@@ -38,12 +38,13 @@ class Symbol:
 @dataclass(eq=False)
 class Variable:
     name: str
-    role: Literal["parameter", "result", "local"]
+    role: Literal["parameter", "result", "local", "item"]
     type: model.Type
     span: Span
     is_fact: bool = False
     bit: int = 0  # A local's place in `Scope.unset`.
     is_read: bool = False
+    is_typed: bool = False  # A local that has been given a type, and so does not widen.
 
 
 class Context:
@@ -205,9 +206,29 @@ class Scope:
     so_far: model.Type | None = None
     roll_target: ast.Node | None = None  # The name at the start of the chain after `roll`, until a table takes it.
     statistic: Callable[[ast.Name, ast.Call], model.Expression] | None = None  # Set inside `expect`.
+    row: Callable[[ast.Dot], model.Expression] | None = None  # Set inside a cell.
 
     def variable(self, name: ast.Name) -> Variable | None:
         return next((v for v in self.variables.get(name.key, ()) if self.context.sees(name.span, v.span)), None)
+
+    def has_name(self, name: ast.Name) -> bool:
+        """Whether the author has given a name to something, so that it cannot be one of our words."""
+        context = self.context
+        is_declared = context.find(context.values, name) or context.find(context.types, name)
+        members = (context.members(choice)[name.key] for choice in context.owners.get(name.key, ()))
+        return bool(self.variable(name) or is_declared or any(context.sees(name.span, m.span) for m in members))
+
+    @contextmanager
+    def within(self, key: str, variable: Variable) -> Iterator[None]:
+        """Has a query's variable hide all else of its name."""
+        alike = self.variables.setdefault(key, [])
+        alike.insert(0, variable)
+        try:
+            yield
+        finally:
+            alike.remove(variable)
+            if not alike:
+                del self.variables[key]
 
     def is_unset(self, variable: Variable) -> bool:
         return variable.role == "local" and bool(self.unset >> variable.bit & 1)

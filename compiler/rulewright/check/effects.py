@@ -44,7 +44,9 @@ class _Effects:
         for index, part in enumerate(block):
             if cause := self._ends(part):
                 rest = block[index + 1 :]
-                if isinstance(part, model.Stop):
+                if any(isinstance(node, model.StopRepeating) for node in model.walk(part)):
+                    self._unreached(rest, cause, "the loop has always ended by then", "Move it up, or remove it.")
+                elif isinstance(part, model.Stop):
                     self._unreached(
                         rest, cause, "the rule stops just before it", "Move it above the `stop`, or remove it."
                     )
@@ -56,7 +58,7 @@ class _Effects:
 
     def _ends(self, part: Part) -> Cause | None:
         match part:
-            case model.Stop():
+            case model.Stop() | model.StopRepeating():
                 return [part.span]
             case model.Require():
                 return self._always(part.test, False) or self._refuses(part.test)
@@ -70,7 +72,8 @@ class _Effects:
                 cause = self._guarded(part.lines, part.when)
                 return None if part.when else cause
             case model.Loop():
-                return self._loop_ends(part)
+                cause = self._loop_ends(part)
+                return None if model.is_left_early(part) else cause
         causes, taken = [], None
         for branch in part.branches:
             if taken:
@@ -179,7 +182,7 @@ class _Effects:
         """Works backward. `later`, like the answer, has each name that is sure to be set before it is next read."""
         for statement in reversed(block):
             match statement:
-                case model.Stop():
+                case model.Stop() | model.StopRepeating():
                     later = {}
                 case model.Step():
                     later = self.overwritten(statement.body, later)
@@ -234,5 +237,5 @@ def _unread(later: dict[str, model.Assign], *readers: model.Node | None) -> dict
     """Those of `later` that some nodes do not read. Any call, column or default may read a fact."""
     nodes = list(model.walk(*readers)) if later else []
     names = {node.name for node in nodes if isinstance(node, model.Local)}
-    reads_facts = any(isinstance(node, model.FactValue | model.Call | model.Field) for node in nodes)
+    reads_facts = any(isinstance(node, model.FactValue | model.Call | model.Field | model.Rows) for node in nodes)
     return {name: each for name, each in later.items() if name not in names and not (each.is_fact and reads_facts)}

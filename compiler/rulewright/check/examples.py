@@ -14,6 +14,7 @@ from rulewright.base.diagnostics import Problem, misspelt
 from rulewright.base.source import Span
 from rulewright.check import expressions, operators
 from rulewright.check.context import Context, Scope, is_unknown
+from rulewright.check.parts import with_part_set
 from rulewright.check.statements import Body, locals_of, targets, with_locals
 from rulewright.check.types import present
 from rulewright.model import Expression, Type
@@ -74,7 +75,10 @@ class _Pass:
         symbol = context.find(context.values, name)
         if symbol and isinstance(symbol.declaration, ast.Fact):
             context.refer(name.span, symbol.declaration.name.span)
-            value = expressions.fitted(self.scope, setting.value, context.fact_type(name.key), f"`{name.text}`")
+            if setting.part:
+                value = with_part_set(self.scope, setting.part, setting.value)
+            else:
+                value = expressions.fitted(self.scope, setting.value, context.fact_type(name.key), f"`{name.text}`")
             return model.Assign(name.span, name.key, value, is_fact=True)
         if name.key not in context.broken:
             message, hint = f"`{name.text}` is not a fact.", "Only facts can be given. Pass a parameter in the call."

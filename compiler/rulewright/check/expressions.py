@@ -11,12 +11,13 @@ from typing import assert_never
 from rulewright import model
 from rulewright.base.diagnostics import Label, Problem
 from rulewright.base.source import Span
-from rulewright.check import calls, names, operators
+from rulewright.check import calls, dice, lists, names, operators, parts
 from rulewright.check.context import Context, Scope, is_unknown, unknown
 from rulewright.check.types import convert, join, list_of, read_unit, shared_type
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import tidy
 from rulewright.syntax import ast
+from rulewright.syntax.notation import foreign_dice
 
 
 def expression(scope: Scope, node: ast.Expression, expected: Type | None = None) -> Expression:
@@ -32,8 +33,8 @@ def fitted(scope: Scope, node: ast.Expression, target: Type, what: str = "") -> 
     if isinstance(node, ast.Cases) and target.kind != "unknown":
         # Fitting each case by itself puts an error on the case that is wrong.
         return _cases(scope, node, [fitted(scope, case.value, target, what) for case in node.cases], target)
-    value = expression(scope, node, target)
     try:
+        value = (target.entry and parts.for_each_member(scope, node, target, what)) or expression(scope, node, target)
         return convert(scope.context, value, target, what)
     except Problem as problem:
         scope.context.record(problem.diagnostic)
@@ -100,7 +101,9 @@ def _checked(scope: Scope, node: ast.Expression, expected: Type | None) -> Expre
         case ast.Parentheses():
             return expression(scope, node.value, expected)
         case ast.DiceLiteral():
-            return _dice(scope, node)
+            return dice.literal(scope, node)
+        case ast.Query():
+            return lists.query(scope, node, expected)
         case ast.ListOf():
             items = alike(scope, node.items, expected and (expected.item or expected))
             wanted = expected.item if expected and expected.item and expected.item.unit else None
@@ -122,6 +125,9 @@ def _checked(scope: Scope, node: ast.Expression, expected: Type | None) -> Expre
 def _amount(context: Context, node: ast.Amount) -> Expression:
     if node.unit is None:
         return number(node.span, node.value)
+    is_unit = node.unit.key in context.units or node.unit.key in context.broken
+    if not is_unit and (problem := foreign_dice(node.span)):
+        raise problem
     unit = read_unit(context, node.unit)
     return model.Constant(node.span, Type("quantity", unit=unit), tidy(node.value)) if unit else unknown(node.span)
 
@@ -141,14 +147,6 @@ def _word(scope: Scope, node: ast.Word) -> Expression:
     if node.word == "nothing":
         return model.Constant(node.span, model.NOTHING, None)
     return model.Constant(node.span, model.YES_NO, node.word == "yes")
-
-
-def _dice(scope: Scope, node: ast.DiceLiteral) -> Expression:
-    if node.count is None:
-        return model.Constant(node.span, model.DICE, node.dice)
-    count = fitted(scope, node.count, model.WHOLE, "the number of dice")
-    sides = fitted(scope, node.sides, model.WHOLE, "the number of sides") if node.sides else None
-    return model.SizedDice(node.span, model.DICE, node.dice, count, sides)
 
 
 def _cases(scope: Scope, node: ast.Cases, values: list[Expression], type: Type) -> Expression:
@@ -189,5 +187,5 @@ def warn_of_unreachable(context: Context, tests: list[tuple[Span, Expression | N
 def joined_notes(*notes: model.Text | None) -> model.Text | None:
     """Several notes as the paragraphs of one."""
     given = [each for each in notes if each]
-    parts = [part for each in given for part in ("\n\n", *each.parts)]
-    return model.Text(given[0].span, model.TEXT, tuple(parts[1:])) if given else None
+    pieces = [part for each in given for part in ("\n\n", *each.parts)]
+    return model.Text(given[0].span, model.TEXT, tuple(pieces[1:])) if given else None

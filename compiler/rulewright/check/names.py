@@ -14,7 +14,9 @@ from rulewright.check.types import in_words, present, removed, results_hint, typ
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import name_from
 from rulewright.syntax import ast
+from rulewright.syntax.notation import foreign_dice, read_dice
 
+_DICE = re.compile("d(?:[0-9]+|f)(?:r[or][0-9]+)?(?:(?:k[hl]?|d[hl])[0-9]*)?")
 _WORDS = ("yes", "no", "nothing", "so_far", "original", "chance", "average")
 _DICE_PARTS = ("bonus", "count", "sides", "minimum", "maximum")
 _FOREIGN = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "nil": "nothing"}
@@ -23,7 +25,10 @@ _ADVICE = {
         ("round", "floor", "int", "ceil", "ceiling"), "Write `x rounded down`, `x rounded up` or `x rounded`."
     ),
     **dict.fromkeys(("len", "length"), "To count the items of a list, write `count(list)`."),
-    **dict.fromkeys(("random", "rand", "randint"), "All chance comes from dice, as in `roll 1d6`."),
+    **dict.fromkeys(("random", "rand", "randint"), "Chance comes from `roll 1d6`, or `draw(deck, 1)`."),
+    **dict.fromkeys(("mod", "modulo"), "Write `remainder(a, b)`."),
+    **dict.fromkeys(("sort", "order"), "Write `sorted(list)`, or `sorted(squad, by: rep)`."),
+    **dict.fromkeys(("shuffle", "deal"), "`draw(deck, 4)` gives that many items of a list, at random."),
     "sqrt": "`whole_root(x)` is the square root, rounded down.",
     "clamp": "Write `x but at least 0 but at most 10`.",
     "pow": "Write a power as `x ^ 2`.",
@@ -35,8 +40,7 @@ def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression
     context = scope.context
     if variable := scope.variable(name):
         return read(scope, variable, name)
-    while expected and expected.item:
-        expected = expected.item
+    expected = expected and expected.inner
     choice = expected.name if expected and expected.kind == "choice" else None
     if choice and (found := member(context, choice, name)):
         return found
@@ -51,6 +55,8 @@ def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression
         options = [f"`{context.choices[owner].spelling}.{name.text}`" for owner in owners]
         message = f"`{name.text}` is a member of more than one choice."
         raise Problem("ambiguous-member", name.span, message, f"Say which: {listing(options, 'or')}.")
+    if not (owners or removed(context, name)) and _DICE.fullmatch(name.key):
+        return model.Constant(name.span, model.DICE, read_dice(name.text, name.span))
     raise unknown_name(scope, name, choice)
 
 
@@ -94,6 +100,8 @@ def choices_meant(scope: Scope, node: ast.Expression) -> list[str]:
 
 def dot(scope: Scope, node: ast.Dot) -> Expression:
     context = scope.context
+    if isinstance(node.value, ast.Name) and node.value.key == "row" and scope.row and not scope.has_name(node.value):
+        return scope.row(node)
     if isinstance(node.value, ast.Name) and (symbol := context.find(context.types, node.value)):
         is_value = scope.variable(node.value) or node.value.key in context.values or _owners(context, node.value)
         if symbol.key in context.choices:
@@ -116,7 +124,7 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
             return replace(
                 value, span=node.span, type=column.type, column=column.name if len(table.columns) > 1 else ""
             )
-    return _part(context, value, node)
+    return part_of(context, value, node)
 
 
 def _is_value_with(scope: Scope, node: ast.Dot) -> bool:
@@ -137,16 +145,21 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
     if problem := removed(context, name):
         return problem
     message = f"I do not know `{name.text}`."
-    if name.key in BUILTINS:
+    if name.key in BUILTINS and not nearest(name.text, [*scope.variables, *context.values]):
         return Problem(
             "wrong-arguments", name.span, f"`{name.text}` needs values to work on.", BUILTINS[name.key].usage
         )
+    if not nearest(name.text, [*scope.variables, *context.values]) and (problem := foreign_dice(name.span)):
+        return problem
+    if name.key == "row" and not nearest(name.text, [*scope.variables, *context.values]):
+        return Problem("unknown-name", name.span, message, "In a cell, `{row.cost}` reads another cell of its row.")
     if name.key in _FOREIGN:
         ours = _FOREIGN[name.key]
         return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
     is_type = name.key in context.types or name.key in ("whole", "number", "text", "dice")
     if is_type and not nearest(name.text, scope.variables):
         hint = f"A type follows a colon, as in `fact x: {name.text}`. Here, write a value of that type."
+        hint += f" For a list of them all, write `members({name.text})`." if name.key in context.choices else ""
         return Problem("unknown-name", name.span, f"`{name.text}` is a type, not a value.", hint)
     if name.key in _ADVICE:
         return Problem("unknown-name", name.span, message, _ADVICE[name.key])
@@ -201,17 +214,21 @@ def _has_part(context: Context, type: Type, name: ast.Name) -> bool:
     return any(slot.name == name.key for slot in _parts(context, type) or ())
 
 
-def _part(context: Context, value: Expression, node: ast.Dot) -> Expression:
+def part_of(context: Context, value: Expression, node: ast.Dot) -> Expression:
     name = node.name
     if is_unknown(value):
         return value
     value = present(context, value)
     type = value.type
     if type.item:
-        body = _part(context, model.Item(value.span, type.item), node)
+        body = part_of(context, model.Item(value.span, type.item), node)
         return (
             model.Each(node.span, model.list_of(body.type), value, body) if not is_unknown(body) else unknown(node.span)
         )
+    if type.entry:
+        if found := member(context, type.by, name):
+            return model.Entry(node.span, type.entry, value, found)
+        raise not_a_member(context, type.by, name)
     if type.kind in ("dice", "whole") and name.key in _DICE_PARTS:
         dice = value if type.kind == "dice" else model.Convert(value.span, model.DICE, value)
         return model.Field(node.span, model.WHOLE, dice, name.key)

@@ -9,6 +9,7 @@ from rulewright import model
 from rulewright.base.diagnostics import Edit, Problem
 from rulewright.check import expressions, names
 from rulewright.check.context import Context, Scope, is_unknown, quoted
+from rulewright.check.dice import as_comparison, warn_of_touching
 from rulewright.check.types import backwards, convert, in_words, is_zero, mismatch, needs_roll, present, shared_type
 from rulewright.model import Expression, Type
 from rulewright.syntax import ast
@@ -22,7 +23,8 @@ def unary(scope: Scope, node: ast.Unary) -> Expression:
     if operator == "not":
         return model.Unary(node.span, model.YES_NO, "not", expressions.test(scope, node.value))
     if operator.startswith("roll"):
-        return _roll(scope, node)
+        compared = as_comparison(scope, node)
+        return binary(scope, compared, None) if compared else _roll(scope, node)
     if operator == "forbidden":
         return model.Forbid(node.span, model.UNKNOWN, expressions.fitted(scope, node.value, model.TEXT, "`forbidden`"))
     value = expressions.expression(scope, node.value)
@@ -105,6 +107,7 @@ def operands(scope: Scope, node: ast.Binary) -> tuple[Expression, Expression]:
         left, *values = expressions.alike(scope, [node.left, *ends])
         low, high = values[0] if node.right.low else None, values[-1] if node.right.high else None
         return left, model.Range(node.right.span, model.list_of(model.UNKNOWN), low, high)
+    warn_of_touching(scope.context, node)
     left, right = expressions.alike(scope, (node.left, node.right))
     wanted = right.type.item or right.type
     is_open = isinstance(node.left, ast.Name) and not scope.variable(node.left) and wanted.kind == "choice"
@@ -162,7 +165,8 @@ def always_when(earlier: Expression, later: Expression | None) -> bool:
     first, second = _bound(earlier), _bound(later)
     wider = first and second and first[0] == second[0] and not model.keys_without(second[1], first[1])
     return bool(wider or earlier == later) and not any(
-        isinstance(part, model.Roll | model.Call) or (isinstance(part, model.Expression) and is_unknown(part))
+        isinstance(part, model.Roll | model.Draw | model.Rows | model.Call)
+        or (isinstance(part, model.Expression) and is_unknown(part))
         for part in model.walk(earlier)
     )
 
@@ -179,7 +183,7 @@ def _bound(test: Expression) -> tuple[Expression, model.KeySet] | None:
 
 
 def _not_a_number(context: Context, value: Expression) -> Problem:
-    if value.type.kind in ("dice", "record"):
+    if value.type.kind in ("dice", "record", "by"):
         return mismatch(context, value, model.WHOLE)
     hints = {
         "yes/no": f"To count it, write `if {value.span.text} then 1 else 0`.",

@@ -11,10 +11,10 @@ from typing import TypeVar, assert_never
 from rulewright import model
 from rulewright.base.diagnostics import Label, Problem, is_slip_for
 from rulewright.base.source import Span
-from rulewright.check import expressions, lines, slots
+from rulewright.check import expressions, lines, lists, parts, slots
 from rulewright.check.context import Context, Scope, Symbol, Variable, title_of
 from rulewright.check.operators import MOST_CASES
-from rulewright.check.types import convert, in_words, join, present
+from rulewright.check.types import convert, join
 from rulewright.model import Expression, Type
 from rulewright.syntax import ast
 
@@ -104,6 +104,7 @@ class Body:
         self.context = scope.context
         self.steps: dict[str, Span] = {}
         self.typed: set[Variable] = set()  # Locals whose type this pass has relied on.
+        self.loops = 0  # How many are open.
 
     def block(self, nodes: Sequence[ast.Statement]) -> tuple[model.Statement, ...]:
         statements: list[model.Statement] = []
@@ -126,11 +127,17 @@ class Body:
         match node:
             case ast.Assign():
                 variable = self._target(node.name)
-                value = self._store(variable, node.name, node.value)
+                value = self._store(variable, node)
                 return [model.Assign(node.span, variable.name, value, variable.is_fact, node.page, note)]
             case ast.Stop():
                 scope.unset = 0
                 return [model.Stop(node.span, node.page, note)]
+            case ast.StopRepeating():
+                if not self.loops:
+                    message = "`stop repeating` ends a loop, and this line is not in one."
+                    raise Problem("misplaced-word", node.span, message, "To end the whole rule, write `stop`.")
+                scope.unset = 0
+                return [model.StopRepeating(node.span, node.page, note)]
             case ast.Loop():
                 return [self._loop(node, note)]
             case ast.Step():
@@ -156,9 +163,14 @@ class Body:
         self.context.refer(name.span, variable.span)
         return variable
 
-    def _store(self, variable: Variable, name: ast.Name, node: ast.Expression) -> Expression:
+    def _store(self, variable: Variable, assign: ast.Assign) -> Expression:
+        name, node = assign.name, assign.value
         try:
-            if variable.role != "local":
+            if assign.part:
+                return self._widened(variable, parts.with_part_set(self.scope, assign.part, node), name)
+            if assign.type:
+                return self._typed(variable, assign)
+            if variable.role != "local" or variable.is_typed or variable.type.entry:
                 return expressions.fitted(self.scope, node, variable.type.unbounded, f"`{name.text}`")
             self._take_unit(variable, node)
             known = None if variable.type.kind in ("unknown", "nothing") else variable.type
@@ -166,6 +178,21 @@ class Body:
             return self._widened(variable, expressions.expression(self.scope, node, known), name)
         finally:
             self.scope.set(variable)
+
+    def _typed(self, variable: Variable, node: ast.Assign) -> Expression:
+        what = f"`{node.name.text}`"
+        type, value = slots.typed_default(self.scope, node.type, node.value, what, node.span)
+        type = type.unbounded
+        if variable.role != "local" or (variable.is_typed and type.required != variable.type.required):
+            declared = Label(variable.span, "it is first given here")
+            raise Problem("type-mismatch", node.span, f"{what} has a type already.", "Leave this one out.", declared)
+        type = variable.type if variable.is_typed and variable.type.optional else type
+        if type != variable.type and variable in self.typed:
+            self.scope.widened = variable
+        variable.type, variable.is_typed = type, True
+        self.typed.add(variable)
+        assert value
+        return value
 
     def _take_unit(self, variable: Variable, node: ast.Expression) -> None:
         """A total that starts at 0 takes the unit of what is added to it, as in `moved = moved + 2 yd`."""
@@ -187,7 +214,7 @@ class Body:
                 variable.type, self.scope.widened = type.required.unbounded, variable
 
     def _widened(self, variable: Variable, value: Expression, name: ast.Name) -> Expression:
-        if variable.role == "local":
+        if variable.role == "local" and not variable.is_typed:
             # `x = 0` does not stop x from holding an amount later on.
             gains_unit = value.type.unit and variable.type.kind == "whole"
             wider = value.type.unbounded if gains_unit else join(variable.type, value.type) or variable.type
@@ -224,7 +251,7 @@ class Body:
         elif node.variable is None:
             value = expressions.fitted(scope, node.value, model.WHOLE, "`repeat`")
         else:
-            value = self._values(node.value)
+            value = lists.gone_through(scope, node.value)
         before = scope.unset
         if node.variable:
             variable = self._target(node.variable)
@@ -236,22 +263,8 @@ class Body:
             target = (model.FactValue if variable.is_fact else model.Local)(
                 node.variable.span, variable.type, variable.name
             )
+        self.loops += 1
         body = self.block(node.body)
+        self.loops -= 1
         scope.unset = before
         return model.Loop(node.span, node.kind, target, value, body, node.page, note)
-
-    def _values(self, node: ast.Expression) -> Expression:
-        if isinstance(node, ast.Range):
-            if node.low is None or node.high is None:
-                self.context.report("syntax", node.span, "A loop's range needs both ends.", "Write it as `1 to 6`.")
-            low, high = (
-                expressions.fitted(self.scope, end, model.WHOLE, "a range") if end else None
-                for end in (node.low, node.high)
-            )
-            return model.Range(node.span, model.list_of(model.WHOLE), low, high)
-        values = present(self.context, expressions.expression(self.scope, node))
-        if values.type.kind in ("whole", "dice") and isinstance(node, ast.Amount | ast.DiceLiteral):
-            hint = f"Write `{'roll each' if values.type.kind == 'dice' else '1 to'} {node.span.text}`."
-            message = f"`for each` goes through a list or a range, and this is {in_words(self.context, values.type)}."
-            self.context.report("type-mismatch", node.span, message, hint)
-        return values if values.type.item else model.ListOf(values.span, model.list_of(values.type), (values,))

@@ -36,6 +36,8 @@ def read_type(context: Context, node: ast.Type) -> Type:
     with context.recovering():
         if isinstance(node, ast.ListType):
             return list_of(read_type(context, node.item), node.span)
+        if isinstance(node, ast.ByType):
+            return _by_choice(context, node)
         return _range(context, node) if isinstance(node, ast.RangeType) else _named(context, node)
     return model.UNKNOWN
 
@@ -47,13 +49,10 @@ def read_unit(context: Context, name: ast.Name) -> Unit | None:
         if name.key in context.own_units and unit is context.units[name.key]:
             context.refer(name.span, context.own_units[name.key])
         return unit
-    if re.fullmatch("x[0-9]*|d[0-9]+x[0-9]+|times", name.key):
+    if re.fullmatch("x[0-9]*|times", name.key):
         ours = name.key.replace("times", "x").replace("x", " * ").rstrip()
         message = "Multiplying is written with `*` outside a table."
         raise Problem("wrong-sign", name.span, message, f"Write `{ours.strip()}`.", edit=Edit(name.span, ours))
-    if re.fullmatch("d[0-9]+[a-z][a-z0-9]*", name.key):
-        hint = "Dice can keep the highest (`4d6kh3`), keep the lowest (`2d20kl1`) or explode (`1d6!`)."
-        raise Problem("bad-dice", name.span, f"I cannot read the end of `{name.text}` as dice.", hint)
     if is_slip_for(name.key, "rounded") or name.key == "round":
         message = f"I do not know the word `{name.text}` here."
         raise Problem("unknown-keyword", name.span, message, "Did you mean `rounded`?", edit=Edit(name.span, "rounded"))
@@ -73,6 +72,8 @@ def in_words(context: Context, type: Type) -> str:
     if type.kind == "record":
         origin = context.records[type.name].origin if type.name in context.records else "record"
         return {"record": f"a {name}", "results": f"the results of {name}", "row": f"a row of {name}"}[origin]
+    if type.entry:
+        return f"a value for each {context.choices[type.by].spelling}"
     return phrases.get(type.kind) or _IN_WORDS.get(type.kind, name)
 
 
@@ -85,6 +86,11 @@ def join(first: Type, second: Type) -> Type | None:
         if item is None:
             return None
         joined = model.list_of(item)
+    elif first.entry and second.entry:
+        entry = join(first.entry, second.entry) if first.by == second.by else None
+        if entry is None:
+            return None
+        joined = model.by_choice(entry, first.by)
     elif first.unit and second.unit:
         if first.unit.kind != second.unit.kind:
             return None
@@ -140,6 +146,9 @@ def convert(context: Context, value: Expression, target: Type, what: str = "") -
         if not target.optional:
             raise mismatch(context, value, target, what)
         return value
+    if target.entry and not source.entry:
+        one = convert(context, value, target.entry, what)
+        return model.ByMember(value.span, target.required, every_member(context, target.by, value.span), one, False)
     if target.kind == "list":
         if isinstance(value, model.ListOf) and _depth(source) >= _depth(target) - (source.items.kind == "unknown"):
             items = tuple(convert(context, item, target.items, what) for item in value.items)
@@ -160,6 +169,12 @@ def convert(context: Context, value: Expression, target: Type, what: str = "") -
             raise Problem("out-of-range", value.span, message, "Use a value in that range, or widen the range.")
         return convert(context, value, target.unbounded)
     return converted
+
+
+def every_member(context: Context, choice: str, span: Span) -> model.Members:
+    type = Type("choice", choice)
+    members = tuple(model.Constant(span, type, member) for member in context.choices[choice].members)
+    return model.Members(span, model.list_of(type), members, choice)
 
 
 def mismatch(context: Context, value: Expression, target: Type, what: str = "", *labels: Label) -> Problem:
@@ -208,8 +223,8 @@ def _mismatch(context: Context, value: Expression, target: Type, what: str, *lab
     source, shown = value.type, quoted(value.span)
     needs = f"{what} needs {in_words(context, target)}" if what else f"{in_words(context, target)} is needed here"
     message = f"{shown} is {in_words(context, source)}, but {needs}."
-    while source.item and target.item:
-        source, target = source.item, target.item
+    while (source.item and target.item) or (source.entry and source.by == target.by):
+        source, target = source.item or source.entries, target.item or target.entries
     if source.kind == "number" and target.kind in ("whole", "dice"):
         hint = "Say how to round it: add `rounded down`, `rounded up` or `rounded`."
         return Problem("needs-rounding", value.span, f"{shown} can have a fraction, but {needs}.", hint, *labels)
@@ -226,7 +241,9 @@ def _mismatch(context: Context, value: Expression, target: Type, what: str, *lab
     hint = f"Give {in_words(context, target)}."
     if source.kind == "yes/no" and target.is_numeric:
         hint = f"To count it, write `if {shown[1:-1]} then 1 else 0`."
-    if source.kind == "nothing":
+    if source.entry and not target.entry:
+        hint = f"Say for which member, as in `{shown[1:-1]}({context.choices[source.by].members[0].name})`."
+    elif source.kind == "nothing":
         hint = "Only a fact, field or result whose default is `nothing` can be nothing."
     elif source.kind == "record" and source.name in context.records and context.records[source.name].fields:
         fitting = min(context.records[source.name].fields, key=lambda field: field.type.kind != target.kind)
@@ -260,6 +277,8 @@ def _fits(source: Type, target: Type) -> bool:
         return True
     if source.item and target.item:
         return _fits(source.item, target.item)
+    if source.entry and target.entry:
+        return source.by == target.by and _fits(source.entry, target.entry)
     if source.unit and target.unit:
         return source.unit.kind == target.unit.kind
     widens = source.kind == "whole" and target.kind in ("number", "dice")
@@ -273,9 +292,20 @@ def _needs_work(source: Type, target: Type) -> bool:
         return True
     if source.item and target.item:
         return _needs_work(source.item, target.item)
+    if source.entry and target.entry:
+        return _needs_work(source.entry, target.entry)
     too_low = target.low is not None and (source.low is None or source.low < target.low)
     too_high = target.high is not None and (source.high is None or source.high > target.high)
     return too_low or too_high or (target.kind == "dice" and source.kind != "dice")
+
+
+def _by_choice(context: Context, node: ast.ByType) -> Type:
+    entry, choice = read_type(context, node.entry), _named(context, node.choice)
+    if choice.kind not in ("choice", "unknown"):
+        message = f"`by` needs a choice, and `{node.choice.text}` is not one."
+        raise Problem("type-mismatch", node.choice.span, message, "Declare one, as in `choice Location: head, body`.")
+    is_known = choice.kind == "choice" and context.choices[choice.name].members
+    return model.by_choice(entry, choice.name) if is_known else model.UNKNOWN
 
 
 def _named(context: Context, name: ast.Name) -> Type:

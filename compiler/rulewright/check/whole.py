@@ -57,15 +57,14 @@ def _cell_of(rules: model.RuleSet, node: model.Expression) -> model.Expression:
     if isinstance(node, model.Field) and isinstance(node.value, model.Constant):
         member, choice = node.value.value, rules.choices.get(node.value.type.name)
         if isinstance(member, model.Member) and choice and member.position < len(choice.rows):
-            return choice.rows[member.position].cells[[column.name for column in choice.columns].index(node.name)].value
+            cell = choice.rows[member.position].cells[[column.name for column in choice.columns].index(node.name)]
+            return node if any(isinstance(part, model.RowCell) for part in model.walk(cell)) else cell.value
     return node
 
 
 def _check_records(context: Context, rules: model.RuleSet) -> None:
     def held(name: str) -> list[str]:
-        types = [field.type for field in rules.records[name].fields]
-        while any(type.item for type in types):
-            types = [type.item or type for type in types]
+        types = [field.type.inner for field in rules.records[name].fields]
         return [type.name for type in types if type.kind == "record" and type.name in rules.records]
 
     for group in components(rules.records, held):
@@ -107,6 +106,7 @@ def _check_unused_facts(context: Context, rules: model.RuleSet) -> None:
     read |= {slot.name for item in rules.items.values() for slot in item.parameters if slot.is_fact}
     built_on = {parent for layer in rules.layers for parent in layer.parents}
     for name, fact in rules.facts.items():
-        if name not in read and context.values[name].layer not in built_on:
+        layer = context.values[name].layer
+        if name not in read and layer not in built_on and fact.span.source not in layer.shared:
             hint = "Use it in a rule, table, modifier or condition, or remove it."
             context.warn("unused-fact", fact.span, f"Nothing reads the fact `{fact.span.text}`.", hint)

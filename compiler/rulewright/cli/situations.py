@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 
 SettingsArgument = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[KEY=VALUE...]", help="A parameter, a fact, or a field such as shooter.rep."),
+    typer.Argument(
+        metavar="[KEY=VALUE...]", help="A parameter, a fact, or a field such as shooter.rep. KEY=@FILE reads a record."
+    ),
 ]
 FactsOption = Annotated[
     list[Path] | None,
@@ -35,7 +38,7 @@ def settings_from(words: Sequence[str] | None, files: Sequence[Path] | None) -> 
 
     return [
         *(setting for path in dict.fromkeys(files or ()) for setting in read_facts(path, warn)),
-        *read_settings(words or ()),
+        *read_settings(words or (), lambda name: read_facts(Path(os.path.expanduser(name)), warn)),
     ]
 
 

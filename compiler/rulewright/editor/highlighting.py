@@ -14,7 +14,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 from rulewright.editor.vocabulary import CONSTANTS, FUNCTIONS
 
 _NAME = r"[^\W\d]\w*"
-_DICE = r"(?:[0-9]*d(?:[0-9]+|[%f])(?:k[hl][0-9]+|!(?!=))?|[0-9]+d)(?!\w)"
+_DICE = r"(?:[0-9]*d(?:[0-9]+|[%f])(?:r[or][<>]?=?[0-9]+)?(?:!(?!=))?(?:(?:k[hl]?|d[hl])[0-9]*)?|[0-9]+d)(?!\w)"
 _NUMBER = r"(?:[0-9]*[¼-¾⅐-⅞]|[0-9]+(?:\.[0-9]+)?|\.[0-9]+)%?"
 _KINDS = "note|unit|fact|table|modifier|condition|rule|sheet"
 _LINE_WORDS = "result|step|repeat|for|while|require|given|rolls|expect|section|flowchart|cards"
@@ -40,7 +40,7 @@ class RulesLexer(RegexLexer):
                 rf"^((?:(?:replace|change|remove) +)?(?:{_KINDS})|ruleset|variant|change|remove)( +)({_NAME})",
                 bygroups(Keyword.Declaration, Whitespace, Name.Function),
             ),
-            (r"^(?:section|example)\b", Keyword.Declaration),
+            (r"^(?:section|example|use)\b", Keyword.Declaration),
             # These words are names too, as in `step = 2`.
             (
                 rf"^([^\S\n]*)((?:add|replace|remove)(?: +(?:step|require))?|{_LINE_WORDS})\b(?! *[=:,.])",
@@ -49,8 +49,9 @@ class RulesLexer(RegexLexer):
             (r"#.*", Comment.Single),
             (r"\[[^\]\n]*\]", Name.Label),
             (r'["“”„]', String, "quotes"),
-            (r'(?:after|before)(?= +")|stop(?= *(?:$|[#\[]))|times(?= *:)|first match|(?:low|high)est only', Keyword),
-            (r'(?<=[\w"] )(?:of|with)(?= +[\w"])', Keyword),
+            (r'(?:after|before)(?= +")|stop(?: +repeating)?(?= *(?:$|[#\[]))|times(?= *:)', Keyword),
+            (r"first match|weighted(?= *[:,])|(?:low|high)est only", Keyword),
+            (r'(?<=[\w"] )(?:of|with|by)(?= +[\w"])', Keyword),
             (rf"(:)( *)({_TYPE})(?! *[(.+*])", bygroups(Punctuation, Whitespace, Keyword.Type)),
             (r"\n", Whitespace),
             include("expression"),
@@ -63,7 +64,7 @@ class RulesLexer(RegexLexer):
             (rf"(?:{'|'.join(CONSTANTS)})\b", Keyword.Constant),
             (r"(?:or (?:more|less)|and|or|not|is|in|to|about)\b", Operator.Word),
             (r"(?:if|then|else|when|otherwise|but|at (?:most|least)|becomes|forbidden)\b", Keyword),
-            (r"(?:rounded(?: down| up)?|roll|each)\b", Keyword),
+            (r"(?:rounded(?: down| up)?|roll|(?:for +)?each)\b", Keyword),
             (rf"(?:{'|'.join(FUNCTIONS)})(?=\()", Name.Builtin),
             (_NAME, Name),
             (r"[-+*/^=<>!−–×÷≤≥≠]+", Operator),

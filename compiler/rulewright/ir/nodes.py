@@ -16,7 +16,7 @@ from rulewright.model.usage import Effects, Part
 
 
 class FunctionKey(NamedTuple):
-    """Names a function. A condition also has one that lists its "failures", and a roll table one that is "rolled"."""
+    """Names a function. A condition also has one that lists its "failures", and a table its "rows" or one "rolled"."""
 
     part: Part
     role: str = ""
@@ -107,6 +107,10 @@ class Return(Statement):
     pass
 
 
+class Break(Statement):
+    value: Expr = NONE
+
+
 class If(Statement):
     body: Sequence[Statement]
     otherwise: Sequence[Statement] = ()
@@ -188,7 +192,13 @@ def ends(body: Sequence[Statement]) -> bool:
     last = body[-1] if body else None
     if isinstance(last, If | Section):
         return ends(last.body) and (isinstance(last, Section) or ends(last.otherwise))
-    return isinstance(last, Return) or (isinstance(last, Do) and name_of(last.value) == "refuse")
+    return isinstance(last, Return | Break) or (isinstance(last, Do) and name_of(last.value) == "refuse")
+
+
+def breaks(body: Sequence[Statement]) -> bool:
+    """Whether some statements may leave the loop that they are in."""
+    inner = (each for each in body if not isinstance(each, For | While))
+    return any(isinstance(each, Break) or breaks(each.body) or breaks(each.otherwise) for each in inner)
 
 
 def walk(*nodes: Expr) -> Iterator[Expr]:

@@ -7,11 +7,13 @@ arguments in order, and it may fail. So a new built-in function needs no entry, 
     = != < <= > >= in, not in, between, not, position     tests, and a member's place in its choice
     if and or default                                     work out a later argument only if it is needed
     let map count                                         take a Lambda last: its body, a list, how many pass
+    select                                                a list, and two Lambdas of one variable: if kept, as what
     list row range length sum index                       a row of one is that value itself; a range has both ends
     record copy field                                     `labels` are the fields
     box unbox                                             a number as an amount of its type's unit, and back
     fact changed, unless absent, absent, is absent        read the situation, or make one with some facts changed
-    roll roll_each refuse                                 chance, and the end of a resolution
+    supplied                                              a value; if it is nothing, the labelled fact is missing
+    roll roll_each draw_from refuse                       chance, and the end of a resolution
     find_row row_up_to row_below cells                    search a table's keys or bisect its limits; its stored cells
     noted noted_row                                       just the value, until the trace pass records it
 
@@ -27,7 +29,7 @@ from rulewright.model.usage import Part
 
 OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "in": "not in", "not in": "in"}
 LAZY = frozenset({"if", "and", "or", "default"})
-ROLLS = ("roll", "roll_each")
+ROLLS = ("roll", "roll_each", "draw_from")
 _NEVER_FAIL = frozenset(
     {*OPPOSITES, *LAZY, "add", "subtract", "negate", "min", "max", "between", "not", "position", "list", "length"}
     | {"cells", "field", "box", "unbox", "is absent", "absent"}

@@ -40,7 +40,7 @@ class Working:
 
     @property
     def is_roll(self) -> bool:
-        return bool(re.match(r"Roll \S*[0-9]d\S+( for .*)?: ", self.text))
+        return bool(re.match(r"(Roll \S*[0-9]d\S+|Draw [0-9]+ of [0-9]+)( for .*)?: ", self.text))
 
     @property
     def has_roll(self) -> bool:

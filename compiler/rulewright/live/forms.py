@@ -156,8 +156,21 @@ class _Maker:
 
     def _fields(self, made: Field, type: model.Type, default: model.Expression | None) -> Iterator[Field]:
         for slot in slots_of(self._rules, type):
-            usual = _field_of(default, slot)
+            usual = self._entry_of(default, type, slot) if type.entry else _field_of(default, slot)
             yield self.field(f"{made.key}.{slot.name}", slot, usual, usual is None and made.usual != "nothing")
+
+    def _entry_of(
+        self, default: model.Expression | None, type: model.Type, slot: model.Slot
+    ) -> model.Expression | None:
+        if default is None or not default.type.entry:
+            return None
+        member = next(each for each in self._rules.choices[type.by].members if each.name == slot.name)
+        known = model.constant_of(default, self._rules.items)
+        if isinstance(known, model.ByMember) and isinstance(known.value, model.ListOf):
+            return known.value.items[member.position]
+        return model.Entry(
+            default.span, slot.type, default, model.Constant(slot.span, model.Type("choice", type.by), member)
+        )
 
     def _records(self, made: Field, type: model.Type) -> Field:
         record = self._rules.records.get(type.items.name)

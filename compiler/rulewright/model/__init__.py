@@ -5,5 +5,6 @@ from rulewright.model.expressions import *  # noqa: F403
 from rulewright.model.items import *  # noqa: F403
 from rulewright.model.keys import *  # noqa: F403
 from rulewright.model.kinds import *  # noqa: F403
+from rulewright.model.rows import *  # noqa: F403
 from rulewright.model.ruleset import *  # noqa: F403
 from rulewright.model.types import *  # noqa: F403

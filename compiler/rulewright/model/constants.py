@@ -12,9 +12,24 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from rulewright.model.expressions import Binary, Builtin, Call, Constant, Construct, Convert, Expression, ListOf, Unary
-from rulewright.model.items import Callable, Formula
-from rulewright.model.types import Type
+from rulewright.model.expressions import (
+    Binary,
+    Builtin,
+    ByMember,
+    Call,
+    Constant,
+    Construct,
+    Convert,
+    Expression,
+    ListOf,
+    Query,
+    Unary,
+    WithEntry,
+)
+from rulewright.model.items import Callable, Formula, Table
+from rulewright.model.keys import covers
+from rulewright.model.rows import searched_rows
+from rulewright.model.types import Type, list_of
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import tidy
@@ -25,7 +40,7 @@ _MOST_GROUPS = 20
 
 
 def constant_of(node: Expression, items: Mapping[str, Callable]) -> Expression | None:
-    """The node as a Constant, or as a ListOf or a Construct of constants; None if it is not known to be one."""
+    """The node as a Constant, or as a ListOf, Construct or ByMember of constants; None if it is not known to be one."""
     match node:
         case Constant():
             return node
@@ -45,6 +60,19 @@ def constant_of(node: Expression, items: Mapping[str, Callable]) -> Expression |
             lists: Any = _all(node.arguments, items)
             members = lists and {item.value.position: item for values in lists for item in values.items}
             return lists and ListOf(node.span, node.type, tuple(members[place] for place in sorted(members)))
+        case ByMember():
+            members, whole = node.members.items, constant_of(node.value, items)
+            each = [whole or _cell_for(node, member, items) for member in members]
+            values = whole.items if isinstance(whole, ListOf) and node.is_listed else tuple(filter(None, each))
+            listed = ListOf(node.span, list_of(node.type.entries), values)
+            return replace(node, value=listed, is_listed=True) if all(each) else None
+        case WithEntry():
+            parts: Any = _all((node.value, node.member, node.new), items)
+            if parts is None:
+                return None
+            old, at = parts[0].value.items, parts[1].value.position
+            changed: ByMember = parts[0]
+            return replace(changed, value=replace(parts[0].value, items=(*old[:at], parts[2], *old[at + 1 :])))
         case Convert():
             value = constant_of(node.value, items)
             return value and _converted(value, node.type)
@@ -53,6 +81,21 @@ def constant_of(node: Expression, items: Mapping[str, Callable]) -> Expression |
         case Binary(operator="+" | "-" | "*" | "/"):
             return _arithmetic(node, _ARITHMETIC[node.operator], _all((node.right, node.left), items))
     return None
+
+
+def _cell_for(node: ByMember, member: Any, items: Mapping[str, Callable]) -> Expression | None:
+    """Where the values are those of a table that is keyed on the member alone, the cell for one."""
+    call = node.value.body if isinstance(node.value, Query) and node.is_listed else None
+    call = call.value if isinstance(call, Convert) else call
+    table = items.get(call.item) if isinstance(call, Call) else None
+    if not (isinstance(call, Call) and isinstance(table, Table) and len(table.keys) == 1):
+        return None
+    if table.keys[0].parameter.name != call.arguments[0].name or (table.columns[1:] and not call.column):
+        return None
+    row = next((row for row in searched_rows(table) if covers(row.keys[0].keys, member.value.position)), None)
+    place = next((place for place, column in enumerate(table.columns) if column.name == call.column), 0)
+    cell = constant_of(row.cells[place].value, items) if row else None
+    return cell and _converted(cell, node.type.entries)
 
 
 def _all(nodes: tuple[Expression, ...], items: Mapping[str, Callable]) -> tuple[Expression, ...] | None:
@@ -82,6 +125,9 @@ def _converted(node: Expression, type: Type) -> Expression | None:
     if isinstance(node, ListOf):
         converted = [_converted(item, type.items) for item in node.items]
         return ListOf(node.span, type, tuple(filter(None, converted))) if all(converted) else None
+    if isinstance(node, ByMember):
+        listed = _converted(node.value, list_of(type.entries))
+        return listed and replace(node, type=type.required, value=listed)
     if not isinstance(node, Constant):
         return node
     value: Any = node.value

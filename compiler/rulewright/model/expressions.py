@@ -68,6 +68,24 @@ class ListOf(Expression):
     items: tuple[Expression, ...]
 
 
+class Members(ListOf):
+    """`members(Card)`."""
+
+    choice: str
+
+
+class Rows(Expression):
+    """`rows(loot)`."""
+
+    item: str  # The table's key in `RuleSet.items`.
+
+
+class RowCell(Expression):
+    """`row.cost`, where that cell has to be worked out. One that is constant is just its value."""
+
+    column: str
+
+
 class Convert(Expression):
     """`value` as another type: in another unit, as dice, within bounds, or known not to be nothing."""
 
@@ -119,6 +137,12 @@ class Roll(Expression):
     purpose: str = ""  # What it is for: the step, line, table or rule.
 
 
+class Draw(Expression):
+    values: Expression
+    count: Expression | None  # None for one item, which is then not in a list.
+    purpose: str = ""
+
+
 class Argument(Node):
     name: str
     value: Expression
@@ -156,6 +180,47 @@ class Each(Expression):
 
     values: Expression
     body: Expression
+
+
+class Query(Expression):
+    """`(body for each variable in values when test)`."""
+
+    values: Expression  # A list or a Range.
+    variable: Local | FactValue
+    test: Expression | None
+    body: Expression
+
+
+class Ranked(Expression):
+    """`highest(squad, by: rep)` and the like, where `key` is worked out for each Item."""
+
+    name: str  # sorted, highest or lowest.
+    values: Expression
+    key: Expression
+    count: Expression | None
+
+
+class Entry(Expression):
+    """`armor(head)`."""
+
+    value: Expression
+    member: Expression
+
+
+class WithEntry(Expression):
+    """A copy of a value by member, in which one member has a `new` one."""
+
+    value: Expression
+    member: Expression
+    new: Expression
+
+
+class ByMember(Expression):
+    """Makes a value by member: from a list with an item for each of `members`, or else from one `value` for all."""
+
+    members: Members
+    value: Expression
+    is_listed: bool
 
 
 class Count(Expression):

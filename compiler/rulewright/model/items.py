@@ -74,6 +74,11 @@ class Stop(Node):
     note: Text | None = None
 
 
+class StopRepeating(Node):
+    page: str = ""
+    note: Text | None = None
+
+
 class Branch(Node):
     test: Expression | None  # None for `else`.
     body: tuple[Statement, ...]
@@ -101,7 +106,13 @@ class Step(Node):
     note: Text | None = None
 
 
-Statement = Assign | Stop | Require | If | Loop | Step
+Statement = Assign | Stop | StopRepeating | Require | If | Loop | Step
+
+
+def is_left_early(loop: Loop | Step | Branch) -> bool:
+    """Whether a block holds a `stop repeating`, other than in a loop inside it."""
+    blocks = [block for node in loop.body for block in (node.branches if isinstance(node, If) else [node])]
+    return any(isinstance(b, StopRepeating) or (isinstance(b, Step | Branch) and is_left_early(b)) for b in blocks)
 
 
 # The parts of tables
@@ -196,6 +207,7 @@ class Table(Callable, kw_only=True):
     first_match: bool = False
     is_grid: bool = False
     shows_chances: bool = False  # The option `with chances`: print each row's chance.
+    is_weighted: bool = False  # Its one die has a side for each unit of weight, and its keys are made from those.
 
 
 class Modifier(Callable, kw_only=True):

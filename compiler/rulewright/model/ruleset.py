@@ -10,6 +10,7 @@ from functools import cached_property
 from rulewright.base.source import Layer, Source, Span
 from rulewright.model.expressions import Text
 from rulewright.model.items import Callable, Choice, Declaration, Example, Fact, Record, Removal, Sheet
+from rulewright.model.reach import unreached
 from rulewright.model.types import Type
 from rulewright.model.usage import Usage, usage_of
 from rulewright.runtime.units import Unit
@@ -60,6 +61,11 @@ class RuleSet:
                 found.setdefault(item.name, []).append(item)
         return found
 
+    @cached_property
+    def unreached(self) -> frozenset[Span]:
+        """The places of the declarations that came with `use`, and that none of the rule set's own leads to."""
+        return unreached(self)
+
     def describe(self, type: Type) -> str:
         """A type as it is written in a declaration: `0 to 10`, `list of Effect`."""
         return describe(type, self.choices, self.records)
@@ -74,6 +80,8 @@ def describe(type: Type, choices: Mapping[str, Choice], records: Mapping[str, Re
         return bounds_text(type.low, type.high, type.unit)
     if type.unit:
         return type.unit.plural
+    if type.entry:
+        return f"{describe(type.entry, choices, records)} by {choices[type.by].spelling}"
     if type.item:
         return "list" if type.item.kind == "unknown" else f"list of {describe(type.item, choices, records)}"
     named = choices.get(type.name) if type.kind == "choice" else records.get(type.name)

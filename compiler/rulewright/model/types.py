@@ -11,7 +11,7 @@ from rulewright.runtime.units import Unit
 
 Number = int | Fraction
 Kind = Literal[
-    "whole", "number", "quantity", "yes/no", "text", "dice", "choice", "record", "list", "nothing", "unknown"
+    "whole", "number", "quantity", "yes/no", "text", "dice", "choice", "record", "list", "by", "nothing", "unknown"
 ]
 
 
@@ -26,6 +26,8 @@ class Type(Struct):
     high: Number | None = None
     optional: bool = False  # The value may be `nothing`.
     origin: str = field(default="", compare=False)  # Where that `nothing` would come from, in words.
+    entry: Type | None = None  # The `whole` of `whole by Location`,
+    by: str = ""  # and the key of its choice.
 
     @property
     def is_numeric(self) -> bool:
@@ -40,6 +42,16 @@ class Type(Struct):
         return self.item or UNKNOWN
 
     @property
+    def entries(self) -> Type:
+        return self.entry or UNKNOWN
+
+    @property
+    def inner(self) -> Type:
+        """What is held, however deep in lists or by member."""
+        held = self.item or self.entry
+        return held.inner if held else self
+
+    @property
     def required(self) -> Type:
         return replace(self, optional=False, origin="") if self.optional else self
 
@@ -47,6 +59,8 @@ class Type(Struct):
     def unbounded(self) -> Type:
         if self.item:
             return replace(self, item=self.item.unbounded)
+        if self.entry:
+            return replace(self, entry=self.entry.unbounded)
         return replace(self, low=None, high=None) if self.is_bounded else self
 
     def or_nothing(self, origin: str) -> Type:
@@ -64,3 +78,7 @@ UNKNOWN = Type("unknown")
 
 def list_of(item: Type) -> Type:
     return Type("list", item=item)
+
+
+def by_choice(entry: Type, choice: str) -> Type:
+    return Type("by", entry=entry, by=choice)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rulewright.model.expressions import Call, FactValue, Field, Forbid, Node, Roll, walk
+from rulewright.model.expressions import Call, Draw, FactValue, Field, Forbid, Node, Query, Roll, Rows, walk
 from rulewright.model.fact_sets import FactSet
 from rulewright.model.items import Callable, Choice, Fact, Loop, Procedure, Require, Table
+from rulewright.model.rows import cells_behind
 from rulewright.runtime.graphs import components
 
 
@@ -48,7 +49,7 @@ class Usage(dict[Part, Effects]):
     def _absorb(self, effects: Effects) -> bool:
         before = len(effects.facts), effects.rolls, effects.refuses, effects.loops
         for part, changed in effects.uses:
-            if used := self.get(part):
+            if (used := self.get(part)) and not (part.kind == "fact" and part.name in changed):
                 effects.facts = effects.facts.joined(used.facts - changed)
                 effects.rolls |= used.rolls
                 effects.refuses |= used.refuses
@@ -72,6 +73,8 @@ def usage_of(facts: Mapping[str, Fact], items: Mapping[str, Callable], choices: 
 def part_used_by(node: Node) -> Part | None:
     if type(node) is Call:
         return Part("item", node.item, node.column)
+    if type(node) is Rows:
+        return Part("item", node.item)
     if type(node) is FactValue:
         return Part("fact", node.name)
     if type(node) is Field and node.value.type.kind == "choice":
@@ -86,32 +89,41 @@ def _parts(
         yield Part("fact", name), [fact.default]
     for name, choice in choices.items():
         for index, column in enumerate(choice.columns):
-            yield Part("choice", name, column.name), [row.cells[index].value for row in choice.rows]
+            yield Part("choice", name, column.name), _column(choice, index)
     for key, item in items.items():
         if isinstance(item, Table):
             keys = [FactValue(k.span, k.parameter.type, k.parameter.name) for k in item.keys if k.parameter.is_fact]
             heading = (*item.parameters, *keys)
             yield Part("item", key), [*heading, *(cell.value for row in item.rows for cell in row.cells)]
             for index, column in enumerate(item.columns if len(item.columns) > 1 else ()):
-                yield Part("item", key, column.name), [*heading, *(row.cells[index].value for row in item.rows)]
+                yield Part("item", key, column.name), [*heading, *_column(item, index)]
         else:
             results = item.results if isinstance(item, Procedure) else ()
             yield Part("item", key), [item, *(FactValue(r.span, r.type, r.name) for r in results if r.is_fact)]
 
 
+def _column(owner: Table | Choice, index: int) -> list[Node]:
+    return [row.cells[place].value for row in owner.rows for place in cells_behind(owner, row, [index])]
+
+
 def _direct(no_facts: FactSet, nodes: Sequence[Node | None]) -> Effects:
     effects = Effects(no_facts)
     uses: dict[tuple[Part, frozenset[str]], None] = {}
+    bound: dict[int, frozenset[str]] = {}  # By `id`: for a node inside queries, the facts that those go through.
     for node in walk(*nodes):
         if part := part_used_by(node):
             arguments = node.arguments if type(node) is Call else ()
-            uses[part, frozenset(argument.name for argument in arguments if argument.is_fact)] = None
-        elif type(node) is Roll:
+            changed = frozenset(argument.name for argument in arguments if argument.is_fact)
+            uses[part, changed.union(bound.get(id(node), ()))] = None
+        elif type(node) is Query and type(node.variable) is FactValue:
+            for inner in walk(node.variable, node.test, node.body):
+                bound[id(inner)] = bound.get(id(inner), frozenset()) | {node.variable.name}
+        elif type(node) is Roll or type(node) is Draw:
             effects.rolls = True
         elif type(node) is Require or type(node) is Forbid:
             effects.refuses = True
         elif type(node) is Loop and node.kind == "while":
             effects.loops = True
     effects.uses = list(uses)
-    effects.facts = no_facts.with_names(part.name for part, _ in uses if part.kind == "fact")
+    effects.facts = no_facts.with_names(p.name for p, changed in uses if p.kind == "fact" and p.name not in changed)
     return effects

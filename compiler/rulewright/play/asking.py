@@ -108,5 +108,4 @@ def _total(group: Group, answer: str) -> int | None:
         return None
     if len(numbers) == 1:
         return numbers[0] if group.can_show(numbers[0]) else None
-    die = Group(1, group.sides, group.kind)
-    return sum(group.kept(numbers)) if len(numbers) == group.number and all(map(die.can_show, numbers)) else None
+    return sum(group.kept(numbers)) if len(numbers) == group.number and all(map(group.die.can_show, numbers)) else None

@@ -12,7 +12,15 @@ from rulewright import model
 from rulewright.model.usage import Part
 from rulewright.play.facts_files import as_written
 from rulewright.play.needs import is_rolled, needs_of
-from rulewright.play.settings import InputError, Setting, known_name, split_outside_brackets, suggestion, unwrapped
+from rulewright.play.settings import (
+    AtFile,
+    InputError,
+    Setting,
+    known_name,
+    split_outside_brackets,
+    suggestion,
+    unwrapped,
+)
 from rulewright.play.targets import holds_records, slots_of
 from rulewright.python import Names, load_package
 from rulewright.python.loading import package_with, trimmed
@@ -91,10 +99,10 @@ class Game:
             for place, setting in sorted(given[root], key=lambda p: (origins.index(p[1].origin), len(p[0].path))):
                 with _blaming(setting):
                     part = self._read(place.key, place.type, setting.value, lenient)
-                    if place.path and value is ABSENT:
+                    if place.path and value is ABSENT and (place.path[1:] or not root.type.entry):
                         value = self._default(item, root, values)
                     value = self._laid(root.name, root.type, value, place.path, part)
-            values[root.name] = self._completed(root.name, root.type, value)
+            values[root.name] = self._completed(root.name, root.type, value, root.default)
         for slot in item.parameters:
             if not (slot.is_fact or slot.default or slot.name in values or is_rolled(item, slot)):
                 raise self._missing(slot.name, slot)
@@ -145,6 +153,8 @@ class Game:
             return inputs.list_of(self.reader(type.item))
         if type.kind == "choice":
             return inputs.member(self._class(type))
+        if type.entry:
+            return inputs.by_member(self._class(model.Type("choice", type.by)), self.reader(type.entry))
         if type.kind == "record":
             # Its fields are read one by one, so only `nothing` is left for this to judge.
             record = self.rules.records[type.name]
@@ -159,6 +169,8 @@ class Game:
 
     def _read(self, key: str, type: model.Type, value: Any, lenient: bool) -> Any:
         """A checked value, except that a record is a dictionary of the fields given so far."""
+        if isinstance(value, AtFile) and holds_records(type):
+            return self._from_file(key, type, value, lenient)
         if type.item and holds_records(type.item):
             if isinstance(value, str) and (":" in value or "=" in value):
                 parts = split_outside_brackets(unwrapped(value))
@@ -166,7 +178,7 @@ class Game:
             if isinstance(value, list | Mapping):
                 items = enumerate(value if isinstance(value, list) else [value], 1)
                 return [self._read(f"{key}.{number}", type.item, item, lenient) for number, item in items]
-        elif type.kind == "record" and (pairs := _pairs(value, self.rules.records[type.name].spelling)) is not None:
+        elif (pairs := self._parts(type, value)) is not None:
             fields: dict[str, Any] = {}
             for written, part in pairs:
                 if lenient and not known_name(written, [slot.name for slot in slots_of(self.rules, type)]):
@@ -176,13 +188,35 @@ class Game:
                     raise InputError(f"`{key}.{slot.name}` is given twice.", "Keep one of the two.")
                 fields[slot.name] = self._read(f"{key}.{slot.name}", slot.type, part, lenient)
             return fields
+        elif type.entry and holds_records(type.entry) and not (type.optional and value in (None, "nothing")):
+            return {slot.name: self._read(key, type.entry, value, lenient) for slot in slots_of(self.rules, type)}
         try:
             return self.reader(type).given(key, value)
         except FactError as error:
             raise InputError(str(error), self._repair(key, type, value)) from None
 
+    def _parts(self, type: model.Type, value: object) -> list[tuple[str, Any]] | None:
+        """What is given of a record field by field, or of a value by member for each member."""
+        if type.kind == "record":
+            return _pairs(value, self.rules.records[type.name].spelling)
+        pairs = _pairs(value, "") if type.entry else None
+        names = [slot.name for slot in slots_of(self.rules, type)]
+        is_for_all = holds_records(type.entries) and not all(known_name(name, names) for name, _ in pairs or ())
+        return None if is_for_all else pairs
+
+    def _from_file(self, key: str, type: model.Type, named: AtFile, lenient: bool) -> Any:
+        """For a list, several files may be named, with commas between them."""
+        if type.item:
+            files = [AtFile(f"@{name}") for name in re.split(r"\s*,\s*@", named[1:])]
+            for each in files:
+                each.read = named.read
+            return [self._read(f"{key}.{n}", type.item, each, lenient) for n, each in enumerate(files, 1)]
+        fields = {setting.key: setting.value for setting in named.read(named[1:])}
+        with _blaming(Setting(key, fields, named[1:])):
+            return self._read(key, type, fields, lenient)
+
     def _repair(self, key: str, type: model.Type, value: object) -> str:
-        if holds_records(type):
+        if holds_records(type) and not type.entry:
             first = ".1" if type.item else ""
             fields = slots_of(self.rules, type.item or type)
             return f"Give its fields one by one, as in {key}{first}.{fields[0].name}=..." if fields else ""
@@ -195,7 +229,7 @@ class Game:
         if name := known_name(typed, fields):
             return fields[name]
         hint = suggestion(typed, {name: slot.title for name, slot in fields.items()}) or f"Write just `{key}`."
-        raise UnknownKey(f"`{key}` has no field called `{typed}`.", hint)
+        raise UnknownKey(f"`{key}` has no {'member' if type.entry else 'field'} called `{typed}`.", hint)
 
     def _laid(self, key: str, type: model.Type, whole: Any, path: Sequence[str | int], part: Any) -> Any:
         """`whole`, with `part` in the place that `path` leads to."""
@@ -212,11 +246,14 @@ class Game:
             items[step - 1 : step] = [self._laid(f"{key}.{step}", type.items, old, rest, part)]
             return items
         fields = {} if is_empty else dict(fields_of(whole) or whole)
-        old = fields.get(step, self._class(type)._field_defaults.get(self.names.field(type.name, step), ABSENT))
+        usual = (
+            ABSENT if type.entry else self._class(type)._field_defaults.get(self.names.field(type.name, step), ABSENT)
+        )
+        old = fields.get(step, usual)
         return fields | {step: self._laid(f"{key}.{step}", self._field(key, type, step).type, old, rest, part)}
 
-    def _completed(self, key: str, type: model.Type, value: Any) -> Any:
-        """The value with each record made, and its defaults filled in."""
+    def _completed(self, key: str, type: model.Type, value: Any, default: model.Expression | None = None) -> Any:
+        """The value with each record made, and its defaults filled in. The package fills in members from `default`."""
         if isinstance(value, list):
             return tuple(self._completed(f"{key}.{n}", type.items, item) for n, item in enumerate(value, 1))
         if not isinstance(value, dict):
@@ -224,11 +261,11 @@ class Game:
         fields = {}
         for slot in slots_of(self.rules, type):
             if slot.name in value:
-                part = self._completed(f"{key}.{slot.name}", slot.type, value[slot.name])
-                fields[self.names.field(type.name, slot.name)] = part
-            elif slot.default is None:
+                part = self._completed(f"{key}.{slot.name}", slot.type, value[slot.name], slot.default)
+                fields[slot.name if type.entry else self.names.field(type.name, slot.name)] = part
+            elif slot.default is None and not (default and default.type.entry):
                 raise self._missing(f"{key}.{slot.name}", slot)
-        return self._class(type)(**fields)
+        return fields if type.entry else self._class(type)(**fields)
 
     def _default(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
         """What a fact or a parameter would be if it were not given, or ABSENT."""
@@ -259,7 +296,7 @@ class Game:
     def _missing(self, key: str, subject: Subject, rolls: Iterable[int] = ()) -> MissingFact:
         """A record is asked for field by field."""
         for slot in slots_of(self.rules, subject.type):
-            if slot.default is None:
+            if slot.default is None and not subject.type.entry:
                 return self._missing(f"{key}.{slot.name}", slot, rolls)
         title = key.replace("_", " ") if name_from(subject.title) == subject.name else subject.title
         return MissingFact(key, title, self.reader(subject.type).allowed, rolls)

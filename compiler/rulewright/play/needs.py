@@ -39,6 +39,8 @@ def allowed(rules: model.RuleSet, type: model.Type) -> str:
     """What may be typed for a value, in a few words: `0 to 10`, `yes or no`, `head, torso or arm`."""
     if type.item:
         return f"a list of: {allowed(rules, type.item)}"
+    if type.entry:
+        return f"{allowed(rules, type.entry)}, by {rules.choices[type.by].spelling}"
     if type.kind == "choice":
         return listing([member.name for member in rules.choices[type.name].members], "or", 30)
     if type.kind == "record":

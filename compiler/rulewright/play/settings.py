@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from rulewright.base.diagnostics import listing, nearest
@@ -27,8 +27,15 @@ class Setting(NamedTuple):
     origin: str = ""  # The facts file that it is from.
 
 
-def read_settings(words: Iterable[str]) -> list[Setting]:
-    """Reads the `KEY=VALUE` words of a command line."""
+class AtFile(str):
+    """`@bob.toml` on a command line. It names a facts file where a record is wanted, and anywhere else is text."""
+
+    __slots__ = ("read",)
+    read: Callable[[str], list[Setting]]
+
+
+def read_settings(words: Iterable[str], read_file: Callable[[str], list[Setting]] | None = None) -> list[Setting]:
+    """Reads the `KEY=VALUE` words of a command line. Only with `read_file` can one name a file."""
     settings: list[Setting] = []
     for word in words:
         key, equals, value = word.partition("=")
@@ -37,6 +44,9 @@ def read_settings(words: Iterable[str]) -> list[Setting]:
             if settings and settings[-1].value and not equals:
                 hint += f' Put quotes around a value that has spaces: {settings[-1].key}="{settings[-1].value} {word}".'
             raise InputError(f"`{word}` is not KEY=VALUE.", hint)
+        if read_file and value.startswith("@"):
+            value = AtFile(value)
+            value.read = read_file
         settings.append(Setting(key.strip(), value))
     return settings
 

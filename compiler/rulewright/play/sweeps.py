@@ -21,7 +21,7 @@ _SWEEP = re.compile(r"(.*?)\.\.(.*?)(?::(.*))?")
 def sweep_of(game: Game, place: Place, typed: object) -> list[str] | None:
     """Both ends are included, and the first may be the higher. None if `typed` is not a sweep."""
     found = _SWEEP.fullmatch(typed) if isinstance(typed, str) else None
-    if not found or place.type.kind in ("text", "record", "list"):
+    if not found or place.type.kind in ("text", "record", "list", "by"):
         return None
     first, last, step = (part.strip() for part in found.groups(""))
     try:

@@ -67,10 +67,12 @@ def find_target(rules: model.RuleSet, typed: str) -> Target:
 
 
 def slots_of(rules: model.RuleSet, type: model.Type) -> tuple[model.Slot, ...]:
-    """The fields of a record, a row or a procedure's results."""
+    """The fields of a record, a row or a procedure's results, or one for each member of a value by member."""
+    if type.entry:
+        return tuple(model.Slot(m.span, m.name, m.spelling, type.entry) for m in rules.choices[type.by].members)
     return rules.records[type.name].fields if type.kind == "record" else ()
 
 
 def holds_records(type: model.Type) -> bool:
-    """Whether a type is a record, or a list of them however deep."""
-    return holds_records(type.item) if type.item else type.kind == "record"
+    """Whether a type is a record or a value by member, or a list of them however deep."""
+    return holds_records(type.item) if type.item else type.kind in ("record", "by")

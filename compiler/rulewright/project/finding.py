@@ -40,7 +40,7 @@ def find_source(workspace: Workspace, typed: str, beside: Sequence[Path] = ()) -
 
 
 def find_reference(workspace: Workspace, reference: ast.Reference, variant: Path) -> Path:
-    """What a variant's first line means by a name or a path. `variant` is its own file or folder."""
+    """What a `variant` or `use` line means by a name or a path. `variant` is its own file or folder."""
     folder = Path(os.path.normpath(variant / os.pardir))
     if reference.is_path:
         # A path is read from the file that it is written in, and the same way on every system.

@@ -24,23 +24,27 @@ def home_of(workspace: Workspace, path: Path) -> Path:
         return path
     files = {each: file for each in paths if (file := _parsed(workspace, each))}
     headers = {each: header for each, file in files.items() if (header := _header(file))}
-    if len(headers) > 1:
+    used = [line.reference for file in files.values() for line in file.declarations if isinstance(line, ast.Use)]
+    if len(headers) > 1 or any(_is_beside(reference, path.parent, paths) for reference in used):
         return path
     stands_out = False
     for holder, header in headers.items():
         if not isinstance(header, ast.Header):
             return path.parent if _are_linked(list(files.values())) else path
-        neighbours = {default_name(each) for each in paths if each != holder}
-        for parent in filter(None, (header.base, *header.stack)):
-            is_beside = not parent.is_path or Path(parent.text).parent == Path()
-            if is_beside and default_name(holder.parent / parent.text) in neighbours:
-                return path
+        neighbours = [each for each in paths if each != holder]
+        if any(_is_beside(parent, path.parent, neighbours) for parent in filter(None, (header.base, *header.stack))):
+            return path
         if header.name.key == default_name(path.parent) or header.name.key != default_name(holder):
             return path.parent
         stands_out = header.base is not None  # A variant that is named after its own file.
     declared = [name for file in files.values() for name in _declared(file)]
     is_apart = stands_out or len(set(declared)) < len(declared)
     return path if is_apart and not _are_linked(list(files.values())) else path.parent
+
+
+def _is_beside(reference: ast.Reference, folder: Path, paths: list[Path]) -> bool:
+    is_near = not reference.is_path or Path(reference.text).parent == Path()
+    return is_near and default_name(folder / reference.text) in map(default_name, paths)
 
 
 def _parsed(workspace: Workspace, path: Path) -> ast.File | None:
@@ -72,6 +76,7 @@ def _are_linked(files: list[ast.File]) -> bool:
             return True
         own = {node.name.key for node in nodes if isinstance(node, ast.Named | ast.Slot | ast.Assign | ast.Member)}
         own |= {node.name.key for node in nodes if isinstance(node, ast.Dot | ast.Change | ast.Remove)}
+        own |= {node.variable.key for node in nodes if isinstance(node, ast.Query)}
         own |= {name for node in nodes if isinstance(node, ast.Broken) for name in node.names}
         words = {node.key for node in nodes if isinstance(node, ast.Name) and node.span.text.isidentifier()}
         if (words - own) & declared:

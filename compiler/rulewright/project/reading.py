@@ -7,15 +7,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from rulewright.base.diagnostics import Diagnostic, Label, Problem, whole_file
 from rulewright.base.source import Layer, Source, Span
 from rulewright.project.finding import default_name, default_title, find_reference
 from rulewright.project.workspace import MOST_BYTES, Workspace, real, unreadable
-from rulewright.syntax import ast
+from rulewright.syntax import ast, parse
 from rulewright.variants import Book, not_a_variant
 
 MOST_VARIANT_DEPTH = 50
+
+_NOT_SHARED = (ast.Header, ast.Use, ast.Section, ast.Sheet, ast.Example)
+
+
+class _Used(NamedTuple):
+    line: ast.Use
+    title: str
+    files: tuple[ast.File, ...]
 
 
 @dataclass
@@ -26,7 +35,8 @@ class Reading:
     files: set[Path] = field(default_factory=set)
     folders: set[Path] = field(default_factory=set)
     _books: dict[Path, Book | None] = field(default_factory=dict)
-    _open: dict[Path, str] = field(default_factory=dict)  # The variants whose bases are being read, outermost first.
+    _open: dict[Path, str] = field(default_factory=dict)  # Those whose bases are being read, outermost first.
+    _joined: set[Source] = field(default_factory=set)  # The files that `use` has made a part of some variant.
     _bytes: int = 0
 
     def read(self, find: Callable[[], Path], place: Span, known: Mapping[str, Book]) -> Book | None:
@@ -87,12 +97,17 @@ class Reading:
         self._open[real(path)] = name
         try:
             parents = self._parents(header, path, known)
+            used = [self._used(line, path, files) for line in declarations if isinstance(line, ast.Use)]
         finally:
             del self._open[real(path)]
-        if parents is None:
+        if parents is None or None in used:
             return None
-        layer = Layer(name, title, [file.source for file in files], [parent.layer for parent in parents])
-        book = Book(layer, header, tuple(d for d in declarations if d is not header), parents)
+        shared, joined = self._shared([each for each in used if each], files, parents)
+        sources = [[file.source for file in each] for each in (files, shared)]
+        layer = Layer(name, title, sources[0], [parent.layer for parent in parents], sources[1])
+        own = (declaration for declaration in declarations if declaration is not header)
+        uses = tuple((each.line, each.files[0].source) for each in used if each and each.files)
+        book = Book(layer, header, (*own, *joined), parents, (*files, *shared), uses)
         if header and book.depth > MOST_VARIANT_DEPTH:
             raise _too_deep(header.span)
         return book
@@ -107,6 +122,55 @@ class Reading:
             return None
         stack = [self.stacked(partial(find_reference, self.workspace, r, path), r.span, base) for r in header.stack]
         return None if None in stack else tuple(dict.fromkeys(filter(None, [base, *stack])))
+
+    def _used(self, line: ast.Use, path: Path, own: list[ast.File]) -> _Used | None:
+        """None if it cannot be read. A file of the same folder is a part of the rule set already."""
+        self.folders.add(real(path).parent)
+        try:
+            found = find_reference(self.workspace, line.reference, path)
+        except Problem as problem:
+            self.problems.append(problem.diagnostic)
+            return None
+        if real(found) in self._open:
+            raise self._circle(real(found), line)
+        if any(self.paths[file.source] == real(found) for file in own):
+            return _Used(line, "", ())
+        book = self.read(lambda: found, line.reference.span, {})
+        if book and book.parents:
+            message = f"`{book.layer.name}` is a variant, and `use` takes a whole rule set."
+            raise Problem(
+                "wrong-base", line.span, message, f"To build on it, start with `variant NAME of {book.layer.name}`."
+            )
+        return _Used(line, book.layer.title, book.files) if book else None
+
+    def _shared(
+        self, used: list[_Used], own: list[ast.File], parents: tuple[Book, ...]
+    ) -> tuple[list[ast.File], list[ast.Declaration]]:
+        """The files that join a rule set, each once, and their declarations under a heading for each `use` line."""
+        known = {self.paths[file.source] for parent in parents for book in parent.lineage for file in book.files}
+        known.update(self.paths[file.source] for file in own)
+        files: list[ast.File] = []
+        joined: list[ast.Declaration] = []
+        for line, title, theirs in used:
+            new = [self._apart(file) if parents else file for file in theirs if self.paths[file.source] not in known]
+            known.update(self.paths[file.source] for file in new)
+            files += new
+            kept = [each for file in new for each in file.declarations if not isinstance(each, _NOT_SHARED)]
+            joined += [ast.Section(line.span, title[:1].upper() + title[1:]), *kept] if kept else []
+        return files, joined
+
+    def _apart(self, file: ast.File) -> ast.File:
+        """A source tells whose text it is, so two variants that use one file each have a copy."""
+        if file.source in self._joined:
+            path, (file, _) = self.paths[file.source], parse(Source(file.source.name, file.source.text))
+            self.paths[file.source] = path
+        self._joined.add(file.source)
+        return file
+
+    def _circle(self, path: Path, line: ast.Use) -> Problem:
+        paths = [f"`{each.name}`" for each in list(self._open)[list(self._open).index(path) :]]
+        message = f"A rule set cannot use itself, but {paths[0]} uses {', which uses '.join([*paths[1:], paths[0]])}."
+        return Problem("use-cycle", line.span, message, "Move what they both need to a file of its own, and use that.")
 
     def _files(self, path: Path) -> list[ast.File] | None:
         paths = [path]
@@ -153,7 +217,7 @@ def _change_of_something_else(lines: Sequence[ast.Declaration]) -> ast.Change | 
 
 
 def _too_deep(place: Span) -> Problem:
-    message = f"Variants can be built on one another {MOST_VARIANT_DEPTH} deep at most."
+    message = f"Variants can be built on one another, and rule sets use one another, {MOST_VARIANT_DEPTH} deep at most."
     return Problem("limit", place, message, "Merge some of them into one.")
 
 

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from rulewright import model
-from rulewright.ir.lowering.values import unit_of
 from rulewright.ir.nodes import FunctionKey
 from rulewright.model import Type
 from rulewright.model.usage import Part
 from rulewright.python import tables
 from rulewright.python.module import Module, Package
 from rulewright.python.text import called, comment, docstring, indented, quote, tuple_of
-from rulewright.runtime import inputs
 from rulewright.runtime.graphs import components
 from rulewright.runtime.units import Unit, by_spelling
-from rulewright.runtime.values import bounds_text
 from rulewright.wording import phrase
 
 
@@ -40,7 +37,7 @@ def records_in_order(rules: model.RuleSet) -> list[model.Record]:
     """Each record after those that it holds, since a default may make one."""
 
     def held(name: str) -> list[str]:
-        types = [_innermost(field.type) for field in rules.records[name].fields]
+        types = [field.type.inner for field in rules.records[name].fields]
         return [type.name for type in types if type.kind == "record"]
 
     declared = [each.name for each in rules.contents if isinstance(each, model.Record)]
@@ -83,7 +80,11 @@ def unit_lines(module: Module) -> list[str]:
     types += [column.type for choice in module.rules.choices.values() for column in choice.columns]
     types += [slot.type for item in module.rules.items.values() for slot in item.parameters]
     used = dict.fromkeys(
-        [*own, *filter(None, map(unit_of, types)), *(u for u in module.package.used if isinstance(u, Unit))]
+        [
+            *own,
+            *filter(None, (type.inner.unit for type in types)),
+            *(u for u in module.package.used if isinstance(u, Unit)),
+        ]
     )
     lines = [f"{module.unit(unit)} = {_unit(module, unit)}" for unit in used if unit in own]
     lines.append(f"UNITS = {module.use('by_spelling')}([{', '.join(map(module.unit, own))}])")
@@ -108,10 +109,6 @@ def _doc(module: Module, named: model.Choice | model.Record) -> list[str]:
         origin
     ]
     return docstring(f"{title} ({module.rules.place(named.span)}).", prose(module, named.note))
-
-
-def _innermost(type: Type) -> Type:
-    return _innermost(type.item) if type.item else type
 
 
 # _rules
@@ -146,7 +143,7 @@ def situation_class(module: Module) -> list[str]:
     for name, fact in module.rules.facts.items():
         python = module.names.fact(name)
         if fact.default is None:
-            value = called(module.use("required"), map(quote, (python, fact.title, _allowed(module.rules, fact.type))))
+            value = called(module.use("required"), map(quote, (python, fact.title, module.allowed(fact.type))))
         elif not (value := tables.constant(module, fact.default)):
             key = FunctionKey(Part("fact", name))
             function, call = package.functions[key], package.function(key)
@@ -160,21 +157,6 @@ def situation_class(module: Module) -> list[str]:
     return [f"class Situation({module.use('BaseSituation')}):", *indented(body)]
 
 
-def _allowed(rules: model.RuleSet, type: Type) -> str:
-    """What a missing fact may be, in the words that a wrong one would get."""
-    if type.item:
-        return f"a list whose items are each {_allowed(rules, type.item)}"
-    if type.kind == "choice":
-        return inputs.one_of([member.name for member in rules.choices[type.name].members])
-    if type.kind == "record":
-        record = rules.records[type.name]
-        return f"a {record.spelling} ({', '.join(field.name for field in record.fields)})"
-    if not type.is_numeric:
-        return {"yes/no": inputs.YES_NO, "dice": inputs.DICE}.get(type.kind, inputs.TEXT).allowed
-    noun = f"an amount of {type.unit.plural}" if type.unit else "a whole number" if type.kind == "whole" else "a number"
-    return f"{noun}, {bounds_text(type.low, type.high, type.unit)}" if type.is_bounded else noun
-
-
 # _inputs
 
 
@@ -185,7 +167,10 @@ def parameter_reader(package: Package, item: model.Callable, slot: model.Slot) -
 def reader_lines(module: Module) -> list[list[str]]:
     """The readers of records and choices, then of facts, then of parameters."""
     rules, package, readers = module.rules, module.package, _Readers(module)
-    facts = [f"{quote(module.names.fact(name))}: {readers.of(fact.type)}," for name, fact in rules.facts.items()]
+    facts = [
+        f"{quote(module.names.fact(name))}: {readers.of(fact.type, default=fact.default)},"
+        for name, fact in rules.facts.items()
+    ]
     aliases = [
         f"{quote(name)}: {quote(module.names.fact(name))}" for name in rules.facts if module.names.fact(name) != name
     ]
@@ -193,7 +178,7 @@ def reader_lines(module: Module) -> list[list[str]]:
     if aliases:
         arguments.append(f"{{{', '.join(aliases)}}},")
     parameters = [
-        f"{parameter_reader(package, item, slot)} = {readers.of(slot.type)}.argument"
+        f"{parameter_reader(package, item, slot)} = {readers.of(slot.type, default=slot.default)}.argument"
         f"({quote(module.names.parameter(item, slot.name))}{', optional=True' if slot.default else ''})"
         for item in rules.items.values()
         for slot in item.parameters
@@ -216,13 +201,16 @@ class _Readers:
         self.module = module
         self.named: dict[str, str] = {}  # The line that defines the reader of each choice and record.
 
-    def of(self, type: Type, boxed: bool = False) -> str:
+    def of(self, type: Type, boxed: bool = False, default: model.Expression | None = None) -> str:
         module = self.module
         inputs = module.use("inputs")
         if type.optional and type.kind != "nothing":
-            return f"{inputs}.optional({self.of(type.required, boxed)})"
+            return f"{inputs}.optional({self.of(type.required, boxed, default)})"
         if type.item:
             return f"{inputs}.list_of({self.of(type.item, boxed)})"
+        if type.entry:
+            usual = [tables.constant(module, default) or "None"] if default and default.type.entry else []
+            return called(f"{inputs}.by_member", [module.class_of(type.by), self.of(type.entry, True), *usual])
         if type.name:
             return self._named(type)
         bounds = [module.value(end, inline=True) for end in (type.low, type.high)] if type.is_bounded else []
@@ -238,7 +226,9 @@ class _Readers:
         name = module.package.private(("reader", type.name), f"read_{module.names.type(type.name)}".upper())
         if name not in self.named:
             slots = module.rules.records[type.name].fields if type.kind == "record" else ()
-            fields = [f"{module.names.field(type.name, slot.name)}={self.of(slot.type, boxed=True)}" for slot in slots]
+            fields = [
+                f"{module.names.field(type.name, slot.name)}={self.of(slot.type, True, slot.default)}" for slot in slots
+            ]
             function = f"inputs.{'member' if type.kind == 'choice' else 'record'}"
             self.named[name] = f"{name} = {called(function, [module.class_of(type.name), *fields])}"
         return name

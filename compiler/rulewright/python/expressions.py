@@ -9,10 +9,10 @@ from rulewright.ir import nodes as ir
 from rulewright.ir.lowering.values import unit_of
 from rulewright.ir.nodes import Const, Expr, Op, Var
 from rulewright.ir.primitives import OPPOSITES
-from rulewright.model import Type
+from rulewright.model import YES_NO, Type
 from rulewright.python.module import HOME_OF, Module
 from rulewright.python.naming import Namespace
-from rulewright.python.text import called, tuple_of
+from rulewright.python.text import called, quote, tuple_of
 from rulewright.runtime.dice import every_total
 
 # Python's precedence, from loosest to tightest.
@@ -44,6 +44,7 @@ _METHODS = {
     "sized_dice": "sized",
     "record_roll": "roll",
     "record_roll_each": "roll_each",
+    "record_draw_from": "draw_from",
     "record_row": "row",
 }
 _RECEIVERS = ("Tracer", "Opened", "Question")  # Every primitive of theirs is a method.
@@ -182,6 +183,19 @@ class Printer:
         each = f"{self.code(work.args[0])} for {self._listed(work.parameters)} in {self.code(values, _OR)}"
         return f"{'tuple' if node.name == 'map' else 'sum'}({each})"
 
+    def _select(self, node: Op) -> str:
+        values, passes, gives = node.args
+        assert isinstance(gives, ir.Lambda)
+        test = "" if passes.args[0] == Const(True, YES_NO) else f" if {self.code(passes.args[0], _OR)}"
+        return (
+            f"tuple({self.code(gives.args[0])} for {self._listed(gives.parameters)} in {self.code(values, _OR)}{test})"
+        )
+
+    def _supplied(self, node: Op) -> str:
+        fact = self.module.rules.facts[node.labels[0]]
+        said = self.names.fact(fact.name), fact.title, self.module.allowed(fact.type)
+        return self._use("supplied", *map(self.code, node.args), *map(quote, said))
+
     def _record(self, node: Op) -> str:
         key, values = node.type.name, [*map(self.code, node.args)]
         is_whole = list(node.labels) == [field.name for field in self.module.rules.records[key].fields]
@@ -229,6 +243,8 @@ _SPECIAL: dict[str, Callable[[Printer, Op], Code | str | None]] = {
     "not": Printer._not,
     "default": Printer._default,
     "range": Printer._range,
+    "select": Printer._select,
+    "supplied": Printer._supplied,
     "record": Printer._record,
     "field": Printer._field,
     "changed": Printer._changed,

@@ -57,6 +57,8 @@ class Writer:
                 return self._section(node)
             case ir.Return():
                 return [f"return {self.code(value)}"]
+            case ir.Break():
+                return ["break"]
             case ir.While():
                 return [f"while {self.code(value)}:", *self._nested(node.body)]
             case ir.For():

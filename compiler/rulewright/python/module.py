@@ -11,7 +11,6 @@ from typing import Any
 from rulewright import model
 from rulewright.ir import nodes as ir
 from rulewright.ir.lowering import Lowering, lowered
-from rulewright.ir.lowering.values import unit_of
 from rulewright.ir.nodes import FunctionKey
 from rulewright.ir.passes.meter import metered
 from rulewright.ir.passes.trace import untraced
@@ -19,9 +18,10 @@ from rulewright.model import Type
 from rulewright.model.usage import Part
 from rulewright.python.naming import Names, Namespace
 from rulewright.python.text import quote
-from rulewright.runtime import operations
+from rulewright.runtime import inputs, operations
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.units import Unit
+from rulewright.runtime.values import bounds_text
 
 _HOMES = {
     "bisect": "bisect_left bisect_right",
@@ -43,12 +43,12 @@ _HOMES = {
     "._runtime.operations": " ".join(
         n for n, f in vars(operations).items() if getattr(f, "__module__", "") == operations.__name__
     ),
-    "._runtime.situations": "DEFAULT_RNG BaseSituation Chance Random counted derived required roll_each spend throw "
-    "throw_each weigh with_those_set",
+    "._runtime.situations": "DEFAULT_RNG BaseSituation Chance Random counted derived draw_by draw_from paced required "
+    "roll_each spend supplied throw throw_each weigh with_those_set",
     "._runtime.tables": "ANY Between Key Table",
     "._runtime.trace": "Opened Trace Tracer",
     "._runtime.units": "Quantity Unit by_spelling",
-    "._runtime.values": "ABSENT Choice Number new_record tidy",
+    "._runtime.values": "ABSENT ByMember Choice Number new_record tidy",
     "._types": "Facts UNITS",
     "._rules": "Situation",
 }
@@ -56,7 +56,9 @@ HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split(
 RESERVED = frozenset({*HOME_OF, *dir(builtins), "s", "t", "q", "want", "annotations", "PROGRAMS"})
 
 # The author's classes have always been free to have these names.
-_NEWCOMERS = frozenset({"Approximation", "Chance", "DEFAULT_RNG", "Opened", "Programs", "Question", "Weights"})
+_NEWCOMERS = frozenset(
+    {"Approximation", "ByMember", "Chance", "DEFAULT_RNG", "Opened", "Programs", "Question", "Weights"}
+)
 
 _PLAIN = {"whole": "int", "yes/no": "bool", "text": "str", "nothing": "None"}
 
@@ -96,7 +98,9 @@ class Package:
         for function in self.noted.values():
             for node in (*function.parameters, ir.Var("", function.type), *ir.nodes_in(function.body)):
                 found[node.name if type(node) is ir.Global else None] = None
-                found[node.value if type(node) is ir.Const and type(node.value) is Unit else unit_of(node.type)] = None
+                found[node.value if type(node) is ir.Const and type(node.value) is Unit else node.type.inner.unit] = (
+                    None
+                )
         return found
 
     def _upper(self, part: Part) -> str:
@@ -162,6 +166,8 @@ class Module:
         """Inside the rules an amount is a plain number. It is `boxed` as a Quantity wherever a caller sees it."""
         if type.item:
             text = f"tuple[{self.annotation(type.item, boxed)}, ...]"
+        elif type.entry:
+            text = f"{self.use('ByMember')}[{self.class_of(type.by)}, {self.annotation(type.entry, True)}]"
         elif type.name:
             text = self.use(type.name) if type.kind == "unknown" else self.class_of(type.name)
         elif type.kind in _PLAIN:
@@ -177,6 +183,9 @@ class Module:
         if type.item:
             one = self.accepted(type.item)
             text = f"{self.use('Sequence')}[{one}] | {one}"
+        elif type.entry:
+            one = self.accepted(type.entry)
+            text = f"{self.use('Mapping')}[{self.use('Any')}, {one}] | {one}"
         elif type.name:
             other = "str" if type.kind == "choice" else f"{self.use('Mapping')}[str, object]"
             text = f"{self.class_of(type.name)} | {other}"
@@ -186,6 +195,23 @@ class Module:
             text = _PLAIN.get(type.kind) or self.use({"quantity": "Amount", "number": "Numeric"}.get(type.kind, "Any"))
         return f"{text} | None" if type.optional and not text.endswith("None") else text
 
+    def allowed(self, type: Type) -> str:
+        """What a missing fact may be, in the words that a wrong one would get."""
+        rules = self.rules
+        if type.item:
+            return f"a list whose items are each {self.allowed(type.item)}"
+        if type.entry or type.kind == "choice":
+            members = [member.name for member in rules.choices[type.by or type.name].members]
+            return inputs.for_each(self.allowed(type.entry), members) if type.entry else inputs.one_of(members)
+        if type.kind == "record":
+            record = rules.records[type.name]
+            return f"a {record.spelling} ({', '.join(field.name for field in record.fields)})"
+        if not type.is_numeric:
+            return {"yes/no": inputs.YES_NO, "dice": inputs.DICE}.get(type.kind, inputs.TEXT).allowed
+        noun = "a whole number" if type.kind == "whole" else "a number"
+        noun = f"an amount of {type.unit.plural}" if type.unit else noun
+        return f"{noun}, {bounds_text(type.low, type.high, type.unit)}" if type.is_bounded else noun
+
     def value(self, value: model.Value | Unit, type: Type = model.UNKNOWN, inline: bool = False) -> str:
         """Unless `inline`, what is costly to make or to look up is made once, as the module loads."""
         if isinstance(value, model.Member):
@@ -194,6 +220,7 @@ class Module:
         elif isinstance(value, Dice):
             code = f"{self.use('Dice')}.parse({quote(str(value))})"
             name = f"DICE_{str(value).replace('+', '_plus_').replace('-', '_minus_').replace('!', '_exploding')[:60]}"
+            name = name.replace("<=", "_up_to_").replace(">=", "_from_")
         elif isinstance(value, Fraction):
             code = f"{self.use('Fraction')}({value.numerator}, {value.denominator})"
             name = f"{'minus_' if value < 0 else ''}fraction_{abs(value.numerator)}_{value.denominator}"[:60]

@@ -134,9 +134,9 @@ def _quick(module: Module) -> Layout:
 
 
 def _traced(module: Module) -> Layout:
-    code = _joined(
-        [function_code(module, traced(f)) for f in module.package.noted.values() if f.key.part.kind != "fact"]
-    )
+    # The situation works out defaults unseen, apart from those by member, which the rules call for what is not given.
+    shown = [f for f in module.package.noted.values() if f.key.part.kind != "fact" or f.type.entry]
+    code = _joined([function_code(module, traced(function)) for function in shown])
     return "functions", "The rules again, recording their working in `t` as they go.", {"data": (), "functions": code}
 
 

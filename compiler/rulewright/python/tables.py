@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulewright import model
-from rulewright.ir.lowering.scope import searched_rows
 from rulewright.ir.lowering.tables import ends_of, run_of
 from rulewright.ir.lowering.values import boxed
 from rulewright.model.usage import Part
@@ -23,7 +22,7 @@ def constant(module: Module, node: model.Expression | None, is_boxed: bool = Fal
 
 
 def table_data(module: Module, table: model.Table) -> list[str]:
-    rules, rows, run = module.rules, searched_rows(table), run_of(table)
+    rules, rows, run = module.rules, model.searched_rows(table), run_of(table)
     lines = [
         f"({', '.join([quote(row_keys(table, row)), *_keys(module, table, row), _stored(module, table, row)])}),"
         for row in rows

@@ -45,9 +45,10 @@ def dice_odds(dice: Dice) -> dict[int, Fraction]:
 def total_weights(dice: Dice, budget: Budget) -> Weights:
     bonus, groups = dice.bonus, []
     plain: dict[int, int] = {}
-    for number, sides, kind, keep, scale in dice.groups:
-        if kind or keep is not None or abs(scale) != 1:
-            groups.append(Group(number, sides, kind, keep, scale))
+    for group in dice.groups:
+        number, sides, kind, keep, scale, _, reroll = group
+        if kind or keep is not None or abs(scale) != 1 or reroll:
+            groups.append(group)
         else:  # To take a die away is to add one, less its lowest and highest faces.
             plain[sides] = plain.get(sides, 0) + number
             bonus -= number * (sides + 1) if scale < 0 else 0
@@ -202,22 +203,26 @@ def _power(once: Weights, times: int, budget: Budget) -> Weights:
 
 
 def _die_weights(group: Group, budget: Budget) -> Weights:
-    if group.kind != "!":
+    if group.is_fair:
         return Weights(dict.fromkeys(group.faces, 1), len(group.faces))
+    first = {face: weight for face in group.faces if (weight := group.weight(face))}
+    total = sum(first.values())
+    if group.kind != "!":
+        return budget.reduced(Weights(first, total))
     sides, rounds = group.sides, 1
-    while sides**rounds < _FOLLOWED * group.number:
+    while sides**rounds < _FOLLOWED * group.number * (2 if group.reroll else 1) or rounds < 2:
         rounds += 1
     budget.check_states(sides * rounds)
-    return Weights(
-        {n * sides + f: sides ** (rounds - n - 1) for n in range(rounds) for f in range(1, sides)}, sides**rounds
-    )
+    top, later = first.pop(sides), sides ** (rounds - 1)
+    more = {n * sides + f: top * sides ** (rounds - n - 1) for n in range(1, rounds) for f in range(1, sides)}
+    return Weights({face: weight * later for face, weight in first.items()} | more, total * later)
 
 
 def _group_weights(group: Group, budget: Budget) -> Weights:
     budget.check_states(group.counted * len(group.faces))
     if (
         0 < group.counted < group.number <= _MOST_PACKED
-        and not group.kind
+        and not (group.kind or group.reroll)
         and group.counted * group.sides <= _MOST_PACKED
     ):
         return _best_totals(group, budget)
@@ -225,7 +230,9 @@ def _group_weights(group: Group, budget: Budget) -> Weights:
         kept = _folded(group._replace(scale=1), [_kept(group, sum_reading)], budget)
         return Weights({total: weight for (total,), weight in kept.of.items()}, kept.total)
     die = _die_weights(group, budget)
-    if group.kind in ("!", "66"):
+    if group.reroll and group.kind != "!" and group.number:
+        return repeated(die, group.number, budget)
+    if group.kind in ("!", "66") or not group.number:
         result = Weights({0: 1}, 1)
         for _ in range(group.number):
             result = _added(result, die, budget)

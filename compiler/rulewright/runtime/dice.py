@@ -10,40 +10,98 @@ from typing import Final, NamedTuple
 
 from .errors import MOST_DICE, MOST_SIDES, MOST_WRITTEN_DIGITS, LimitError, RuleError
 
-_GROUP = re.compile(r"([0-9]*)d(?:([0-9]+|%|f)(?:k([hl])([0-9]+)|(!))?)?")
-_TERM = re.compile(rf"([+-]?)(?:({_GROUP.pattern})(?:x(?P<scale>[0-9]+))?|(?P<bonus>[0-9]+))")
+_MARKS = re.compile(
+    r"(?:r(?P<again>[or])(?P<test>[<>]?=?)(?P<face>[0-9]+))?(?P<explodes>!)?(?:(?P<end>k[hl]?|d[hl])(?P<few>[0-9]*))?"
+)
+_TERM = re.compile(
+    rf"(?P<sign>[+-]?)(?:(?P<group>(?P<number>[0-9]*)d(?:(?P<sides>[0-9]+|%|f){_MARKS.pattern})?)"
+    r"(?:x(?P<scale>[0-9]+))?|(?P<bonus>[0-9]+))"
+)
 _SCALED = re.compile(r"\(([^()]+)\)x([0-9]+)")
-_TYPED = str.maketrans("−–—‒‑×*", "-----xx")
+_TYPED = str.maketrans({**dict.fromkeys("−–—‒‑", "-"), "×": "x", "*": "x", "≤": "<=", "≥": ">="})
 _D66 = tuple(10 * tens + ones for tens in range(1, 7) for ones in range(1, 7))
 _MOST_LISTED_THROWS = 8000
 
 
+class Reroll(NamedTuple):
+    """Which faces of a die are thrown again: `once`, or else until another shows."""
+
+    once: bool
+    test: str  # "", "<=" or ">=".
+    face: int
+
+    def faces(self, sides: int) -> range:
+        low, high = 1 if self.test == "<=" else self.face, sides if self.test == ">=" else self.face
+        return range(max(low, 1), min(high, sides) + 1)
+
+    def __str__(self) -> str:
+        return f"r{'o' if self.once else 'r'}{self.test}{self.face}"
+
+
 class Group(NamedTuple):
-    """Like dice that are thrown together."""
+    """Like dice that are thrown together. Each is rerolled and then explodes, and some of those totals are kept."""
 
     number: int
     sides: int
     kind: str = ""  # "F" for Fudge dice, "66" for two dice read as digits, "!" where the top face rolls again.
     keep: int | None = None  # How many of the highest count; if negative, of the lowest.
     scale: int = 1
+    drops: bool = False  # The size of `keep` is how many do not count.
+    reroll: Reroll | None = None
 
     @property
     def faces(self) -> Sequence[int]:
         return _D66 if self.kind == "66" else range(-1, 2) if self.kind == "F" else range(1, self.sides + 1)
 
     @property
+    def rerolled(self) -> range:
+        return self.reroll.faces(self.sides) if self.reroll else range(0)
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """The lowest face that can stand, and the highest."""
+        low, high, barred = self.faces[0], self.faces[-1], self._barred
+        return barred.stop if low in barred else low, barred.start - 1 if high in barred else high
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether a die gives each of its faces as often as any other, and nothing else."""
+        return self.kind != "!" and not self.reroll
+
+    @property
     def counted(self) -> int:
         """How many dice go into the total."""
-        return self.number if self.keep is None else min(abs(self.keep), self.number)
+        few = min(abs(self.keep or 0), self.number)
+        return self.number if self.keep is None else self.number - few if self.drops else few
+
+    @property
+    def die(self) -> Group:
+        return Group(1, self.sides, self.kind, reroll=self.reroll)
+
+    @property
+    def _barred(self) -> range:
+        return self.rerolled if self.reroll and not self.reroll.once else range(0)
 
     def kept(self, faces: Iterable[int]) -> list[int]:
         """The faces that count, highest first."""
         ordered = sorted(faces, reverse=True)
         return ordered[len(ordered) - self.counted :] if (self.keep or 0) < 0 else ordered[: self.counted]
 
+    def weight(self, face: int) -> int:
+        """How often a face stands after any reroll, beside the others."""
+        again = self.rerolled
+        if self.reroll and self.reroll.once:
+            return len(again) + self.sides * (face not in again)
+        return int(face not in again)
+
     def throw_one(self, random: Callable[[], float]) -> int:
         faces = self.faces
-        total = face = faces[int(random() * len(faces))]
+        face = faces[int(random() * len(faces))]
+        if self.reroll and face in self.rerolled:
+            barred = self._barred
+            face = faces[int(random() * (len(faces) - len(barred)))]
+            face += len(barred) * (face >= barred.start)
+        total = face
         while self.kind == "!" and face == self.sides:
             face = faces[int(random() * len(faces))]
             total += face
@@ -53,20 +111,29 @@ class Group(NamedTuple):
 
     def can_show(self, total: int) -> bool:
         """Whether the group, before it is scaled, can come to `total`."""
-        dice = self.counted
-        if self.kind == "!":
-            return total >= dice and (dice > 1 and self.sides > 2 or self._can_explode_to(total))
+        dice, (low, high), barred = self.counted, self.ends, self._barred
         if self.kind == "66":
             return any(dice <= total - 10 * tens <= 6 * dice for tens in range(dice, 6 * dice + 1))
-        return dice * self.faces[0] <= total <= dice * self.faces[-1]
-
-    def _can_explode_to(self, total: int) -> bool:
-        return (total - self.counted) % self.sides <= self.counted * (self.sides - 2)
+        if self.kind == "!" and dice:
+            if (total - dice) % self.sides > dice * (self.sides - 2) and not (dice > 1 and self.sides > 2):
+                return False
+            if total > self.sides + (dice - 1) * low:
+                return True
+        if not barred or not low < barred.start < high:
+            return dice * low <= total <= dice * high
+        # Some of the dice stand above the faces that are barred, and the rest below.
+        return any(
+            above * barred.stop + (dice - above) * low <= total <= above * high + (dice - above) * (barred.start - 1)
+            for above in range(dice + 1)
+        )
 
     def __str__(self) -> str:
-        keep = "" if self.keep is None else f"k{'l' if self.keep < 0 else 'h'}{abs(self.keep)}"
+        end = ("dl", "dh") if self.drops else ("kh", "kl")
+        keep = "" if self.keep is None else f"{end[self.keep < 0]}{abs(self.keep)}"
         number = "" if self.kind == "66" and self.number == 1 else self.number
-        return f"{number}d{'F' if self.kind == 'F' else self.sides}{keep}{'!' if self.kind == '!' else ''}"
+        # One die of 66 sides must not read back as two digits.
+        sides = "F" if self.kind == "F" else "066" if self.sides == 66 and self.kind != "66" else self.sides
+        return f"{number}d{sides}{self.reroll or ''}{'!' if self.kind == '!' else ''}{keep}"
 
 
 class Dice:
@@ -85,7 +152,7 @@ class Dice:
     @staticmethod
     @lru_cache(maxsize=1024)
     def parse(text: str) -> Dice:
-        """Reads `2d6+1`, `3D`, `d%`, `4dF`, `4d6kh3`, `d6!` or `1d6x10`. Raises ValueError for anything else."""
+        """Reads `2d6+1`, `3D`, `d%`, `4dF`, `4d6ro1kh3`, `d6!` or `1d6x10`. Raises ValueError for anything else."""
         if re.search(r"[0-9]\s+[0-9]", text):
             raise ValueError(f"{text!r} is not dice")
         plain = "".join(text.lower().translate(_TYPED).split())
@@ -97,13 +164,13 @@ class Dice:
         bonus = position = 0
         while position < len(plain) or not position:
             term = _TERM.match(plain, position)
-            if not term or (position and not term[1]) or term[2] == "d":
+            if not term or (position and not term["sign"]) or term["group"] == "d":
                 raise ValueError(f"{text!r} is not dice")
-            sign, position = -1 if term[1] == "-" else 1, term.end()
+            sign, position = -1 if term["sign"] == "-" else 1, term.end()
             if term["bonus"]:
                 bonus += sign * int(term["bonus"])
             else:
-                groups.append(_group(*term.group(3, 4, 5, 6, 7))._replace(scale=sign * int(term["scale"] or 1)))
+                groups.append(_group(term)._replace(scale=sign * int(term["scale"] or 1)))
         return Dice(tuple(groups), bonus)
 
     @property
@@ -125,9 +192,9 @@ class Dice:
 
     @property
     def maximum(self) -> int:
-        if any(group.kind == "!" and group.scale > 0 and group.number for group in self.groups):
+        if any(group.kind == "!" and group.scale > 0 and group.counted for group in self.groups):
             raise RuleError("Exploding dice have no limit to what they can show.")
-        return self.bonus + sum(g.scale * g.counted * g.faces[-1 if g.scale > 0 else 0] for g in self.groups)
+        return self.bonus + sum(g.scale * g.counted * g.ends[g.scale > 0] for g in self.groups)
 
     def sized(self, number: int, sides: int | None = None) -> Dice:
         """`number` dice of the same kind as this one die, with other `sides` if they are given."""
@@ -191,7 +258,9 @@ def every_total(group: Group) -> tuple[int, ...]:
     """The total of each equally likely throw of a small group, so that one draw rolls it; empty for a large one."""
     if group.kind == "!" or not 0 < group.number < 14 or len(group.faces) ** group.number > _MOST_LISTED_THROWS:
         return ()
-    throws = product(group.faces, repeat=group.number)
+    if sum(map(group.weight, group.faces)) ** group.number > _MOST_LISTED_THROWS:
+        return ()
+    throws = product([face for face in group.faces for _ in range(group.weight(face))], repeat=group.number)
     return tuple(sorted(map(sum, throws if group.keep is None else map(group.kept, throws))))
 
 
@@ -200,13 +269,22 @@ def totals_of(dice: Dice) -> tuple[int, ...]:
     return tuple(total + dice.bonus for total in every_total(dice.groups[0]))
 
 
-def _group(number: str, sides: str | None, end: str | None, keep: str | None, explodes: str | None) -> Group:
-    kind = {"f": "F", "66": "66"}.get(sides or "", "")
-    if (explodes and kind) or (end == "l" and not int(keep or 0)):
-        raise ValueError("Only ordinary dice can explode, and at least one die must be kept")
-    size = {"f": 3, "%": 100}.get(sides or "") or int(sides or 6)
-    kept = None if keep is None else int(keep) * (-1 if end == "l" else 1)
-    return _checked(Group(int(number or 1), size, explodes or kind, kept))
+def _group(term: re.Match[str]) -> Group:
+    sides, end, few = term["sides"] or "6", term["end"], int(term["few"] or 1)
+    kind = {"f": "F", "66": "66"}.get(sides, "")
+    if kind and (term["explodes"] or term["again"]):
+        raise ValueError("Only ordinary dice can explode or be rerolled")
+    if end == "kl" and not few:
+        raise ValueError("At least one die must be kept")
+    reroll = None
+    if term["again"]:
+        test, step = {"<": ("<=", -1), ">": (">=", 1), "=": ("", 0)}.get(term["test"], (term["test"], 0))
+        reroll = Reroll(term["again"] == "o", test, max(int(term["face"]) + step, 0))
+    keep = None if end is None else -few if end in ("kl", "dh") else few
+    size = {"f": 3, "%": 100}.get(sides) or int(sides)
+    return _checked(
+        Group(int(term["number"] or 1), size, term["explodes"] or kind, keep, 1, end in ("dl", "dh"), reroll)
+    )
 
 
 def _checked(group: Group) -> Group:
@@ -216,6 +294,10 @@ def _checked(group: Group) -> Group:
         raise RuleError("A die needs at least 1 side.")
     if group.sides == 1 and group.kind == "!":
         raise RuleError("A die with one side would explode for ever.")
+    if len(group._barred) == group.sides:
+        raise RuleError(f"{group} would reroll every face, and so never stop.")
+    if group.kind == "!" and group.sides in group._barred:
+        raise RuleError(f"{group} rerolls its top face every time, so it can never explode.")
     return group
 
 

@@ -18,6 +18,7 @@ from .units import Quantity, Unit
 from .values import (
     ABSENT,
     TOO_LARGE,
+    ByMember,
     Choice,
     Number,
     bounds_text,
@@ -45,6 +46,7 @@ class Reader(NamedTuple):
     allowed: str
     read: Callable[[Any], Any]
     plain: type | None = None  # Any value of exactly this type is fine as it is.
+    has_fields: bool = False
 
     def check(self, name: str, value: object) -> Any:
         try:
@@ -320,7 +322,43 @@ def record(kind: Any, /, **fields: Reader) -> Reader:
                 raise _Inside(f".{name} is needed: give {reader.allowed}.")
         return kind(**given)
 
-    return Reader(f"a {kind.__name__} ({', '.join(fields)})", read)
+    return Reader(f"a {kind.__name__} ({', '.join(fields)})", read, has_fields=True)
+
+
+def by_member(choice: type[Choice], reader: Reader, usual: Any = ABSENT) -> Reader:
+    """Reads a mapping from members, or one value for them all.
+
+    Members that are left out are taken from `usual`. If that is None they stay out, for the rules to work out.
+    """
+    members = member(choice)
+
+    def is_member(key: object) -> bool:
+        try:
+            return bool(members.read(key))
+        except ValueError:
+            return False
+
+    def read(value: Any) -> ByMember[Choice, Any]:
+        # A record is a mapping too, and is told apart by its keys.
+        if not isinstance(value, Mapping) or (reader.has_fields and not all(map(is_member, value))):
+            return ByMember(dict.fromkeys(choice, reader.read(value)).items())
+        given = {}
+        for written, part in value.items():
+            if not is_member(written):
+                raise _Inside(f" has no member called {written}.{nearest(str(written), choice)}")
+            if (key := members.read(written)) in given:
+                raise _Inside(f".{key} is given twice.")
+            given[key] = reader.check(f".{key}", part)
+        if usual is ABSENT and (lacking := [each for each in choice if each not in given]):
+            raise _Inside(f".{lacking[0]} is needed: give {reader.allowed}.")
+        given = given if usual is ABSENT or usual is None else {**usual, **given}
+        return ByMember((each, given[each]) for each in choice if each in given)
+
+    return Reader(for_each(reader.allowed, [*choice]), read)
+
+
+def for_each(allowed: str, members: list[str]) -> str:
+    return f"{allowed}, for all or for each {one_of(members)}"
 
 
 def _bounded(

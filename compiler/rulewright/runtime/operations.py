@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import isqrt
@@ -19,7 +20,7 @@ from .errors import (
     RuleError,
 )
 from .units import Unit
-from .values import TOO_LARGE, Choice, Number, bounds_text, show, tidy
+from .values import TOO_LARGE, ByMember, Choice, Number, bounds_text, folded, show, tidy
 
 _T = TypeVar("_T")
 _U = TypeVar("_U")
@@ -131,6 +132,15 @@ def nonzero(divisor: _N) -> _N:
     return divisor
 
 
+def remainder(left: _N, right: _N) -> _N:
+    return left % nonzero(right)
+
+
+def shift(member: _Member, steps: int) -> _Member:
+    members = list(type(member))
+    return members[min(max(member.position + steps, 0), len(members) - 1)]
+
+
 def power(base: _N, exponent: int) -> _N:
     if exponent < 0:
         raise RuleError(f"A power must be 0 or more, but the rules gave {show(exponent)}.")
@@ -186,26 +196,49 @@ def is_between(value: Any, low: Any, high: Any) -> bool:
 
 
 def highest(values: tuple[_T, ...]) -> _T:
-    return _ranked(values, True, needed=True)[0]
+    return first_of(several_highest(values, 1), "highest")
 
 
 def lowest(values: tuple[_T, ...]) -> _T:
-    return _ranked(values, False, needed=True)[0]
+    return first_of(several_lowest(values, 1), "lowest")
 
 
 def several_highest(values: tuple[_T, ...], count: int) -> tuple[_T, ...]:
-    return tuple(_ranked(values, True)[: max(count, 0)])
+    return tuple(sorted(values, reverse=True)[: max(count, 0)])  # type: ignore[type-var]
 
 
 def several_lowest(values: tuple[_T, ...], count: int) -> tuple[_T, ...]:
-    return tuple(_ranked(values, False)[: max(count, 0)])
+    return tuple(sorted(values)[: max(count, 0)])  # type: ignore[type-var]
 
 
-def _ranked(values: Iterable[_T], downward: bool, needed: bool = False) -> list[_T]:
-    ranked = sorted(values, reverse=downward)  # type: ignore[type-var]
-    if needed and not ranked:
-        raise RuleError(f"An empty list has no {'highest' if downward else 'lowest'} value.")
-    return ranked
+def in_order(values: tuple[_T, ...], keys: tuple[Any, ...] | None = None, downward: bool = False) -> tuple[_T, ...]:
+    """By the key that stands in each item's place, or else by the items. Ties keep their order."""
+    ranks: list[Any] = [folded(key) if type(key) is str else key for key in (values if keys is None else keys)]
+    return tuple([values[place] for place in sorted(range(len(values)), key=ranks.__getitem__, reverse=downward)])
+
+
+def first_of(values: tuple[_T, ...], which: str) -> _T:
+    if not values:
+        raise RuleError(f"An empty list has no {which} value.")
+    return values[0]
+
+
+def first_few(values: tuple[_T, ...], count: int) -> tuple[_T, ...]:
+    return values[: max(count, 0)]
+
+
+def without(values: tuple[_T, ...], taken: tuple[_T, ...]) -> tuple[_T, ...]:
+    owed, kept = Counter(taken), []
+    for value in values:
+        if owed[value]:
+            owed[value] -= 1
+        else:
+            kept.append(value)
+    return tuple(kept)
+
+
+def copies(values: tuple[_T, ...], weights: tuple[int, ...]) -> tuple[_T, ...]:
+    return tuple([value for value, weight in zip(values, weights, strict=True) for _ in range(weight)])
 
 
 def nth(values: tuple[_T, ...], place: int) -> _T | None:
@@ -228,3 +261,33 @@ def replace_nth(values: tuple[_T, ...], place: int, value: _T) -> tuple[_T, ...]
 
 def union(*lists: tuple[_Member, ...]) -> tuple[_Member, ...]:
     return tuple(sorted(set().union(*lists), key=lambda member: member.position))
+
+
+# A value for each member
+
+
+def by_member(members: tuple[_Member, ...], values: Iterable[_T]) -> ByMember[_Member, _T]:
+    return ByMember(zip(members, values, strict=True))
+
+
+def for_all(members: tuple[_Member, ...], value: _T) -> ByMember[_Member, _T]:
+    return ByMember((member, value) for member in members)
+
+
+def entries(values: ByMember[Any, _T]) -> tuple[_T, ...]:
+    return tuple(values.values())
+
+
+def with_entry(values: ByMember[_Member, _T], member: _Member, value: _T) -> ByMember[_Member, _T]:
+    return ByMember((values._values | {member: value}).items())  # type: ignore[arg-type]
+
+
+def with_each_entry(values: ByMember[_Member, _T], change: Callable[[_T], _U]) -> ByMember[_Member, _U]:
+    return ByMember((member, change(value)) for member, value in values.items())
+
+
+def filled(
+    given: ByMember[_Member, _T], size: int, usual: Callable[[], ByMember[_Member, _T]]
+) -> ByMember[_Member, _T]:
+    """A caller may give only some of the `size` members, and then the rest are as usual."""
+    return given if len(given) == size else ByMember((each, given.get(each, value)) for each, value in usual().items())

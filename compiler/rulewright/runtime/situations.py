@@ -14,13 +14,15 @@ from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 from .dice import Dice, Group, every_total
 from .errors import (
     MOST_CALL_DEPTH,
+    MOST_ITEMS,
     MOST_STEPS,
     LimitError,
     MissingFact,
     MissingRoll,
+    RuleError,
     WrongRoll,
 )
-from .values import ABSENT
+from .values import ABSENT, show
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -103,6 +105,29 @@ def throw_each(random: Chance, dice: Dice, s: BaseSituation | None = None) -> tu
     return _faces(dice, lambda die: die.throw_one(random))
 
 
+def draw_from(s: BaseSituation, items: tuple[_T, ...], count: int, purpose: str) -> tuple[_T, ...]:
+    """Each item is picked by a die with a side for each of those that are left."""
+    return _drawn(items, count, lambda left: s._throw(Group(1, left), f"{purpose}: a place among {left} left", True))
+
+
+def draw_by(random: Chance, items: tuple[_T, ...], count: int, s: BaseSituation | None = None) -> tuple[_T, ...]:
+    if s:
+        spend(s, max(min(count, len(items)), 0))
+    return _drawn(items, count, lambda left: floor(random() * left) + 1)
+
+
+def check_draw(size: int, count: int) -> None:
+    if count > size:
+        there = "it is empty" if not size else f"it has only {size}"
+        raise RuleError(f"The rules draw {show(count)} from a list, but {there}.")
+
+
+def _drawn(items: tuple[_T, ...], count: int, place: Callable[[int], int]) -> tuple[_T, ...]:
+    check_draw(len(items), count)
+    left = list(items)
+    return tuple([left.pop(place(len(left)) - 1) for _ in range(count)])
+
+
 def _thrown(random: Chance, group: Group, singly: bool, s: BaseSituation | None) -> int:
     if not singly and (totals := every_total(group)):
         return totals[floor(random() * len(totals))]
@@ -116,7 +141,7 @@ def _faces(dice: Dice, throw_one: Callable[[Group], int]) -> tuple[int, ...]:
     """Those that count, highest first."""
     faces: list[int] = []
     for group in dice.groups:
-        thrown = map(throw_one, [Group(1, group.sides, group.kind)] * group.number)
+        thrown = map(throw_one, [group.die] * group.number)
         faces += [group.scale * face for face in (thrown if group.keep is None else group.kept(thrown))]
     return tuple(sorted(faces, reverse=True))
 
@@ -138,6 +163,14 @@ def weigh(s: BaseSituation, value: Sized | Dice | None, times: int = 1) -> None:
     size = len(value.groups) * 20 if isinstance(value, Dice) else len(value or ())
     if size > 100:
         spend(s, times * size // 101)
+
+
+def paced(s: BaseSituation, items: Sequence[_T], steps: int) -> Sequence[_T]:
+    """Counts the work of going through a list or a range."""
+    if isinstance(items, range) and items.stop - items.start > MOST_ITEMS:
+        raise LimitError(f"A list has at most {MOST_ITEMS:,} items, and this range has more.")
+    spend(s, steps * len(items))
+    return items
 
 
 def counted(
@@ -178,6 +211,13 @@ def required(name: str, title: str, allowed: str) -> Any:
         raise MissingFact(name, title, allowed, s._thrown)
 
     return _Default(missing)
+
+
+def supplied(s: BaseSituation, value: _T | None, name: str, title: str, allowed: str) -> _T:
+    """Where a fact's default has come to nothing, it is the fact that is missing."""
+    if value is None:
+        raise MissingFact(name, title, allowed, s._thrown)
+    return value
 
 
 def derived(work_out: Callable[[Any], Any]) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from .dice import Dice
 from .errors import MissingRoll
-from .situations import BaseSituation, roll_each
+from .situations import BaseSituation, draw_from, roll_each
 from .tables import Table
 from .units import Quantity, Unit
 from .values import ABSENT, as_json, fields_of, show
@@ -36,19 +36,19 @@ _PLAIN_DENOMINATOR = 100  # A fraction that is finer than this is hard to size u
 class Entry:
     """One thing that was worked out, and under it what that took.
 
-    `kind` is rule, table, modifier or condition; step, group, line, test, set or roll; or a note.
+    `kind` is rule, table, modifier or condition; step, group, line, test, set, roll or draw; or a note.
     """
 
     kind: str
     label: str
     page: str = ""
     variant: str = ""  # The title of the variant that it comes from, if it is a house rule.
-    detail: str = ""  # A line's operation, a table's row, or a roll's dice.
+    detail: str = ""  # A line's operation, a table's row, a roll's dice, or how many of how many are drawn.
     value: Any = ABSENT
     entries: list[Entry] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
-        detail = {"table": "row", "roll": "dice"}.get(self.kind, "operation")
+        detail = {"table": "row", "roll": "dice", "draw": "drawn"}.get(self.kind, "operation")
         texts = {"page": self.page, "variant": self.variant, detail: self.detail}
         return {
             "kind": self.kind,
@@ -114,6 +114,15 @@ class Tracer:
         except MissingRoll as missing:
             raise self._placed(missing) from None
 
+    def draw_from(self, items: tuple[_T, ...], count: int, purpose: str) -> tuple[_T, ...]:
+        try:
+            drawn = draw_from(self._situation, items, count, purpose)
+        except MissingRoll as missing:
+            raise self._placed(missing) from None
+        if self._room:
+            self._added(Entry("draw", purpose, detail=f"{len(drawn)} of {len(items)}", value=self._recorded(drawn)))
+        return drawn
+
     def row(self, table: Table[Any], row: int) -> int:
         entry = self._open[-1]
         entry.detail = table.label(row)
@@ -165,7 +174,7 @@ class Opened:
             return value
         if entry.kind == "when" or (entry.kind == "line" and value is None) or (entry.kind == "test" and not value):
             # What did not apply is left out, unless dice, a score, a labelled reason or a house rule had a say.
-            kept = ("roll", "modifier", "table") if entry.kind == "test" or value else ("roll", "modifier")
+            kept = ("roll", "draw", "modifier", *(["table"] if entry.kind == "test" or value else []))
             has_reason = entry.kind == "test" and any(map(_reasons, entry.entries))
             if has_reason or any(each.kind in kept or each.variant for e in entry.entries for each in e.walk()):
                 siblings[-1:] = [entry] if entry.kind == "test" else entry.entries
@@ -221,7 +230,7 @@ class _Telling:
 
     def _entry(self, entry: Entry, is_own: bool) -> list[str]:
         kind, is_notable = entry.kind, bool(self._within(entry) & _NOTABLE)
-        if kind == "roll":
+        if kind in ("roll", "draw"):
             self._fresh.clear()
             return [_line(entry)]
         if kind == "rule" and entry.variant and not entry.entries and entry is not self._top:
@@ -266,7 +275,7 @@ class _Telling:
         """The kinds of an entry and of all under it; also `house rule`, and `change` for a line that counts."""
         if id(entry) not in self._kinds:
             own = [
-                entry.kind,
+                "roll" if entry.kind == "draw" else entry.kind,
                 "house rule" if entry.variant else "",
                 "change" if entry.kind == "line" and entry.value else "",
             ]
@@ -311,6 +320,8 @@ def _line(entry: Entry) -> str:
         working = f" ({value - bonus} {'+' if bonus > 0 else '-'} {abs(bonus)})" if bonus else ""
         purpose = "" if entry.label.lower().split()[:1] == ["roll"] else f" for {entry.label}"
         return f"Roll {entry.detail}{purpose}: {shown}{working}"
+    if kind == "draw":
+        return f"Draw {entry.detail} for {entry.label}: {shown}"
     if kind in ("line", "group") and not isinstance(value, bool):
         signed = not entry.detail and not shown.startswith(("-", "0")) or shown.startswith("0d")
         shown = f"{entry.detail} {'+' if signed else ''}{shown}".lstrip()
@@ -325,7 +336,8 @@ def _sources(entry: Entry) -> str:
 def brief(value: Any) -> str:
     """A value as it prints, except that a long record leaves out the fields that are as usual or empty."""
     if fields := fields_of(value):
-        if len(fields) > _SHORT_RECORD or any(fields_of(part) for _, part in fields):
+        is_long = len(fields) > _SHORT_RECORD or any(fields_of(part) for _, part in fields)
+        if is_long and hasattr(value, "_fields"):
             usual = [value._field_defaults.get(name, ABSENT) for name in value._fields]
             pairs = zip(fields, usual, strict=True)
             fields = [f for f, plain in pairs if f[1] != plain and not (plain is ABSENT and _is_blank(f[1], True))]

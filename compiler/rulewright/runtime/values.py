@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -59,6 +59,33 @@ class Choice(StrEnum):
         return self.position >= self._position_of(other)
 
 
+_Member = TypeVar("_Member", bound=Choice)
+
+
+class ByMember(Mapping[_Member, _T]):
+    """A value for each member of a choice, in their order. A member's name does as a key too. Immutable."""
+
+    __slots__ = ("_values",)
+
+    def __init__(self, values: Iterable[tuple[_Member, _T]]) -> None:
+        self._values: dict[str, _T] = dict(values)
+
+    def __getitem__(self, member: str) -> _T:
+        return self._values[member]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values.values()))
+
+    def __repr__(self) -> str:
+        return repr({str(member): value for member, value in self._values.items()})
+
+
 def show(value: object) -> str:
     """A value as it prints: `3/2`, `yes`, `2d6+1`, `5 yd`, a member's spelling."""
     if isinstance(value, Choice):
@@ -96,7 +123,9 @@ def as_json(value: object) -> Any:
 
 
 def fields_of(value: Any) -> list[tuple[str, Any]]:
-    """The fields of a record, by their names in the rules; empty for any other value."""
+    """The fields of a record or the values by member, by their names in the rules; empty for any other value."""
+    if type(value) is ByMember:
+        return [(member.value, part) for member, part in value.items()]
     names = value._names() if hasattr(value, "_names") else getattr(value, "_fields", ())
     return list(zip(names, value, strict=True)) if names else []
 

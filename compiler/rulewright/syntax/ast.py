@@ -100,6 +100,15 @@ class Call(Node):
     arguments: tuple[Argument, ...]
 
 
+class Query(Node):
+    """`value for each variable in values when test`."""
+
+    value: Expression
+    variable: Name
+    values: Expression
+    test: Expression | None
+
+
 class Case(Node):
     value: Expression
     test: Expression | None  # None for `otherwise`.
@@ -133,6 +142,7 @@ Expression = (
     | Range
     | Dot
     | Call
+    | Query
     | Cases
     | Broken
 )
@@ -150,7 +160,12 @@ class RangeType(Node):
     high: Amount | None
 
 
-Type = Name | ListType | RangeType  # `yes/no` is a Name with that key.
+class ByType(Node):
+    entry: Type
+    choice: Name
+
+
+Type = Name | ListType | RangeType | ByType  # `yes/no` is a Name with that key.
 
 
 # The parts of declarations
@@ -225,6 +240,13 @@ class Assign(Node):
     value: Expression
     page: str = ""
     note: Text | None = None
+    part: Dot | Call | None = None  # All that stands before the `=`, where only a part of the name's value is set.
+    type: Type | None = None
+
+
+class StopRepeating(Node):
+    page: str = ""
+    note: Text | None = None
 
 
 class Stop(Node):
@@ -259,7 +281,7 @@ class Step(Node):
     note: Text | None = None
 
 
-Statement = Assign | Stop | Require | If | Loop | Step | Broken
+Statement = Assign | Stop | StopRepeating | Require | If | Loop | Step | Broken
 
 
 class Option(Node):
@@ -291,6 +313,10 @@ class Header(Named, kw_only=True):
 class Reference(Node):
     text: str
     is_path: bool
+
+
+class Use(Node):
+    reference: Reference
 
 
 class Section(Node):
@@ -430,7 +456,7 @@ class Remove(Node):
     note: Text | None = None
 
 
-Declaration = Named | Section | Example | Change | Replace | Remove | Broken
+Declaration = Named | Use | Section | Example | Change | Replace | Remove | Broken
 
 
 class File(Struct):

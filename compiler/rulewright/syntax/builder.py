@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from rulewright.base.diagnostics import Problem
+from rulewright.base.diagnostics import Edit, Problem, is_slip_for
 from rulewright.base.source import Span
 from rulewright.syntax import ast
 from rulewright.syntax.ast import Expression
@@ -128,6 +129,9 @@ class Builder(ExpressionBuilder):
         is_path = token.type == "STRING"
         return ast.Reference(token.span, unquoted(token) if is_path else token.word, is_path)
 
+    def use(self, reference: ast.Reference) -> ast.Use:
+        return ast.Use(from_word("use", reference.span), reference)
+
     def section(self, title: Lexeme, end: End) -> ast.Section:
         return ast.Section(from_word("section", title.span), unquoted(title), *end)
 
@@ -244,11 +248,24 @@ class Builder(ExpressionBuilder):
     def broken_case(self, broken: ast.Broken) -> ast.Case:
         return ast.Case(broken.span, broken, broken)
 
-    def assign(self, name: Lexeme, value: Any) -> ast.Assign:
-        return ast.Assign(name.span, name_of(name), value.value, *value.end)
+    def assign(self, name: Lexeme, *rest: Any) -> ast.Assign:
+        *parts, value = rest
+        return replace(self.setting(name, *parts, value.value), **value.end._asdict())
 
-    def stop(self, word: Lexeme, end: End) -> ast.Stop:
-        return ast.Stop(word.span, *end)
+    def typed_assign(self, name: Lexeme, type: ast.Type, value: Value) -> ast.Assign:
+        if is_slip_for(name.word, "else") and re.fullmatch("(?!whole|number|text|dice)[a-z_]+", type.span.text):
+            message, edit = f"I do not know the word `{name}` here.", Edit(name.span, "else")
+            raise Problem("unknown-keyword", name.span, message, "Did you mean `else`?", edit=edit)
+        return replace(self.assign(name, value), type=type)
+
+    def field_part(self, name: Lexeme) -> Callable[[Expression], Expression]:
+        return lambda whole: self.dot(whole, name)
+
+    def member_part(self, member: Expression) -> Callable[[Expression], Expression]:
+        return lambda whole: self.call(whole, (self.argument(None, member),))
+
+    def stop(self, word: Lexeme, repeating: Token, end: End) -> ast.Stop | ast.StopRepeating:
+        return ast.StopRepeating(word.span.through(repeating.span), *end) if repeating else ast.Stop(word.span, *end)
 
     def block(self, end: End, *body: ast.Statement) -> Block:
         return Block(body, end)
@@ -337,8 +354,12 @@ class Builder(ExpressionBuilder):
     def example(self, title: Lexeme, _page: Token, _end: End, *body: Any) -> ast.Example:
         return ast.Example(from_word("example", title.span), unquoted(title), body)
 
-    def setting(self, name: Lexeme, value: Expression) -> ast.Assign:
-        return ast.Assign(name.span, name_of(name), value)
+    def setting(self, name: Lexeme, *rest: Any) -> ast.Assign:
+        *parts, value = rest
+        target: Any = name_of(name)
+        for part in parts:
+            target = part(target)
+        return ast.Assign(name.span, name_of(name), value, part=target if parts else None)
 
     def given(self, *parts: Any) -> ast.Given:
         return ast.Given(from_word("given", parts[0].span), parts[:-1])

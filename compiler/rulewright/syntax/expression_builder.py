@@ -9,11 +9,11 @@ from typing import Any
 
 from rulewright.base.diagnostics import Problem
 from rulewright.base.source import Span
-from rulewright.runtime.dice import Dice
-from rulewright.runtime.errors import LimitError, RuleError
+from rulewright.runtime.errors import MOST_SIDES
 from rulewright.runtime.values import folded
 from rulewright.syntax import ast
 from rulewright.syntax.ast import Expression
+from rulewright.syntax.notation import read_dice
 from rulewright.syntax.numbers import read_number
 from rulewright.syntax.tokens import Lexeme, plain
 
@@ -49,16 +49,6 @@ def _binary(operator: str) -> Callable[[Any, Expression, Expression], ast.Binary
 
 def _prefix(operator: str) -> Callable[[Any, Expression], ast.Unary]:
     return lambda _, value: ast.Unary(from_word(operator.split()[0], value.span), operator, value)
-
-
-def _dice(text: str, span: Span) -> Dice:
-    try:
-        return Dice.parse(text)
-    except LimitError as error:
-        raise Problem("limit", span, str(error), "Use fewer or smaller dice.") from None
-    except (RuleError, ValueError) as error:
-        message = str(error) if isinstance(error, RuleError) else f"`{span.text}` cannot be rolled."
-        raise Problem("bad-dice", span, message, "Write dice such as 3d6, 4d6kh3 or d6!.") from None
 
 
 class ExpressionBuilder:
@@ -112,6 +102,12 @@ class ExpressionBuilder:
         span = callee.span.through(arguments[-1].span) if arguments else callee.span
         return ast.Call(_to_word(span, ")"), callee, arguments or ())
 
+    def call_on_query(self, callee: Expression, query: ast.Query) -> ast.Call:
+        return self.call(callee, (self.argument(None, query),))
+
+    def query(self, value: Expression, name: Lexeme, values: Expression, test: Expression | None) -> ast.Query:
+        return ast.Query(value.span.through((test or values).span), value, name_of(name), values, test)
+
     def arguments(self, *arguments: ast.Argument) -> tuple[ast.Argument, ...]:
         return arguments
 
@@ -121,11 +117,11 @@ class ExpressionBuilder:
         return ast.Argument(name.span.through(value.span), name_of(name), value)
 
     def dice(self, token: Lexeme) -> ast.DiceLiteral:
-        return ast.DiceLiteral(token.span, _dice(str(token), token.span))
+        return ast.DiceLiteral(token.span, read_dice(str(token), token.span))
 
     def counted_dice(self, count: Expression, sides: Lexeme) -> ast.DiceLiteral:
         span = count.span.through(sides.span)
-        return ast.DiceLiteral(span, _dice(f"1{sides}", span), count)
+        return ast.DiceLiteral(span, read_dice(f"1{sides}", span), count)
 
     def sized_dice(
         self, count: Expression | None, opening: Lexeme, sides: Expression, keep: Lexeme | None
@@ -134,7 +130,9 @@ class ExpressionBuilder:
             raise Problem("bad-dice", opening.span, "These dice have two counts.", "Write them as (count)d(sides).")
         count = count or ast.Amount(opening.span, int(opening[:-2]))
         span = count.span.through(keep.span) if keep else _to_word(count.span.through(sides.span), ")")
-        return ast.DiceLiteral(span, _dice(f"1d6{keep or ''}", span), count, sides)
+        # Until its sides are known, a die must have any face that is to be rerolled.
+        die = f"1d{MOST_SIDES if keep and keep[0] in 'rR' else 6}{keep or ''}"
+        return ast.DiceLiteral(span, read_dice(die, span), count, sides)
 
     def amount(self, number: Lexeme, unit: Lexeme | None) -> ast.Amount:
         if unit is None:
@@ -167,6 +165,9 @@ class ExpressionBuilder:
 
     def list_type(self, item: ast.Type) -> ast.ListType:
         return ast.ListType(from_word("list", item.span), item)
+
+    def by_type(self, entry: ast.Type, choice: Lexeme) -> ast.ByType:
+        return ast.ByType(entry.span.through(choice.span), entry, name_of(choice))
 
     def range_type(self, low: ast.Amount, high: ast.Amount) -> ast.RangeType:
         return ast.RangeType(low.span.through(high.span), low, high)

@@ -50,8 +50,13 @@ def _is_keyword(probe: Probe, line: Line, index: int, following: str) -> bool:
         return False
     if word == "list":
         return following == "of"
+    if word == "by":
+        return index + 1 < len(line.tokens) and line.tokens[index + 1].type == "NAME"
+    if word == "for" and index:
+        return following == "each" or not probe.accepts("NAME")
     if word == "step" and index == 1 and line.tokens[0].word == "add":
         return line.has(":") or bool(line.children)
     is_alone = not following and word in ("cards", "flowchart", "section")
-    is_name = following in ("=", ",") or (index == 0 and (following in (":", ".") or is_alone))
+    is_name = following in ("=", ",", ".") or (index == 0 and (following == ":" or is_alone))
+    is_name |= following == "(" and word in ("step", "result", "stop", "given", "rolls")
     return not is_name or not probe.accepts("NAME")

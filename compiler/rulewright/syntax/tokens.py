@@ -21,7 +21,10 @@ DECLARATION_WORDS = frozenset(
 BLANK = r"[^\S\r\n]|[\u200b\ufeff\u2060]"
 
 _TYPOGRAPHIC = {"×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
-_KEEP = re.compile(r"k[hl][0-9]+|!")
+_MARKS = re.compile(r"(?i)(?=[rkd!])(?:r[or](?:[<>]?=?|[≤≥])[0-9]+)?(?:!(?!=))?(?:(?:k[hl]?|d[hl])[0-9]*)?(?![\w!])")
+# Dice that start like a name, apart from those that have never been allowed as one.
+_NAME_LIKE = re.compile(r"(?i)(?!d(?:[0-9]+|f)(?:k[hl][0-9]+)?$)(d(?:[0-9]+|f)\w*)(?:[<>=≤≥][^!]*)?")
+_FREE_AS_UNITS = ("by", "repeating", "use")
 
 
 class Lexeme(str):
@@ -57,11 +60,17 @@ def scan(source: Source, text: str, offset: int) -> list[Lexeme]:
     """The tokens of `text`, which stands at `offset`. What is no token is a STRAY; a COMMENT may come last."""
     spelled = rules_grammar().spelled
     tokens: list[Lexeme] = []
-    for found in _scanner().finditer(text):
-        kind = found.lastgroup
-        if kind is None:
-            break
-        written = word = found[kind]
+    position = 0
+    while kind := (found := _scanner().match(text, position)) and found.lastgroup:
+        assert found
+        written, position = found[kind], found.end()
+        start, before = position - len(written), tokens[-1] if tokens else None
+        if before and before.word == ")":
+            if before.span.end == offset + start and (marks := _MARKS.match(text, start)) and marks[0]:
+                kind, written, position = "DICE_KEEP", marks[0], marks.end()
+        elif kind == "DICE" and (name := _as_name(written, before)):
+            kind, written, position = "NAME", name, start + len(name)
+        word = written
         if kind == "NAME":
             word = folded(written)
             kind = kind if written.isidentifier() else "STRAY"
@@ -72,28 +81,34 @@ def scan(source: Source, text: str, offset: int) -> list[Lexeme]:
             word = "-"
         elif kind == "_SLASH":
             word = "/"
-        end = offset + found.end()
-        tokens.append(lexeme(kind, written, Span(source, end - len(written), end), word))
+        tokens.append(lexeme(kind, written, Span(source, offset + start, offset + position), word))
         if len(tokens) > 1:
             _join_phrases(tokens, spelled)
     return tokens
 
 
+def _as_name(dice: str, before: Lexeme | None) -> str:
+    """`d20kh` is a name, and `d6ro<3` compares one with 3. After `roll` that is dice, which the checker can undo."""
+    found = _NAME_LIKE.fullmatch(dice)
+    is_rolled = before is not None and before.word in ("roll", "each")
+    return found[1] if found and (found[1] == dice or not is_rolled) else ""
+
+
 def _join_phrases(tokens: list[Lexeme], keywords: dict[str, str]) -> None:
-    """Rereads the last tokens where their meaning hangs on their neighbours: `(n)d6`, `(n)d(m)kh1` and `1/3 inch`."""
+    """Rereads the last tokens where their meaning hangs on their neighbours: `(n)d6`, `(n)d(m)` and `1/3 inch`."""
     before, last = tokens[-2:]
     if before.word == "." and last.type == "DICE" and last.isidentifier():
         last.type, last.word = "NAME", folded(last)
     elif before.word == ")":
         if (last.type == "DICE" and last[0] in "dD") or (last.word == "d" and before.span.end == last.span.start):
             last.type = "DICE_SIDES"
-        elif before.span.end == last.span.start and _KEEP.fullmatch(last.word):
-            last.type = "DICE_KEEP"
     elif last.word == "(" and before.type == "DICE_SIDES" and before.word == "d":
         _merge(tokens, -2, None, "DICE_OPEN")
-    elif last.type == "NAME" and before.type == "NUMBER" and len(tokens) > 3 and last.word not in keywords:
+    elif last.type == "NAME" and before.type == "NUMBER" and len(tokens) > 3:
         fraction = tokens[-4].span.through(before.span).text
-        if re.fullmatch("[0-9]+/0*[1-9][0-9]*", fraction):
+        if (last.word not in keywords or last.word in _FREE_AS_UNITS) and re.fullmatch(
+            "[0-9]+/0*[1-9][0-9]*", fraction
+        ):
             _merge(tokens, -4, -1, "NUMBER")
 
 

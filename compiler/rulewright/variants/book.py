@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rulewright.base.diagnostics import Problem
-from rulewright.base.source import Layer
+from rulewright.base.source import Layer, Source
 from rulewright.syntax import ast
 
 
@@ -18,6 +18,8 @@ class Book:
     header: ast.Header | None = field(repr=False)
     declarations: tuple[ast.Declaration, ...] = field(repr=False)  # All but the header, in print order.
     parents: tuple[Book, ...] = field(default=(), repr=False)  # A variant's base, then the variants that it stacks.
+    files: tuple[ast.File, ...] = field(default=(), repr=False)  # Its own, and then those that came with `use`.
+    uses: tuple[tuple[ast.Use, Source], ...] = field(default=(), repr=False)  # Each line, and the first file it names.
 
     @cached_property
     def lineage(self) -> tuple[Book, ...]:

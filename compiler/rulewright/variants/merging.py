@@ -124,7 +124,7 @@ class _Merger:
             self._remove(line, layer)
         elif isinstance(line, ast.Named):
             self._declare(line, layer)
-        elif not isinstance(line, ast.Example):
+        elif not isinstance(line, ast.Example | ast.Use):
             self._order.append(line)
 
     def _declare(self, declaration: ast.Named, layer: Layer) -> None:
@@ -136,6 +136,9 @@ class _Merger:
         if known := history.standing(layer.sees - {layer}):
             message = f"This variant's base already has {described(known)}."
             hint = f"To use yours instead, write `replace {keyword(declaration)}`. Otherwise choose another name."
+            if declaration.span.source in layer.shared:
+                files = f"`{known.span.source.name}` and `{declaration.span.source.name}`"
+                message, hint = f"`{declaration.name.text}` is declared in both {files}.", "Rename one of them."
             raise Problem("duplicate-name", declaration.name.span, message, hint, Label(known.span, "the base's"))
         if history.versions and history.versions[-1].layer is layer:
             self._order.append(declaration)  # The checker reports a name that one layer declares twice.

@@ -6,10 +6,12 @@ import re
 from abc import ABC
 
 from rulewright import model
+from rulewright.wording.dice import dice_text
 from rulewright.wording.english import mid_sentence
+from rulewright.wording.lists import ListWording
 from rulewright.wording.names import distinct_title, inner_titles, is_shadowed
 from rulewright.wording.runs import Phrase, Run, joined, words
-from rulewright.wording.values import Level, ValueWording, Worded, bare, is_brief
+from rulewright.wording.values import Level, Worded, bare, is_brief
 
 
 def is_written_out(rules: model.RuleSet, item: model.Callable) -> bool:
@@ -17,7 +19,7 @@ def is_written_out(rules: model.RuleSet, item: model.Callable) -> bool:
     return item.is_original and isinstance(item, model.Formula) and not item.parameters and is_brief(rules, item)
 
 
-class CallWording(ValueWording, ABC):
+class CallWording(ListWording, ABC):
     def call(self, node: model.Call, title: str = "") -> Worded:
         """A use of an item, under its own title or `title`."""
         item = self.rules.items[node.item]
@@ -63,13 +65,13 @@ class CallWording(ValueWording, ABC):
     def _toss(self, table: model.Table) -> Phrase:
         """A roll on a table of two short results, said in full: "arm (1–3 on 1d6) or leg (4–6)". Else empty."""
         is_simple = len(table.rows) == 2 and len(table.parameters) == len(table.columns) == 1
-        if not is_simple or table.is_original or table.first_match:
+        if not (is_simple and table.dice) or table.is_original or table.first_match:
             return Phrase()
         results = [self.literal(row.cells[0].value) or Phrase() for row in table.rows]
         keys = [re.sub("(?<=[0-9])-", "–", row.keys[0].text) for row in table.rows]
         if not all(0 < len(str(result)) <= 24 for result in results):
             return Phrase()
-        return words(results[0], f" ({keys[0]} on {table.dice}) or ", results[1], f" ({keys[1]})")
+        return words(results[0], f" ({keys[0]} on {dice_text(table.dice)}) or ", results[1], f" ({keys[1]})")
 
     def _arguments(self, item: model.Callable, arguments: list[model.Argument]) -> Phrase:
         """Each value after the title of what it is for, unless there is only one thing that it could be for."""
@@ -86,6 +88,8 @@ class CallWording(ValueWording, ABC):
             else:
                 title = words(mid_sentence(self.rules, inner_titles(self.rules, item)[argument.name]))
             is_namesake = isinstance(value, model.Local | model.FactValue) and str(shown.phrase) == str(title)
+            if isinstance(value, model.Local) and " " in value.name and value.type.kind == "choice":
+                continue  # It stands for each member in turn, which the words round it say.
             if slot is None:
                 said.append(words("with ", title, ": ", shown.within(Level.TEST)))
             elif is_namesake and not (slot.is_fact or slot.default or (slot.name == "total" and has_dice)):

@@ -61,6 +61,8 @@ def title_of(named: model.Declaration | model.Slot) -> str:
 
 def type_in_words(rules: model.RuleSet, type: model.Type) -> str:
     """A type as it would stand in a sentence: "a whole number", "0 to 10"."""
+    if type.entry:
+        return f"{type_in_words(rules, type.entry)} for each {rules.choices[type.by].spelling}"
     described = rules.describe(type)
     if type.kind == "number" and type.is_bounded:
         return f"a number, {described}"

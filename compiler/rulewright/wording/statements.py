@@ -123,6 +123,8 @@ class Wording(ConditionWording):
                 return self._assignment(node)
             case model.Stop():
                 return words("Stop")
+            case model.StopRepeating():
+                return words("Stop repeating")
             case model.Require():
                 reason = words(" (if not: ", self.phrase(node.reason), ")") if node.reason and self.in_full else ""
                 return words("Requires: ", self.requirement(node.test), reason)
@@ -177,11 +179,14 @@ class Wording(ConditionWording):
         return words("For each ", one, link, many)
 
     def _assignment(self, node: model.Assign) -> Phrase:
-        name, value = self.name(node.name, node.is_fact).styled(italic=True), bare(node.value)
+        value = bare(node.value)
+        place: model.Expression = (model.FactValue if node.is_fact else model.Local)(node.span, value.type, node.name)
+        while changed := _changed_part(place, value):
+            place, value = changed
+        name = self.phrase(place).styled(italic=True)
 
         def is_itself(part: model.Expression) -> bool:
-            inner = bare(part)
-            return isinstance(inner, model.Local | model.FactValue) and inner.name == node.name
+            return _is_same_place(part, place)
 
         if isinstance(value, model.Binary) and value.operator in ("+", "-") and is_itself(value.left):
             verb, link = ("Add ", " to ") if value.operator == "+" else ("Take ", " from ")
@@ -192,6 +197,12 @@ class Wording(ConditionWording):
             return words(verb, self.operand(joins[1], Level.TRAILED), link, name)
         if isinstance(value, model.Roll):
             return words("Roll ", self.phrase(value.dice), ", die by die," if value.each else "", " for ", name)
+        if isinstance(value, model.Builtin) and value.name == "without" and is_itself(value.arguments[0]):
+            return words("Take ", self.operand(value.arguments[1], Level.TRAILED), " out of ", name)
+        if isinstance(value, model.Draw) and value.count:
+            return words(
+                "Draw ", self.operand(value.count), " from ", self.operand(value.values, Level.SIGNED), " as ", name
+            )
         if value.type.kind == "yes/no":
             is_plain = isinstance(value, model.Constant)
             return words(name.capitalized(), ": " if is_plain else ": only if ", self.phrase(value))
@@ -202,6 +213,32 @@ class Wording(ConditionWording):
         if isinstance(value, model.Field) and self.slot(value)[0] == str(name):
             return words("Copy ", name, " from ", self.subject(value))
         return words("Set ", name, " to ", said)
+
+
+def _changed_part(place: model.Expression, value: model.Expression) -> tuple[model.Expression, model.Expression] | None:
+    """Where a value is a copy of what it replaces with one change: the part that changes, and its new value."""
+    if isinstance(value, model.WithEntry) and _is_same_place(value.value, place):
+        return model.Entry(value.span, value.new.type, value.value, value.member), bare(value.new)
+    if (
+        isinstance(value, model.Construct)
+        and value.base
+        and len(value.fields) == 1
+        and _is_same_place(value.base, place)
+    ):
+        (field,) = value.fields
+        return model.Field(value.span, field.value.type, value.base, field.name), bare(field.value)
+    return None
+
+
+def _is_same_place(first: model.Expression, second: model.Expression) -> bool:
+    first, second = bare(first), bare(second)
+    if isinstance(first, model.Field) and isinstance(second, model.Field):
+        return first.name == second.name and _is_same_place(first.value, second.value)
+    if isinstance(first, model.Entry) and isinstance(second, model.Entry):
+        is_fixed = isinstance(bare(first.member), model.Local | model.FactValue | model.Constant)
+        return is_fixed and bare(first.member) == bare(second.member) and _is_same_place(first.value, second.value)
+    named = (model.Local, model.FactValue)
+    return isinstance(first, named) and isinstance(second, named) and first.name == second.name
 
 
 def _is_denial(term: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Words for what has a value: numbers, dice, names, sums and lists. See also `calls` and `conditions`."""
+"""Words for what has a value: numbers, dice, names and sums. See also `lists`, `calls` and `conditions`."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import folded, number_from, show
+from rulewright.wording.dice import dice_text, plain_group, remarks
 from rulewright.wording.english import mid_sentence, remembered, starts_with_preposition
 from rulewright.wording.names import distinct_title, inner_titles
 from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
@@ -47,18 +48,6 @@ _OPERATORS = {
     "-": (" − ", Level.SUM),
     "*": (" × ", Level.PRODUCT),
     "/": (" ÷ ", Level.PRODUCT),
-}
-_FUNCTIONS = {
-    "abs": "{0}, ignoring its sign",
-    "default": "{0}, or else {1}",
-    "whole_root": "the square root of {0}, rounded down",
-    "sum": "the sum of {0}",
-    "count": "the number of {0}",
-    "highest": "the highest of {0}",
-    "lowest": "the lowest of {0}",
-    "nth": "number {1} of {0}",
-    "append": "{0} followed by {1}",
-    "replace_nth": "{0} with {2} as number {1}",
 }
 
 
@@ -138,7 +127,7 @@ class ValueWording(ABC):
                     Run(text[1:] if text[0] == "−" else text if text == "0" else f"−{text}", value.runs[0].target)
                 )
         if self.known and node in self.known:
-            text = _dice_text(self.known[node]) if node.type.kind == "dice" else real_signs(self.known[node])
+            text = dice_text(Dice.parse(self.known[node])) if node.type.kind == "dice" else real_signs(self.known[node])
             return words(Run(text, item and self.rules.items.get(item.name)))
         return None
 
@@ -164,6 +153,8 @@ class ValueWording(ABC):
                 return Worded(words("the total"))
             case model.Text():
                 return Worded(self._quoted(self.text(node)))
+            case model.Members():
+                return self.listed(node)
             case model.ListOf(items=(only,)):
                 said = self.worded(only)
                 return said if said.level >= Level.SIGNED else said._replace(level=min(said.level, Level.TRAILED))
@@ -206,15 +197,15 @@ class ValueWording(ABC):
                 return Worded(words(owners, "' " if str(owners).endswith("s") else "'s ", self.phrase(node.body)))
             case model.Each():
                 return Worded(words("each ", self.phrase(node.body), " of ", self.operand(node.values)), Level.SIGNED)
-            case model.Count():
-                return self._count(node)
-            case model.Builtin():
-                return self._builtin(node)
+            case model.RowCell():
+                columns = getattr(self.owner, "columns", ())
+                title = next((column.title for column in columns if column.name == node.column), node.column)
+                return Worded(words("this row's ", mid_sentence(self.rules, title)))
             case model.Forbid():
                 reason = self.text(node.reason).styled(italic=True)
                 return Worded(words("forbidden: ", reason), Level.TEST) if self.in_full else Worded(reason)
             case _:
-                return Worded(words("item"))
+                return self.listed(node)
 
     def operand(self, expression: model.Expression, level: int = Level.WHOLE) -> Phrase:
         return self.worded(expression).within(level)
@@ -251,6 +242,9 @@ class ValueWording(ABC):
     def bound(self, operator: str, bound: model.Expression) -> Phrase: ...
 
     @abstractmethod
+    def listed(self, node: model.Expression) -> Worded: ...
+
+    @abstractmethod
     def call(self, node: model.Call, title: str = "") -> Worded: ...
 
     def slot(self, node: model.Field) -> tuple[str, model.Declaration | None]:
@@ -268,7 +262,7 @@ class ValueWording(ABC):
         if isinstance(value, model.Member):
             return words(Run(value.spelling, self.rules.choices.get(node.type.name)))
         if isinstance(value, Dice):
-            return words(_dice_text(str(value)))
+            return words(dice_text(value))
         if isinstance(value, bool) or not isinstance(value, int | Fraction):
             return words(real_signs(show(value)))
         unit = node.type.unit
@@ -286,7 +280,7 @@ class ValueWording(ABC):
         if node.operator == "^":
             power = self.operand(node.right)
             rest = {"2": words(" squared"), "3": words(" cubed")}.get(str(power)) or words(" to the power of ", power)
-            base = _fenced(self.operand(node.left), "/")
+            base = fenced(self.operand(node.left), "/")
             return Worded(words(base, rest), Level.TRAILED if len(str(rest)) > 9 else Level.SIGNED)
         sign, level = _OPERATORS[node.operator]
         right = self.worded(node.right)
@@ -301,7 +295,7 @@ class ValueWording(ABC):
         start = self.worded(node.left)
         # In "the sum of costs ÷ 2", a reader could not tell where the function ends.
         is_open = level is Level.PRODUCT and start.level is Level.SIGNED and isinstance(bare(node.left), model.Builtin)
-        end = _fenced(right.within(level + 1), "/") if node.operator == "/" else right.within(level + 1)
+        end = fenced(right.within(level + 1), "/") if node.operator == "/" else right.within(level + 1)
         return Worded(words(start.within(Level.WHOLE if is_open else level), sign, end), level)
 
     def _case(self, case: model.Case) -> Phrase:
@@ -309,17 +303,19 @@ class ValueWording(ABC):
         return words(value, " if ", self.test(case.test).within(Level.OR)) if case.test else words("otherwise ", value)
 
     def _sized_dice(self, node: model.SizedDice) -> Worded:
-        die, count = str(node.die).removeprefix("1"), self.literal(node.count)
+        group, count = node.die.groups[0], self.literal(node.count)
         sides = self.literal(node.sides) if node.sides else None
+        die, said = plain_group(group).removeprefix("1"), remarks(group, "top face" if node.sides else "")
         if node.sides and not sides:
-            ending = die.removeprefix(f"d{node.die.sides}")
-            sized = words(" dice with ", self.operand(node.sides), " sides", f" ({ending})" if ending else "")
-            return Worded(words(self.operand(node.count), sized), Level.TRAILED)
+            said = said or (" (!)" if group.kind else "")
+            return Worded(
+                words(self.operand(node.count), " dice with ", self.operand(node.sides), f" sides{said}"), Level.TRAILED
+            )
         if sides:
-            die = die.replace(f"d{node.die.sides}", f"d{sides}")
+            die = die.replace(f"d{group.sides}", f"d{sides}")
         if count:
-            return Worded(words(self.operand(node.count), die))
-        return Worded(words(f"as many {die} as ", self.operand(node.count, Level.SUM)), Level.TRAILED)
+            return Worded(words(self.operand(node.count), die + said))
+        return Worded(words(f"as many {die}{said} as ", self.operand(node.count, Level.SUM)), Level.TRAILED)
 
     def _construct(self, node: model.Construct) -> Worded:
         record = self.rules.records[node.type.name]
@@ -350,46 +346,8 @@ class ValueWording(ABC):
             )
         return Worded(words(subject, "' " if text.endswith("s") else "'s ", Run(title, holder)))
 
-    def _count(self, node: model.Count) -> Worded:
-        values, bound = bare(node.values), self.bound(node.operator, node.bound)
-        if isinstance(values, model.Roll):
-            said = words(
-                "the number of dice showing ", bound, " in a roll of ", self.operand(values.dice, Level.TRAILED)
-            )
-            return Worded(said, Level.TRAILED)
-        if isinstance(values, model.Each) and is_column(values) and not isinstance(bare(values.values), model.Each):
-            said = words("the number of ", self.operand(values.values), " whose ", self.phrase(values.body))
-            return Worded(words(said, " is ", bound), Level.TRAILED)
-        return Worded(words("the number of ", self.operand(values), " that are ", bound), Level.TRAILED)
 
-    def _builtin(self, node: model.Builtin) -> Worded:
-        worded = list(map(self.worded, node.arguments))
-        parts = [each.within(Level.SUM) for each in worded]
-        if node.name in ("min", "max"):
-            limits = [index for index, argument in enumerate(node.arguments) if self.literal(argument)]
-            if len(parts) == 2 and len(limits) == 1:
-                free = worded[1 - limits[0]].within(Level.TRAILED)
-                link = ", but at most " if node.name == "min" else ", but at least "
-                return Worded(words(free, link, parts[limits[0]]), Level.TRAILED)
-            which = ("lower", "lowest") if node.name == "min" else ("higher", "highest")
-            return Worded(words(f"the {which[len(parts) != 2]} of ", joined(parts, last=" and ")), Level.TRAILED)
-        if node.name in ("highest", "lowest", "nth") and len(parts) == 2:
-            parts[1] = _fenced(worded[1].within(Level.SIGNED), " of ")
-        if node.name in ("highest", "lowest") and len(parts) == 2:
-            return Worded(words(f"the {node.name} ", parts[1], " of ", parts[0]), Level.TRAILED)
-        if node.name not in _FUNCTIONS:
-            return Worded(joined(parts, " together with "), Level.TRAILED)
-        pattern = _FUNCTIONS[node.name]
-        pieces = pattern.replace("{", "}").split("}")
-        said = words(*(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(pieces)))
-        return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
-
-
-def _dice_text(typed: str) -> str:
-    return typed.replace("-", "−").replace("x", "×")
-
-
-def _fenced(phrase: Phrase, link: str) -> Phrase:
+def fenced(phrase: Phrase, link: str) -> Phrase:
     """A phrase in parentheses, if it has a link of its own that would be taken for the one beside it."""
     return words("(", phrase, ")") if link in str(phrase).partition("(")[0] else phrase
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,9 @@ from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import folded, name_from, tidy
 from rulewright.syntax import ast, cells, parse_type
+from rulewright.syntax.notation import as_dice, read_dice
+
+_MARKED_DICE = re.compile(r"(?i)d(?:[0-9]+|[%f])[rkd!]")
 
 
 @dataclass(frozen=True)
@@ -108,14 +111,18 @@ def _continued(*cells: ast.Cell) -> ast.Cell:
 
 
 def read_column(
-    scope: Scope, owner: str, heading: Heading, written: Sequence[ast.Cell]
+    scope: Scope,
+    owner: str,
+    heading: Heading,
+    written: Sequence[ast.Cell],
+    value_at: Callable[[int, Type | None], Expression],
 ) -> tuple[model.Slot, list[model.Cell]]:
     context = scope.context
     declared = read_type(context, heading.type) if heading.type else None
     values = []
-    for cell in written:
+    for row, cell in enumerate(written):
         try:
-            values.append(_value(scope, cell, declared))
+            values.append(value_at(row, declared))
         except Problem as problem:
             context.record(problem.diagnostic)
             values.append(unknown(cell.span))
@@ -124,6 +131,10 @@ def read_column(
     type = declared or _column_type(context, heading, written, values)
     if type.kind == "text":
         values = [_as_text(cell, value) for cell, value in zip(written, values, strict=True)]
+        if not declared and (odd := next(filter(_is_newer_dice, written), None)):
+            message = f"`{odd.text}` is read as words here, not as dice."
+            hint = f"Head the column `{heading.title}: dice`, or `{heading.title}: text` if it is meant to be words."
+            context.warn("misleading-dice", odd.span, message, hint)
     if any(value.type.optional for value in values):
         type = type.or_nothing(f'an empty cell under "{heading.title}" in "{owner}"')
     fitted = []
@@ -178,12 +189,16 @@ def amount_in(context: Context, amount: cells.Amount, type: Type | None, span: S
     return model.Constant(span, Type("quantity", unit=unit), tidy(amount.value)) if unit else None
 
 
-def _value(scope: Scope, cell: ast.Cell, declared: Type | None) -> Expression:
+def cell_value(scope: Scope, cell: ast.Cell, declared: Type | None) -> Expression:
     context, span = scope.context, cell.span
     if node := sole_expression(cell):
+        if declared and declared.entry:
+            return expressions.fitted(scope, node, declared.or_nothing(""))
         return expressions.expression(scope, node, declared)
     if declared and declared.kind == "unknown":
         return unknown(span)
+    if declared and declared.entry:
+        return cell_value(scope, cell, declared.entry)
     if declared and declared.item:
         whole = declared.item.kind == "choice" and find_member(context, declared.item.name, cell.text, span)
         parts = [] if cells.is_dash(cell.text) else [cell.text] if whole else split_list(cell.text)
@@ -207,9 +222,17 @@ def _literal(context: Context, text: str, declared: Type | None, span: Span) -> 
         return model.Constant(span, model.YES_NO if isinstance(read, bool) else model.DICE, read)
     if read and (amount := amount_in(context, read, declared, span)):
         return amount
+    if declared and declared.kind == "dice" and as_dice(cells.unmarked(text)):
+        return model.Constant(span, model.DICE, read_dice(cells.unmarked(text), span))
     if declared and declared.kind != "text":
         raise _odd_cell(context, text, span, f"should be {in_words(context, declared)}")
     return model.Constant(span, model.TEXT, text)
+
+
+def _is_newer_dice(cell: ast.Cell) -> bool:
+    """Whether a cell is dice such as `4d6dl1`. Where those could be words they are, since stored tables may say so."""
+    text = cells.unmarked(cell.text)
+    return bool(_MARKED_DICE.search(text) and as_dice(text)) and not isinstance(cells.read_value(text), Dice)
 
 
 def _odd_cell(context: Context, text: str, span: Span, expectation: str) -> Problem:
@@ -245,7 +268,9 @@ def _column_type(context: Context, heading: Heading, written: Sequence[ast.Cell]
     except Problem:
         return model.TEXT
     for index, value in filled.items():
-        if _family(value) != family and not is_zero(value):
+        if value.type.kind == "text" and type.kind in ("whole", "dice") and _is_newer_dice(cell := written[index]):
+            values[index], type = _literal(context, cell.text, model.DICE, cell.span), model.DICE
+        elif _family(value) != family and not is_zero(value):
             odd = f'is not like the other cells under "{heading.title}", each of which is {in_words(context, type)}'
             context.record(_odd_cell(context, written[index].text, value.span, odd).diagnostic)
             values[index] = unknown(value.span)

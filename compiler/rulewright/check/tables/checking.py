@@ -7,12 +7,15 @@ from itertools import pairwise
 
 from rulewright import model
 from rulewright.base.diagnostics import Label, Problem
-from rulewright.check import expressions, slots
+from rulewright.check import expressions, names, slots
 from rulewright.check.context import Context, Scope, Symbol, Unreadable, Variable, title_of
 from rulewright.check.tables import changes
-from rulewright.check.tables.cells import read_column, read_heading
+from rulewright.check.tables.cells import read_heading
+from rulewright.check.tables.columns import Key, read_columns
 from rulewright.check.tables.coverage import check_coverage
 from rulewright.check.tables.layout import Draft, Layout, stretched
+from rulewright.check.tables.weights import as_roll_table
+from rulewright.runtime.values import name_from
 from rulewright.syntax import ast
 
 
@@ -20,10 +23,12 @@ def table(context: Context, symbol: Symbol, node: ast.Table) -> model.Table | No
     """None if the heading cannot be read."""
     title = title_of(node)
     scope = Scope(context, symbol, title)
-    heading = slots.heading(context, node, ("first match", "with chances"))
+    heading = slots.heading(context, node, ("first match", "with chances", "weighted"))
     parameters = slots.declare(scope, _with_heading_types(node), "parameter")
+    is_weighted = slots.has_option(node, "weighted")
+    block, weights = as_roll_table(context, node) if is_weighted else (node.rows, [])
     try:
-        layout = Layout(context, node.rows, parameters)
+        layout = Layout(context, block, parameters)
     except Unreadable:
         return None
     if layout.dice:
@@ -39,10 +44,16 @@ def table(context: Context, symbol: Symbol, node: ast.Table) -> model.Table | No
             "empty-block", node.rows.heading.span, "This table has a heading, but no rows.", "Add them below."
         )
     _check_order(layout, drafts)
-    if node.changes:
+    if node.changes and not is_weighted:
         drafts = changes.changed_rows(layout, drafts, node, first_match)
     drafts = stretched(layout, drafts)
-    read = [read_column(scope, title, h, [draft.cells[h.name] for draft in drafts]) for h in layout.columns.values()]
+    keys = {name_from(reader.column.parameter.name): _key(scope, reader.column.parameter) for reader in layout.readers}
+    if is_weighted:
+        keys[read_heading(node.rows.heading.cells[0]).name] = lambda row, dot: expressions.number(
+            dot.span, weights[row]
+        )
+    written = [(h, [draft.cells[h.name] for draft in drafts]) for h in layout.columns.values()]
+    read = read_columns(scope, title, written, keys)
     columns = tuple(slot for slot, _ in read)
     rows = tuple(
         model.Row(draft.span, draft.keys, tuple(cells[index] for _, cells in read), draft.kind)
@@ -67,10 +78,15 @@ def table(context: Context, symbol: Symbol, node: ast.Table) -> model.Table | No
         first_match=first_match,
         is_grid=layout.is_grid,
         shows_chances=slots.has_option(node, "with chances"),
+        is_weighted=is_weighted,
     )
-    if layout.is_whole:
+    if layout.is_whole and not is_weighted:
         check_coverage(context, checked, layout.readers, changed=bool(node.changes))
     return checked
+
+
+def _key(scope: Scope, parameter: model.Slot) -> Key:
+    return lambda _, dot: names.bare_name(scope, ast.Name(dot.span, parameter.name, parameter.name), None)
 
 
 def _with_heading_types(node: ast.Table) -> list[ast.Slot]:

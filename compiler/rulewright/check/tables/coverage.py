@@ -63,17 +63,19 @@ def reach(dice: Dice) -> KeySet:
         totals = model.whole_keys(dice_odds(dice))
         low, high = totals[0].low, totals[-1].high
     else:
-        ends = [sorted(g.scale * g.counted * face for face in (g.faces[0], g.faces[-1])) for g in dice.groups]
+        ends = [sorted(g.scale * g.counted * face for face in g.ends) for g in dice.groups]
         low, high = ((sum(end[side] for end in ends) + dice.bonus + side, 0) for side in (0, 1))
         totals = (Interval(low, high),)
     beyond = [
-        Interval(high, model.TOP) if g.scale > 0 else Interval(model.BOTTOM, low) for g in dice.groups if g.kind == "!"
+        Interval(high, model.TOP) if g.scale > 0 else Interval(model.BOTTOM, low)
+        for g in dice.groups
+        if g.kind == "!" and g.counted
     ]
     return model.key_set([*totals, *beyond])
 
 
 def _is_small(dice: Dice) -> bool:
-    sizes = [group.number * group.sides * (20 if group.kind == "!" or group.keep else 1) for group in dice.groups]
+    sizes = [group.number * group.sides * (20 if group.keep or not group.is_fair else 1) for group in dice.groups]
     return sum(sizes) <= 1200 and len(sizes) <= 3
 
 

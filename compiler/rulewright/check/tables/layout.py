@@ -22,6 +22,7 @@ from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import LimitError
 from rulewright.runtime.values import folded, name_from
 from rulewright.syntax import ast, cells
+from rulewright.syntax.notation import as_dice
 
 _STEP = re.compile(r"(.+)_(up_to|from)")
 
@@ -102,7 +103,7 @@ class Layout:
         heading = read_heading(corner)
         for side in heading.title.split("\\", 1):
             part = Heading(corner.span, cells.unmarked(side))
-            if not self._add_key(part, ast.Cell(corner.span, part.title), may_roll=self.dice is None):
+            if not self._add_key(part, ast.Cell(corner.span, part.title), self.dice is None, as_dice(part.title)):
                 raise self._not_a_parameter(part)
         self._places = [0]
         self.columns[0] = Heading(corner.span, "result", heading.type)
@@ -119,6 +120,15 @@ class Layout:
                 )
             elif self.context.is_new(seen, heading.name, cell.span, f"a column called `{heading.name}`"):
                 self.columns[place] = heading
+        first = self.block.heading.cells[0]
+        if 0 in self.columns and (dice := as_dice(cells.unmarked(first.text))):
+            if self.readers:
+                message = f"`{first.text}` is read as the name of a column here, not as dice."
+                hint = f"To roll them, write the heading in braces: {{{first.text}}}."
+                self.context.warn("misleading-dice", first.span, message, hint)
+            else:
+                self._add_key(self.columns.pop(0), first, may_roll=True, dice=dice)
+                self._places.append(0)
         if not self.readers:
             raise self._not_a_parameter(self.columns.get(0) or Heading(self.block.heading.span, ""))
         self._check_spelling()
@@ -140,20 +150,21 @@ class Layout:
     def _reads(self, name: str) -> bool:
         return any(isinstance(node, ast.Name) and node.key == name for node in ast.walk(self.block))
 
-    def _add_key(self, heading: Heading, cell: ast.Cell, may_roll: bool) -> bool:
+    def _add_key(self, heading: Heading, cell: ast.Cell, may_roll: bool, dice: Dice | None = None) -> bool:
+        """`dice` are newer ones such as `2d20kh`, for a heading that has no other way to be read."""
         step = _STEP.fullmatch(heading.name)
         slot = self._parameter(heading.name)
         kind: Any = ""
         if slot is None and step:
             slot, kind = self._parameter(step[1]), step[2].replace("_", " ")
-        dice = self._dice(cell) if may_roll and slot is None else None
+        dice = (self._dice(cell) or dice) if may_roll and slot is None else None
         if dice:
             self.dice, slot, kind = dice, model.Slot(cell.span, "total", "total", model.WHOLE), ""
         if slot is None:
             return False
         if any(reader.column.parameter.name == slot.name for reader in self.readers):
             raise Problem("bad-heading", cell.span, f"`{slot.name}` already has a column.", "Rename this one.")
-        if slot.type.kind in ("dice", "record", "list") or (
+        if slot.type.kind in ("dice", "record", "list", "by") or (
             kind and not slot.type.is_numeric and slot.type.kind != "unknown"
         ):
             message = f"`{slot.name}` is {in_words(self.context, slot.type)}, which cannot be a key in this way."
@@ -192,6 +203,8 @@ class Layout:
             hint = f"To roll on this table, head the column with the dice alone: `{dice[0]}`."
         elif name in ("roll", "die", "dice", "d", "total"):
             hint = "Head it with the dice that are rolled, such as `1d6` or `d100`."
+        elif name in ("weight", "weights"):
+            hint = "If these are weights, put `, weighted` after the table's name."
         elif names:
             hint = f"Head each key column with a parameter's name: {listing([f'`{each}`' for each in names], 'or')}."
         else:

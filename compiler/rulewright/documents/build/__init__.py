@@ -12,7 +12,7 @@ from rulewright.documents.build.entries import Writer
 from rulewright.documents.build.flowcharts import on_one_page
 from rulewright.documents.build.house import Marker, marked, only_changes, stale_steps
 from rulewright.documents.build.known import known_values
-from rulewright.documents.build.tables import DASH, as_grid, with_chances
+from rulewright.documents.build.tables import DASH, as_grid, needs_chances, with_chances
 from rulewright.documents.tree import Block, Card, Deck, Document, Entry, Paragraph, PrintedTable, Section, Setup
 from rulewright.model import identity
 from rulewright.model.changes import Change, compare
@@ -42,6 +42,7 @@ def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
     is_inherited = any(layer not in author.sees for layer in rules.layers)
     others = [found for found in rules.contents if is_inherited and identity(found) not in shown]
     later = [found for found in others if not isinstance(found, model.Section) and _is_later(rules, found, author)]
+    later = [found for found in later if found.span not in rules.unreached]
     notes = [chosen.note, *(section.note for section in chosen.sections)]
     press = Press(rules, [*(part.subject for part in parts), *later], notes, on_sheet=True)
     sections = [Section("", (), notes=press.writer.notes(chosen.note))]
@@ -101,6 +102,7 @@ class Press:
         game = rules.game()
         comparison = compare(game, rules) if game else None
         self.rules = comparison.new if comparison else rules
+        self.unreached = self.rules.unreached
         self.changes = comparison.changes if comparison else ()
         # A restatement is printed as its original, so a declaration may be asked for by the place of either.
         places = ([subject.span for subject in each.contents] for each in (rules, self.rules))
@@ -146,7 +148,7 @@ class Press:
         table = entry.blocks[0] if entry.blocks else None
         if isinstance(subject, model.Table) and isinstance(table, PrintedTable):
             table = as_grid(table, subject.first_match) if subject.is_grid else table
-            table = with_chances(table, subject, self.rules) if subject.shows_chances and subject.dice else table
+            table = with_chances(table, subject, self.rules) if needs_chances(subject) else table
             return replace(entry, blocks=(table, *entry.blocks[1:]))
         return entry
 
@@ -175,7 +177,7 @@ class Press:
             if isinstance(subject, model.Section):
                 notes = tuple(replace(b, is_note=False) for b in self.entry(subject).blocks if isinstance(b, Paragraph))
                 section = Section(subject.title, (), subject.page, notes)
-            else:
+            elif subject.span not in self.unreached:
                 entries.append(self.entry(subject))
         yield replace(section, entries=tuple(entries))
 

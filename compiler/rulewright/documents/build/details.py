@@ -17,7 +17,12 @@ from rulewright.wording import Wording, real_signs, row_keys, title_of, type_in_
 
 Action = Literal["added", "changed", "removed"]
 
-_OPTIONS = {"first_match": "first match", "is_grid": "a grid", "shows_chances": "with chances"}
+_OPTIONS = {
+    "first_match": "first match",
+    "is_grid": "a grid",
+    "shows_chances": "with chances",
+    "is_weighted": "weighted",
+}
 _TOGETHER = {"parameter": "parameters", "key": "keys", "case": "value"}  # Parts that are said as one list.
 _VALUED = (model.Fact, model.Formula, model.UnitDeclaration, model.Sheet)
 
@@ -247,7 +252,7 @@ def _words(wording: Wording, part: Part) -> str:
             return f"Otherwise, if {wording.test(test).phrase}:"
         case model.Branch() | model.Loop():
             return f"{wording.statement(node)}:"
-        case model.Assign() | model.Stop() | model.Require():
+        case model.Assign() | model.Stop() | model.StopRepeating() | model.Require():
             return str(wording.statement(node))
     return ""
 

@@ -103,7 +103,7 @@ class Writer:
 
 def _with_body(head: Phrase, note: Phrase, node: model.Branch | model.Loop, inner: tuple[Step, ...]) -> Step:
     """A branch or a loop. A body of a few plain statements follows on the same line."""
-    simple = (model.Assign, model.Stop)
+    simple = (model.Assign, model.Stop, model.StopRepeating)
     if note or len(inner) > 3 or not all(isinstance(s.source, simple) and not (s.source.note or s.page) for s in inner):
         return Step(joined([words(head, ":"), note], " "), page=node.page, inner=inner, source=node)
     clauses = []

@@ -16,7 +16,7 @@ from rulewright.wording import Wording
 from rulewright.wording.english import remembered
 
 _MOST_CALLS = 2_000  # A value that takes more to work out prints in words.
-_OPEN = (model.Local, model.FactValue, model.SoFar, model.Item, model.Roll, model.Forbid)
+_OPEN = (model.Local, model.FactValue, model.SoFar, model.Item, model.RowCell, model.Roll, model.Draw, model.Forbid)
 _PRINTABLE = ("whole", "number", "quantity", "dice", "choice", "text")
 
 

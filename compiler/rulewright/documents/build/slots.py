@@ -6,7 +6,7 @@ from collections import Counter
 
 from rulewright import model
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, type_in_words, words
-from rulewright.wording.english import remembered
+from rulewright.wording.english import mid_sentence, remembered
 from rulewright.wording.names import distinct_title, is_a_title
 from rulewright.wording.values import Level, bare
 
@@ -19,6 +19,10 @@ def allowed(rules: model.RuleSet, type: model.Type) -> Phrase:
         return words("a list of whole numbers")
     if type.item:
         return words("a list (", allowed(rules, type.item), ")")
+    if type.entry:
+        choice = rules.choices[type.by]
+        each = Run(mid_sentence(rules, distinct_title(rules, choice)), choice)
+        return words(allowed(rules, type.entry), ", for each ", each)
     named = rules.choices.get(type.name) if type.kind == "choice" else rules.records.get(type.name)
     members = named.members if isinstance(named, model.Choice) else ()
     if 0 < len(members) <= _MOST_LISTED_MEMBERS and _member_sets(rules)[frozenset(m.spelling for m in members)] == 1:

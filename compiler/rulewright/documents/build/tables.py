@@ -11,13 +11,17 @@ from itertools import product
 from rulewright import model
 from rulewright.documents.build.chances import chances_by_key
 from rulewright.documents.tree import Mark, PrintedRow, PrintedTable, percent
+from rulewright.runtime.dice import Dice
 from rulewright.runtime.values import folded, name_from
 from rulewright.syntax.cells import is_dash, unmarked
 from rulewright.wording import Phrase, Run, Wording, joined, real_signs, title_of, words
+from rulewright.wording.dice import dice_text, is_plain
 from rulewright.wording.english import remembered
 from rulewright.wording.values import Level, bare, unit_name
 
 DASH = words("–")
+
+_OWNED = (2, 3, 4, 6, 8, 10, 12, 20, 100)
 
 
 def table_rows(wording: Wording, table: model.Table) -> PrintedTable:
@@ -88,6 +92,11 @@ def row_chances(table: model.Table, rules: model.RuleSet) -> list[Fraction]:
     return [min(chances) for chances in chances_by_key(table, rules)]
 
 
+def needs_chances(table: model.Table) -> bool:
+    """Whether they were asked for, or the table's weights come to a die that nobody owns."""
+    return table.dice is not None and (table.shows_chances or (table.is_weighted and table.dice.sides not in _OWNED))
+
+
 def with_chances(printed: PrintedTable, table: model.Table, rules: model.RuleSet) -> PrintedTable:
     """A roll table with a column of chances; or for a grid whose dice run across, a last row."""
     found = chances_by_key(table, rules)
@@ -117,7 +126,7 @@ def _key_heading(wording: Wording, table: model.Table, place: int) -> Phrase:
     column = table.keys[place]
     slot, heading = column.parameter, column.heading.replace("_", " ")
     if table.dice and slot.name == "total":
-        return words(real_signs(heading))
+        return words(real_signs(heading) if is_plain(table.dice) else dice_text(table.dice))
     title = str(wording.name(slot.name, slot.is_fact))
     if wording.in_full and name_from(title) != name_from(slot.name):
         heading = title
@@ -204,7 +213,8 @@ def _cell(wording: Wording, cell: model.Cell, is_signed: bool) -> Phrase:
         return joined(wording.operand(item, Level.SUM) for item in value.items)
     if value.type.kind == "choice" and folded(unmarked(cell.text)) == folded(str(wording.phrase(value))):
         return words(unmarked(cell.text))
-    if "{" in cell.text or not cell.text or value.type.kind == "choice":
+    is_marked = isinstance(value, model.Constant) and isinstance(value.value, Dice) and not is_plain(value.value)
+    if "{" in cell.text or not cell.text or value.type.kind == "choice" or is_marked:
         phrase = wording.signed(value) if is_signed and value.type.is_numeric else wording.phrase(value)
         return DASH if str(phrase) == "nothing" else phrase
     typed = re.sub(r"(?<![A-Za-z])[x*](?= ?[0-9.])", "×", real_signs(unmarked(cell.text)))

@@ -93,7 +93,9 @@ def _in_code(workspace: Workspace, analysis: Analysis, scope: Scope, code: str) 
     kind, words = scope.heading[0], code.split()
     book = analysis.compilation.book
     if not code.strip("\ufeff"):
-        yield from _keywords(sorted(DECLARATION_WORDS))
+        yield from _keywords(sorted({*DECLARATION_WORDS, "use"}))
+    elif words == ["use"] and code[0] != " ":
+        yield from _rule_sets(workspace, Path(scope.source.name))
     elif code.startswith("variant"):
         if words[-1] in ("of", "with") or words[-1].endswith(","):
             yield from _rule_sets(workspace, Path(scope.source.name))
@@ -143,6 +145,11 @@ def _after_dot(scope: Scope, code: str) -> Iterator[Offer]:
     found = re.search(rf"(?<![\w.])({CHAIN})\.$", code)
     if not found or not scope.rules:
         return
+    if found[1] == "row" and scope.lines[-1].lstrip().startswith("|"):
+        owner = scope.rules.items.get(scope.heading[1]) or scope.rules.choices.get(scope.heading[1])
+        yield from (
+            Offer(slot.name, "field", scope.rules.describe(slot.type)) for slot in getattr(owner, "columns", ())
+        )
     type = scope.type_of(found[1])
     members = [Offer(m.name, "member", m.spelling) for m in scope.members(model.Type("choice", found[1]))]
     is_value = found[1] in scope.locals or found[1] in scope.rules.facts or found[1] in scope.rules.items
@@ -168,6 +175,12 @@ def _expected(scope: Scope, code: str) -> Iterator[Offer]:
             names |= {name: fact.type for name, fact in rules.facts.items() if name in reads}
         elif (type := scope.type_of(call[1])).kind == "record":
             names = scope.fields(type)
+        elif type.entry:
+            wanted = model.Type("choice", type.by)
+        elif call[1] in ("sorted", "highest", "lowest") and call[2]:
+            items = scope.fields(scope.type_of(call[2].partition(",")[0].strip()).items)
+            names = {"by": model.UNKNOWN} if items else {}
+            yield from (Offer(name, "field", rules.describe(each)) for name, each in items.items() if call[3] == "by")
         wanted = (names.get(call[3]) or scope.type_of(call[3])) if call[3] else wanted
     if typed := re.search(r":([^:=,]+)=\s*\(?$", flat):
         wanted = scope.written_type(typed[1]) or wanted

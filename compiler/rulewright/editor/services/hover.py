@@ -54,7 +54,7 @@ def _defined_at(rules: model.RuleSet, span: Span) -> tuple[Thing, model.Declarat
     for top in {id(top): top for top in (*tops, *(example.procedure for example in rules.examples))}.values():
         members = top.members if isinstance(top, model.Choice) else ()
         for node in (*model.walk(top), *members):
-            if isinstance(node, model.Loop) and isinstance(node.variable, model.Local):
+            if isinstance(node, model.Loop | model.Query) and isinstance(node.variable, model.Local):
                 node = model.Assign(node.variable.span, node.variable.name, node.variable)
             if (
                 isinstance(node, Thing)

@@ -152,6 +152,7 @@ def _variant_links(book: Book) -> Iterator[Link]:
             yield Link(
                 reference.span, parent.header.name.span if parent.header else Span(parent.layer.sources[0], 0, 0)
             )
+    yield from (Link(line.reference.span, Span(source, 0, 0)) for line, source in book.uses)
     base = inherited(book)
     for declaration in book.declarations:
         if isinstance(declaration, ast.Replace):

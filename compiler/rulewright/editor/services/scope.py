@@ -78,10 +78,16 @@ class Scope:
                 known[found[1]] = self.written_type(found[2] or "") or self._type(found[1], known)
             elif found := re.match(rf"\s+for each ({NAME}) in ({CHAIN})?", line):
                 known[found[1]] = self._type(found[2] or "", known).items
+            elif found := re.match(rf"\s+({NAME})\s*:([^=]*)=", line):
+                known[found[1]] = self.written_type(found[2]) or self._type(found[1], known)
             elif found := re.search(rf"(?:^|:)\s*({NAME})\s*=\s*(?:(?:roll )?({CHAIN})\s*$)?", line):
                 checked = item.locals.get(found[1]) if isinstance(item, model.Procedure) else None
                 guessed = self._type(found[2] or "", known)
                 known.setdefault(found[1], guessed if guessed != model.UNKNOWN else checked or guessed)
+        # A query's variable is read before it is named, so the rest of the line counts too.
+        whole_line = folded(self.source.line(self.source.position(self.offset)[0]))
+        for found in re.finditer(rf"(?<=\S) +for each ({NAME}) in ({CHAIN})?", f"{self.code or ''} | {whole_line}"):
+            known[found[1]] = self._type(found[2] or "", known).items
         return known
 
     def type_of(self, chain: str) -> model.Type:
@@ -91,6 +97,8 @@ class Scope:
     def written_type(self, text: str) -> model.Type | None:
         """The choice, record, dice or list of them that a type's name stands for."""
         name = text.strip()
+        if self.rules and (by := name.rpartition(" by "))[2] in self.rules.choices and by[0]:
+            return model.by_choice(self.written_type(by[0]) or model.WHOLE, by[2])
         if name.startswith("list of "):
             return model.list_of(self.written_type(name.removeprefix("list of ")) or model.UNKNOWN)
         if self.rules and (name in self.rules.choices or name in self.rules.records):
@@ -101,6 +109,8 @@ class Scope:
         """What may follow a dot after a value."""
         if type.item:
             return {name: model.list_of(each) for name, each in self.fields(type.item).items()}
+        if type.entry:
+            return {member.name: type.entry for member in self.members(model.Type("choice", type.by))}
         if type.kind == "dice":
             return dict.fromkeys(("count", "sides", "bonus", "minimum", "maximum"), model.WHOLE)
         if self.rules and type.kind == "choice" and type.name in self.rules.choices:

@@ -61,7 +61,7 @@ def _live(found: re.Match[str]) -> str:
 def formula_of(dice: Dice) -> str:
     terms = []
     for group in dice.groups:
-        term = str(group).replace("!", "x")
+        term = re.sub("ro(?=[<>0-9])", "r", str(group)).replace("!", "x").replace("d066", "d66")
         if group.kind == "66":
             term = f"({group.number}d6 * 10 + {group.number}d6)"
         scale = "" if abs(group.scale) == 1 else f" * {abs(group.scale)}"

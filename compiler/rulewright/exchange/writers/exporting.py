@@ -167,7 +167,7 @@ def _for_foundry(table: model.Table, version: int, warnings: list[Diagnostic]) -
     if table.dice is None or len(table.keys) > 1:
         message = f'Foundry picks a row by a roll alone, and "{table.title}" is looked up by other keys.'
         raise Problem("cannot-export", table.span, message, "Export it as .csv or .md.")
-    if any(group.kind == "66" and group.keep is not None for group in table.dice.groups):
+    if any(group.kind in ("66", "!") and group.keep is not None for group in table.dice.groups):
         raise Problem("cannot-export", table.span, f"Foundry cannot roll {table.dice}.", "Export it as .csv or .md.")
     headings, *rows = zip(*_results(table), strict=True)
     results = []

@@ -15,14 +15,14 @@ from rulewright.ir.lowering.expressions import call, lower, named_constant
 from rulewright.ir.lowering.facts import would_drift
 from rulewright.ir.lowering.procedures import ProcedureBody
 from rulewright.ir.lowering.scope import Lowering, Scope, returned
-from rulewright.ir.lowering.tables import by_row, table_body
+from rulewright.ir.lowering.tables import by_row, rows_body, table_body, worked_rows
 from rulewright.ir.nodes import SITUATION, Function, FunctionKey, Statement, Var
 from rulewright.model.usage import Part
 from rulewright.wording import title_of
 
 __all__ = ["Lowering", "lowered"]
 
-_ROLES = {"": "", "failures": ": the label of each line that fails", "rolled": ", rolled"}
+_ROLES = {"": "", "failures": ": the label of each line that fails", "rolled": ", rolled", "rows": ": all its rows"}
 
 
 def lowered(lowering: Lowering) -> dict[FunctionKey, Function]:
@@ -49,6 +49,7 @@ def _default(lowering: Lowering, key: FunctionKey) -> Function:
     fact = lowering.rules.facts[key.part.name]
     assert fact.default
     scope = Scope(lowering, fact.span)
+    scope.default_of = fact.name
     return _function(scope, key, f"The default of {fact.title}", [], fact.type, returned(lower(scope, fact.default)))
 
 
@@ -59,13 +60,16 @@ def _column(lowering: Lowering, key: FunctionKey) -> Function:
     member = scope.fresh("member", model.Type("choice", choice.name))
     members = [ir.Const(each, member.type) for each in choice.members]
     stored = ir.op("index", column.type, ir.Global(key.part), member)
-    body = by_row(scope, member, members, lowering.cells(key.part), stored)
+    body = by_row(scope, member, members, worked_rows(scope, choice, column.name), stored)
     return _function(scope, key, f"{choice.title}: {column.title}", [member], column.type, body)
 
 
 def _item(lowering: Lowering, key: FunctionKey) -> Function:
     item, column = lowering.rules.items[key.part.name], key.part.column
     scope = Scope(lowering, span := item.span)
+    if isinstance(item, model.Table) and key.role == "rows":
+        listed = model.list_of(item.type)
+        return _function(scope, key, item.title, [], listed, rows_body(scope, item, listed))
     slots = lowering.by_value(item.key)[: -1 if key.role == "rolled" else None]
     parameters = [replace(scope.hold(s.name), type=s.type) if s.is_fact else Var(s.name, s.type) for s in slots]
     if isinstance(item, model.Table) and key.role == "rolled":
@@ -91,7 +95,10 @@ def _opening(scope: Scope, item: model.Callable) -> list[Statement]:
             body += scope.taken_up(slot.name)
         elif slot in item.parameters and slot.default and not scope.lowering.simple_default(slot):
             parameter = Var(slot.name, slot.type)
-            body.append(ir.If(ir.test("is absent", parameter), [ir.Set(lower(scope, slot.default), parameter)]))
+            usual = lower(scope, slot.default)
+            is_filled = slot.type.entry and not scope.lowering.is_constant(slot.default)
+            rest = [ir.Set(scope.filled(parameter, lower(scope, slot.default)), parameter)] if is_filled else []
+            body.append(ir.If(ir.test("is absent", parameter), [ir.Set(usual, parameter)], rest))
     return body
 
 

@@ -17,8 +17,8 @@ from rulewright.model.usage import Part
 from rulewright.wording import title_of
 
 _LONGEST_CHAIN = 30
-_FOLDABLE = (model.Convert, model.Binary, model.Unary, model.Builtin)
-_OF_A_LIST = {"min": "lowest", "max": "highest", "count": "length"}
+_FOLDABLE = (model.Convert, model.Binary, model.Unary, model.Builtin, model.ByMember, model.WithEntry)
+_OF_A_LIST = {"min": "lowest", "max": "highest", "count": "length", "sorted": "in_order"}
 
 
 def lower(scope: Scope, node: model.Expression) -> Expr:
@@ -87,7 +87,9 @@ def _lower(scope: Scope, node: model.Expression) -> Expr:
         return known
     match node:
         case model.Local():
-            return Var(node.name, type)
+            return scope.bound.get(node.name) or Var(node.name, type)
+        case model.RowCell():
+            return scope.row[node.column]
         case model.Constant():
             return Const(node.value, type)
         case model.FactValue():
@@ -109,7 +111,7 @@ def _lower(scope: Scope, node: model.Expression) -> Expr:
         case model.Unary():
             return arithmetic.rounded(node.operator, lower(scope, node.value))
         case model.Convert():
-            return values.converted(lower(scope, node.value), node.value.type, type, node.what)
+            return _converted(scope, node)
         case model.Field():
             if node.value.type.kind == "choice":
                 return _column(scope, node)
@@ -128,6 +130,30 @@ def _lower(scope: Scope, node: model.Expression) -> Expr:
         case model.Each():
             each = scope.fresh("each", node.values.type.items)
             return op("map", type, lower(scope, node.values), Lambda((each,), (for_item(scope, node.body, each),)))
+        case model.Query():
+            return _query(scope, node)
+        case model.Ranked():
+            return _ranked(scope, node)
+        case model.Rows():
+            key = scope.lowering.want(FunctionKey(part := Part("item", node.item), "rows"))
+            return ir.Call(key, (scope.situation(part),), type)
+        case model.Draw():
+            count = lower(scope, node.count) if node.count else ir.whole(1)
+            drawn = op(
+                "draw_from", node.values.type, SITUATION, lower(scope, node.values), count, values.text(node.purpose)
+            )
+            return drawn if node.count else op("index", type, drawn, ir.whole(0))
+        case model.Entry():
+            return values.unboxed(op("index", type, *_parts(scope, node)))
+        case model.WithEntry():
+            return op("with_entry", type, lower(scope, node.value), lower(scope, node.member), _boxed(scope, node.new))
+        case model.ByMember():
+            return op(
+                "by_member" if node.is_listed else "for_all",
+                type,
+                lower(scope, node.members),
+                _boxed(scope, node.value),
+            )
         case model.Count():
             return _count(scope, node)
         case model.Builtin():
@@ -165,6 +191,42 @@ def _boxed(scope: Scope, node: model.Expression) -> Expr:
     return values.boxed(lower(scope, node), node.type)
 
 
+def _converted(scope: Scope, node: model.Convert) -> Expr:
+    """Where a fact's default comes to nothing and a value is needed, it is that fact which is missing."""
+    value, source = lower(scope, node.value), node.value.type
+    fact = scope.rules.facts.get(node.value.name if isinstance(node.value, model.FactValue) else "")
+    is_derived = fact and fact.default and not isinstance(fact.default, model.Constant)
+    if source.optional and not node.type.optional and (name := scope.default_of or (fact and is_derived and fact.name)):
+        value, source = Op("supplied", (SITUATION, value), source.required, (name,)), source.required
+    return values.converted(value, source, node.type, node.what)
+
+
+def _query(scope: Scope, node: model.Query) -> Expr:
+    listed, name = lower(scope, node.values), node.variable.name
+    before = dict(scope.bound), dict(scope.held), set(scope.unset)
+    each = scope.fresh(name, node.variable.type)
+    if isinstance(node.variable, model.FactValue):
+        scope.held[name] = each
+        scope.unset.discard(name)
+    else:
+        scope.bound[name] = each
+    parts = lower(scope, node.test) if node.test else Const(True, model.YES_NO), lower(scope, node.body)
+    scope.bound, scope.held, scope.unset = before
+    return op("select", node.type, listed, *(Lambda((each,), (part,)) for part in parts))
+
+
+def _ranked(scope: Scope, node: model.Ranked) -> Expr:
+    listed, each = scope.fresh("items", node.values.type), scope.fresh("each", node.values.type.items)
+    given = lower(scope, node.values)
+    items = given if ir.is_atom(given) else listed
+    keys = op("map", model.list_of(node.key.type), items, Lambda((each,), (for_item(scope, node.key, each),)))
+    downward = [Const(True, model.YES_NO)] if node.name == "highest" else []
+    ordered = ir.let([] if items is given else [(listed, given)], op("in_order", listed.type, items, keys, *downward))
+    if node.count:
+        return op("first_few", node.type, ordered, lower(scope, node.count))
+    return ordered if node.name == "sorted" else op("first_of", node.type, ordered, values.text(node.name))
+
+
 def _tested(operator: str, value: Expr, against: model.Expression, operands: Sequence[Expr]) -> Expr:
     """A comparison or a test of membership, where `operands` are those of `against`."""
     if operator not in ("in", "not in"):
@@ -197,6 +259,8 @@ def _builtin(name: str, type: Type, arguments: list[Expr]) -> Expr:
         # Two at a time, so that the odds of several rolls never need all their outcomes together.
         sides = arguments[:-half], arguments[-half:]
         return op(name, type, *(_builtin(name, type, side) if side[1:] else side[0] for side in sides))
+    if name == "entries":
+        return values.unboxed(op(name, type, *arguments))
     if name == "default" and not arguments[0].type.optional:
         return arguments[0]
     is_several = name in ("highest", "lowest") and arguments[1:]
@@ -214,7 +278,7 @@ def _column(scope: Scope, node: model.Field) -> Expr:
 
 def _has_effect(node: Expr) -> bool:
     """Whether it would show if a value were worked out twice, or not at all: it may roll, or meet a nothing."""
-    return any(type(part) is ir.Call or ir.name_of(part) in (*ROLLS, "need") for part in ir.walk(node))
+    return any(type(part) is ir.Call or ir.name_of(part) in (*ROLLS, "need", "supplied") for part in ir.walk(node))
 
 
 def _has_house_rule(scope: Scope, node: model.Expression) -> bool:

@@ -24,7 +24,8 @@ def by_value(rules: model.RuleSet, item: model.Callable) -> list[model.Slot]:
     return [
         slot
         for slot in item.parameters
-        if not slot.is_fact or (slot.name in sure and slot.name not in further and not is_derived(rules, slot.name))
+        if not slot.is_fact
+        or (slot.name in sure and not (slot.name in further or is_derived(rules, slot.name) or slot.type.entry))
     ]
 
 
@@ -45,7 +46,7 @@ def surely_read(node: model.Node) -> Iterator[str]:
     elif isinstance(node, model.Cases | model.If | model.Condition):
         first = next((part for part in parts if not isinstance(part, model.Slot)), None)
         parts = [first.test if isinstance(first, model.Case | model.Branch) else first]
-    elif isinstance(node, model.Loop | model.Require | model.Each | model.Slot):
+    elif isinstance(node, model.Loop | model.Require | model.Each | model.Query | model.Slot):
         parts = [node.value] if isinstance(node, model.Loop) else parts[: not isinstance(node, model.Slot)]
     elif isinstance(node, model.Builtin) and node.name == "default":
         parts = parts[:1]
@@ -53,7 +54,8 @@ def surely_read(node: model.Node) -> Iterator[str]:
         yield from surely_read(part)
         is_statement = isinstance(part, model.Statement)
         if is_statement and any(
-            type(n) is model.Stop or (type(n) is model.Assign and n.is_fact) for n in model.walk(part)
+            type(n) in (model.Stop, model.StopRepeating) or (type(n) is model.Assign and n.is_fact)
+            for n in model.walk(part)
         ):
             return
 

@@ -74,6 +74,8 @@ class ProcedureBody:
                 return [self._assign(node)]
             case model.Stop():
                 return [self._finish()]
+            case model.StopRepeating():
+                return [ir.Break()]
             case model.Require():
                 return required(scope, node)
             case model.Step():

@@ -55,12 +55,7 @@ class Lowering:
         owner = self.rules.choices[part.name] if part.kind == "choice" else self.rules.items[part.name]
         assert isinstance(owner, model.Choice | model.Table)
         places = [place for place, column in enumerate(owner.columns) if part.column in ("", column.name)]
-        return [row.cells[place].value for row in searched_rows(owner) for place in places]
-
-
-def searched_rows(owner: model.Table | model.Choice) -> list[model.Row]:
-    """The rows that can be chosen, in the order that they are tried."""
-    return sorted((row for row in owner.rows if row.kind != "never"), key=lambda row: row.kind == "otherwise")
+        return [row.cells[place].value for row in model.searched_rows(owner) for place in places]
 
 
 class Scope:
@@ -72,6 +67,9 @@ class Scope:
         self.unset: set[str] = set()  # Those of them whose variables are ABSENT until they are set.
         self.so_far: Expr = ir.NONE
         self.items: list[Expr] = []  # The item at hand of each list that is being gone through.
+        self.bound: dict[str, Var] = {}  # The variables of the queries that are open.
+        self.row: dict[str, Var] = {}  # The cells of the row at hand that others read.
+        self.default_of = ""  # The fact whose default this is.
         self._made = 0
 
     def fresh(self, name: str, type: Type) -> Var:
@@ -89,9 +87,30 @@ class Scope:
     def fact(self, name: str) -> Expr:
         type = self.rules.facts[name].type
         if name not in self.held:
-            return Op("fact", (self.situation(Part("fact", name)),), type, (name,))
-        held, given = self.held[name], Op("fact", (SITUATION,), type, (name,))
-        return ir.op("if", type, ir.test("is absent", held), given, held) if name in self.unset else held
+            return self._given(name, self.situation(Part("fact", name)))
+        held = self.held[name]
+        return (
+            ir.op("if", type, ir.test("is absent", held), self._given(name, SITUATION), held)
+            if name in self.unset
+            else held
+        )
+
+    def _given(self, name: str, situation: Expr) -> Expr:
+        fact = self.rules.facts[name]
+        given = Op("fact", (situation,), fact.type, (name,))
+        if not (fact.type.entry and fact.default) or self.lowering.is_constant(fact.default):
+            return given
+        return self.filled(given, ir.Call(FunctionKey(Part("fact", name)), (situation,), fact.type))
+
+    def filled(self, given: Expr, usual: Expr) -> Expr:
+        """A caller may give a value by member for only some members."""
+        type = given.type
+        size = ir.whole(len(self.rules.choices[type.by].members))
+        whole = ir.Lambda((), (values.converted(usual, usual.type, type.required, ""),))
+        if not type.optional:
+            return ir.op("filled", type, given, size, whole)
+        some = self.fresh("given", type.required)
+        return ir.op("unless_nothing", type, given, ir.Lambda((some,), (ir.op("filled", type, some, size, whole),)))
 
     def taken_up(self, fact: str) -> list[ir.Statement]:
         """Moves a fact from the situation into a variable."""

@@ -11,7 +11,7 @@ from rulewright import model
 from rulewright.ir import nodes as ir
 from rulewright.ir.lowering import arithmetic, values
 from rulewright.ir.lowering.expressions import lower
-from rulewright.ir.lowering.scope import Scope, returned, searched_rows
+from rulewright.ir.lowering.scope import Scope, returned
 from rulewright.ir.nodes import Expr, If, Return, Statement, op, test
 from rulewright.model.usage import Part
 
@@ -27,8 +27,15 @@ class Run(NamedTuple):
     covered: model.Interval
 
 
+class _Worked(NamedTuple):
+    """What a row gives, and the cells that must be worked out first, by their columns."""
+
+    value: model.Expression
+    before: tuple[tuple[str, model.Expression], ...] = ()
+
+
 def table_body(scope: Scope, table: model.Table, part: Part, type: model.Type) -> list[Statement]:
-    data, cells = ir.Global(Part("item", table.key)), scope.lowering.cells(part)
+    data = ir.Global(Part("item", table.key))
 
     def stored(row: Expr) -> Expr:
         cell = op("index", table.type, op("cells", model.UNKNOWN, data), row)
@@ -37,37 +44,81 @@ def table_body(scope: Scope, table: model.Table, part: Part, type: model.Type) -
     found = op("noted_row", model.WHOLE, _row_found(scope, table, data), data)
     if scope.lowering.is_data(part):
         return [Return(stored(found))]
-    if not part.column and (width := len(table.columns)) > 1:
-        fields = [model.Argument(table.span, table.columns[n % width].name, cell) for n, cell in enumerate(cells)]
-        starts = range(0, len(cells), width)
-        cells = [model.Construct(table.span, table.type, None, tuple(fields[n : n + width])) for n in starts]
-    row = scope.fresh("row", model.WHOLE)
-    return [ir.Set(found, row), *by_row(scope, row, [*map(ir.whole, range(len(cells)))], cells, stored(row))]
+    row, rows = scope.fresh("row", model.WHOLE), worked_rows(scope, table, part.column)
+    return [ir.Set(found, row), *by_row(scope, row, [*map(ir.whole, range(len(rows)))], rows, stored(row))]
 
 
-def by_row(
-    scope: Scope, row: Expr, keys: Sequence[Expr], cells: Sequence[model.Expression], stored: Expr
-) -> list[Statement]:
+def rows_body(scope: Scope, table: model.Table, type: model.Type) -> list[Statement]:
+    """`rows(table)`. Each copy of a row is worked out afresh."""
+    part, weights = Part("item", table.key), [model.weight_of(table, row) for row in model.searched_rows(table)]
+    if scope.lowering.is_data(part):
+        cells = op("cells", type, ir.Global(part))
+        listed = op("list", model.list_of(model.WHOLE), *map(ir.whole, weights))
+        return [Return(op("copies", type, cells, listed) if table.is_weighted else cells)]
+    found = scope.fresh("found", type)
+    body: list[Statement] = [ir.Set(op("list", type), found)]
+    for weight, row in zip(weights, worked_rows(scope, table, ""), strict=True):
+        once = [*_first(scope, row), ir.Set(op("append", type, found, lower(scope, row.value)), found)]
+        passes = op("range", model.list_of(model.WHOLE), ir.whole(1), ir.whole(weight))
+        body += [ir.For(passes, ir.EMPTY_ROW, once)] if weight > 1 else once
+    return [*body, Return(found)]
+
+
+def worked_rows(scope: Scope, owner: model.Table | model.Choice, column: str) -> list[_Worked]:
+    """What each row gives for one column, or for "" as a whole."""
+    columns, rows = owner.columns, []
+    wanted = [place for place, each in enumerate(columns) if column in ("", each.name)]
+    for row in model.searched_rows(owner):
+        cells = [cell.value for cell in row.cells]
+        before: list[tuple[str, model.Expression]] = []
+        if any(type(node) is model.RowCell for place in wanted for node in model.walk(cells[place])):
+            order = model.cells_behind(owner, row, wanted)
+            for place in (
+                place for place in order[: None if wanted[1:] else -1] if not scope.lowering.is_constant(cells[place])
+            ):
+                before.append((columns[place].name, cells[place]))
+                cells[place] = model.RowCell(row.span, columns[place].type, columns[place].name)
+        fields = tuple(model.Argument(owner.span, columns[place].name, cells[place]) for place in wanted)
+        value = fields[0].value
+        if isinstance(owner, model.Table) and fields[1:]:
+            value = model.Construct(owner.span, owner.type, None, fields)
+        rows.append(_Worked(value, tuple(before)))
+    return rows
+
+
+def _first(scope: Scope, row: _Worked) -> list[Statement]:
+    body: list[Statement] = []
+    for column, cell in row.before:
+        value = lower(scope, cell)
+        scope.row[column] = scope.fresh(column, cell.type)
+        body.append(ir.Set(value, scope.row[column]))
+    return body
+
+
+def by_row(scope: Scope, row: Expr, keys: Sequence[Expr], cells: Sequence[_Worked], stored: Expr) -> list[Statement]:
     """Works out the cells that are not data. Rows that say the same share a branch, and many are halved first."""
-    worked = [(key, cell) for key, cell in zip(keys, cells, strict=True) if not scope.lowering.is_constant(cell)]
+    worked = [pair for pair in zip(keys, cells, strict=True) if not scope.lowering.is_constant(pair[1].value)]
 
-    def chain(pairs: list[tuple[Expr, model.Expression]]) -> list[Statement]:
+    def given(cell: _Worked) -> list[Statement]:
+        return [*_first(scope, cell), *returned(lower(scope, cell.value))]
+
+    def chain(pairs: list[tuple[Expr, _Worked]]) -> list[Statement]:
         if len(pairs) > _LONGEST_ROW_CHAIN and row.type.kind == "whole":
             half = len(pairs) // 2
             return [If(test("<", row, pairs[half][0]), chain(pairs[:half])), *chain(pairs[half:])]
-        alike: list[tuple[list[Expr], model.Expression]] = []
+        alike: list[tuple[list[Expr], _Worked]] = []
         for key, cell in pairs:
             if same := next((keys for keys, other in alike[-_LONGEST_ROW_CHAIN:] if other == cell), None):
                 same.append(key)
             else:
                 alike.append(([key], cell))
-        last = returned(lower(scope, alike.pop()[1])) if len(worked) == len(keys) else [Return(stored)]
+        last = given(alike.pop()[1]) if len(worked) == len(keys) else [Return(stored)]
         body: list[Statement] = []
         for same, cell in alike:
             chosen = (
                 test("in", row, op("list", model.list_of(row.type), *same)) if same[1:] else test("=", row, same[0])
             )
-            body.append(If(chosen, returned(lower(scope, cell))))
+            body.append(If(chosen, given(cell)))
         return [*body, *last]
 
     return chain(worked) if keys else [Return(stored)]
@@ -99,7 +150,7 @@ def ends_of(interval: model.Interval, type: model.Type) -> tuple[Any, Any, str]:
 
 
 def run_of(table: model.Table) -> Run | None:
-    type, rows = table.keys[0].parameter.type, searched_rows(table)
+    type, rows = table.keys[0].parameter.type, model.searched_rows(table)
     if len(table.keys) > 1 or not type.is_numeric or not rows or any(len(row.keys[0].keys) != 1 for row in rows):
         return None
     ranges = [row.keys[0].keys[0] for row in rows]

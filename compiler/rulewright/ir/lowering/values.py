@@ -1,7 +1,7 @@
 """Constants, conversions and amounts as primitives.
 
 Inside the rules an amount is a plain number in its type's unit. It is boxed wherever a caller can see it: in a record,
-in a text, and on its way out.
+by member, in a text, and on its way out.
 """
 
 from __future__ import annotations
@@ -19,6 +19,8 @@ def constant(node: model.Expression) -> Expr:
         return op("list", node.type, *map(constant, node.items))
     if isinstance(node, model.Construct):
         return record(node.type, {field.name: constant(field.value) for field in node.fields})
+    if isinstance(node, model.ByMember):
+        return op("by_member", node.type, constant(node.members), boxed(constant(node.value)))
     assert isinstance(node, model.Constant)
     return Const(node.value, node.type)
 
@@ -62,6 +64,15 @@ def converted(value: Expr, source: Type, target: Type, what: str, depth: int = 0
         body = converted(each, inner, outer, what, depth + 1)
         name = "unless_nothing" if is_optional else "map"
         return value if body is each else op(name, target, value, Lambda((each,), (body,)))
+    if source.entry and target.entry:
+        each = Var(f"each#converted{depth}", source.entry)
+        held = unboxed(each)
+        body = converted(held, source.entry, target.entry, what, depth + 1)
+        return (
+            value
+            if body is held
+            else op("with_each_entry", target, value, Lambda((each,), (boxed(body, target.entry),)))
+        )
     if source.unit and target.unit and (factor := source.unit.factor_to(target.unit)) != 1:
         value = scaled(value, factor.numerator)
         value = op("divide", target, value, whole(factor.denominator)) if factor.denominator > 1 else value

@@ -1,7 +1,7 @@
 """Stages the functions that roll, as an expert does by hand in a dice library, so that each gives its own odds.
 
-In order: `flatten` sets each draw apart; `pools` and `tallies` fold what is only added up; `parts` takes out what is
-independent; `needs` tells which results need what; and `stages` writes the loops.
+In order: `breaks` and `flatten` set each draw apart; `pools`, `hands` and `tallies` fold what is only added up; `parts`
+takes out what is independent; `needs` tells which results need what; and `stages` writes the loops.
 """
 
 from __future__ import annotations
@@ -16,7 +16,9 @@ from rulewright import model
 from rulewright.ir import nodes as ir
 from rulewright.ir.nodes import SITUATION, Call, Function, FunctionKey, Set, Statement, Var, op
 from rulewright.ir.odds import parts, pools
+from rulewright.ir.odds.breaks import without_breaks
 from rulewright.ir.odds.flatten import Flattener, results_of
+from rulewright.ir.odds.hands import folded_draws
 from rulewright.ir.odds.needs import ALWAYS, Needs, Summary, every_result, is_always, union
 from rulewright.ir.odds.stages import QUESTION, WANT, WEIGHTS, Stager, is_staged
 from rulewright.ir.passes.inline import Inliner
@@ -50,6 +52,7 @@ class Staging:
     def _summary(self, key: FunctionKey) -> Summary:
         if key not in self.staged:
             function = self._inlined(key)
+            function = replace(function, body=without_breaks(function.body, self._fresh))
             results = results_of(self._rules, function.type)
             flat = Flattener(self._rules, function, self._functions).block(function.body)
             flat = ir.transformed(flat, self._inlined_if_plain)
@@ -66,6 +69,7 @@ class Staging:
     def _in_parts(self, function: Function, body: Sequence[Statement]) -> list[Statement]:
         functions, outline = self._functions, partial(self._outline, function, count(1))
         body = pools.fused(body, functions, self._fresh)
+        body = folded_draws(body, function.parameters, functions)
         if not function.cycle:
             body = parts.with_tallies(Needs(functions).of(body)[0], functions, outline)
         body = parts.sunk(pools.folded(pools.thrown_late(body), self._fresh), functions)

@@ -39,6 +39,9 @@ class Flattener:
         statements = list(ir.statements_in(function.body))
         whole = ir.variables(*function.parameters, *(each.target for each in statements if isinstance(each, ir.For)))
         self._split = {n: v for n, v in ir.writes(function.body).items() if n not in whole and self._is_split(v.type)}
+        self._pools: set[str] = (
+            set()
+        )  # The variables that may hold the faces of dice, or a list that was made by rolling.
         self._made = count(1)
         self._out: list[Statement] = []
         self._depth = 0
@@ -90,12 +93,15 @@ class Flattener:
             self._statement(If(when, [Set(then, target)], [Set(otherwise, target)]))
         elif is_draw(value, self.functions) and is_split == (type(value) is Call and self._is_split(value.type)):
             drawn = ir.with_args(value, tuple(map(self._flat, value.args)))
+            self._pools.update([target.name] if ir.name_of(value) == "roll_each" else [])
             self._out.append(Set(drawn, ir.row(*self._parts(target)) if is_split else target))
         elif is_split:
             parts, fields = self._parts(target), self._fields_of(value, target.type)
             if not ir.variables(*parts).keys().isdisjoint(ir.variables(*fields)):
                 fields = [self._held(field, "field") for field in fields]
             self._out += map(Set, fields, parts)
+        elif ir.name_of(value) == "select" and target.name not in ir.variables(value) and self._is_stepped(value):
+            self._selected(value, target)
         elif is_draw(value := _gathered(value, target), self.functions) and type(value) is not Call:
             self._set(target, value)
         else:
@@ -154,6 +160,8 @@ class Flattener:
             for variable, value in zip(within.parameters, bound, strict=True):
                 self._set(variable, value)
             return self._flat(within.args[0], is_whole)
+        if name == "select" and self._is_stepped(node):
+            return self._selected(node, self.fresh("values", node.type))
         is_lazy = name in LAZY or any(type(part) is Lambda for part in node.args)
         if is_lazy and any(draws(part, self.functions) for part in node.args[name != "fails" :]):
             return self._stepped(node, name)
@@ -170,6 +178,25 @@ class Flattener:
         names = ir.variables(part).keys() - {SITUATION.name}
         is_drawn = any("#odds" in name for name in names) and ir.name_of(part) not in ("add", "subtract", "negate")
         return not ir.is_atom(part) and (len(names) > 1 or is_drawn)
+
+    def _is_stepped(self, query: Expr) -> bool:
+        """Whether a query is better as a loop, which `pools` can fuse with what makes its list and what reads it."""
+        source = query.args[0].args[1]
+        if any(draws(part, self.functions) for part in query.args[1:]):
+            return True
+        is_pool = ir.name_of(source) == "roll_each" or (type(source) is Var and source.name in self._pools)
+        return is_pool or (ir.name_of(source) == "select" and self._is_stepped(source))
+
+    def _selected(self, query: Expr, result: Var) -> Var:
+        paced, passes, gives = query.args
+        assert isinstance(passes, Lambda)
+        source = self._flat(paced.args[1], is_whole=True)
+        added: Statement = Set(op("append", query.type, result, *gives.args), result)
+        is_every = passes.args[0] == Const(True, model.YES_NO)
+        self._out.append(Set(op("list", query.type), result))
+        self._statement(ir.For(source, passes.parameters[0], [added if is_every else If(passes.args[0], [added])]))
+        self._pools.add(result.name)
+        return result
 
     def _stepped(self, node: Expr, name: str) -> Expr:
         """For a primitive that draws only sometimes, or many times."""

@@ -82,7 +82,7 @@ def call_in(draw: Expr) -> Call | None:
 
 
 def is_drawn(statement: Statement, functions: Functions) -> bool:
-    return is_draw(statement.value, functions) or ir.name_of(statement.value) in ("repeated", "read_pool")
+    return is_draw(statement.value, functions) or ir.name_of(statement.value) in ("repeated", "read_pool", "hands")
 
 
 def is_always(value: Expr, functions: Functions) -> bool:

@@ -24,6 +24,7 @@ from rulewright.runtime.dice import Dice
 Fresh = Callable[[str, model.Type], Var]
 
 _ENDS = {"highest": False, "several_highest": False, "lowest": True, "several_lowest": True, "nth": False}
+_EXTREMES = {"highest": "higher_of", "lowest": "lower_of"}
 
 
 class Reading(NamedTuple):
@@ -164,7 +165,11 @@ def _one_die(value: Expr) -> tuple[Expr, Expr] | None:
         return None
     situation, dice, purpose = value.args
     kind = dice.args[0] if ir.name_of(dice) == "sized_dice" else dice
-    if not isinstance(kind, Const) or len(groups := kind.value.groups) != 1 or groups[0][3:] != (None, 1):
+    if (
+        not isinstance(kind, Const)
+        or len(groups := kind.value.groups) != 1
+        or (groups[0].keep, groups[0].scale) != (None, 1)
+    ):
         return None
     if kind is dice:
         die: Expr = Const(Dice((groups[0]._replace(number=1),)), model.DICE)
@@ -179,6 +184,7 @@ class _Fusion:
     def __init__(self, name: str, fresh: Fresh) -> None:
         self.name, self.fresh = name, fresh
         self.totals: list[Var] = []
+        self.extremes: list[Var] = []  # Each is nothing until it has met an item.
         self.readers: list[tuple[Var, Sequence[Statement]]] = []  # An item, and what is done with it.
 
     def of(self, steps: Sequence[Needed], body: list[Statement]) -> list[Statement] | None:
@@ -204,7 +210,7 @@ class _Fusion:
             rest += read
         if pool and not has_loop:
             return None
-        zeros = [Set(whole(0), total) for total in self.totals]
+        zeros = [*(Set(whole(0), total) for total in self.totals), *(Set(ir.NONE, best) for best in self.extremes)]
         if pool:
             return [
                 *zeros,
@@ -249,13 +255,28 @@ class _Fusion:
     def _read(self, statement: Statement, is_sure: bool) -> list[Statement] | None:
         readings = _readings(list(ir.statements_in([statement])), self.name)
         is_sure = is_sure and isinstance(statement, Set) and ir.name_of(statement.value) != "if"
+        nodes = {id(node): node for node in ir.nodes_in([statement])}
         if readings is None or not all(
-            (r.kind == "count" or r.detail == ir.NONE) and (is_sure or is_harmless(r.detail)) for r in readings.values()
+            (r.kind == "count" or r.detail == ir.NONE or ir.name_of(nodes[key]) in _EXTREMES)
+            and (is_sure or is_harmless(r.detail))
+            for key, r in readings.items()
         ):
             return None
 
         def total_for(node: Expr, reading: Reading) -> Expr:
-            total, item = self._total(node.type), self.fresh("item", node.args[0].type.items)
+            item = self.fresh("item", node.args[0].type.items)
+            if (name := ir.name_of(node)) in _EXTREMES:
+                self.extremes.append(best := self.fresh(name, node.type.or_nothing("")))
+                self.readers.append((item, [Set(op(_EXTREMES[name], best.type, best, item), best)]))
+                listed = op(
+                    "if",
+                    node.args[0].type,
+                    ir.test("=", best, ir.NONE),
+                    op("list", model.UNKNOWN),
+                    op("list", model.UNKNOWN, best),
+                )
+                return ir.with_args(node, (listed,))
+            total = self._total(node.type)
             added: Statement = Set(op("add", node.type, total, item if reading.kind == "sum" else whole(1)), total)
             if isinstance(test := reading.detail, Lambda) and not isinstance(test.args[0], Const):
                 added = ir.If(ir.substituted(test.args[0], {test.parameters[0].name: item}), [added])

@@ -19,6 +19,7 @@ from itertools import count
 from rulewright.ir import nodes as ir
 from rulewright.ir.nodes import NONE, Call, Const, Expr, If, Lambda, Set, Statement, Var, op, whole
 from rulewright.ir.odds import needs
+from rulewright.ir.odds.hands import ASKED
 from rulewright.ir.odds.needs import ALWAYS, Needed, steps_in, targets_of, union
 from rulewright.ir.odds.tallies import added_by
 from rulewright.ir.passes.meter import callee_of
@@ -74,7 +75,7 @@ class Stager:
         self._done: list[Statement] = []
 
     def body(self, steps: Sequence[Needed]) -> list[Statement]:
-        start = _Path([], {p.name: Var(p.name) for p in self.function.parameters})
+        start = _Path([], {ASKED.name: WANT, **{p.name: Var(p.name) for p in self.function.parameters}})
         self._block(steps, [start], self.known)
         self._flush()
         ending = [] if ir.ends(start.code) else [*self._done, ir.Return(op("weights", WEIGHTS, QUESTION, self._end))]
@@ -257,6 +258,10 @@ class Stager:
             dice, *readings = (self._renamed(part, path) for part in draw.args)
             ways = (self._guarded(Lambda((), (way,)), m, within) for way, m in zip(readings, masks, strict=True))
             odds = op("read_pool", WEIGHTS, QUESTION, dice, *ways)
+        elif name == "hands":
+            items, number, *rest = draw.args
+            parts = self._code(items, path), self._code(number, path), *(self._renamed(part, path) for part in rest)
+            odds = op(name, WEIGHTS, QUESTION, *parts)
         elif name == "roll" and isinstance(dice := draw.args[1], Const) and _is_small(dice):
             odds = op("constant_odds", WEIGHTS, dice)
         else:

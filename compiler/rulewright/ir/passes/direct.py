@@ -5,7 +5,7 @@ it keeps no list of its rolls. A fact whose default must be worked out is ABSENT
 
     draw(random, dice)      the total of small constant dice
     throw(random, dice)     the total of any dice
-    throw_each(random, dice)
+    throw_each(random, dice), draw_by(random, items, count)
 """
 
 from __future__ import annotations
@@ -27,6 +27,8 @@ RANDOM = Var("random#", model.Type("unknown", "Chance"))
 # With more than this many, passing them all costs more than making a situation does.
 _MOST_FACTS = 32
 
+_THROWS = dict(zip(ROLLS, ("throw", "throw_each", "draw_by"), strict=True))
+
 
 class Direct:
     """`needs` has the facts of each function that can do without a situation. It keeps one only to count steps in."""
@@ -38,7 +40,11 @@ class Direct:
         self._made = count()
         self.needs: dict[FunctionKey, list[str]] = {}
         uses = {
-            key: [node for node in ir.nodes_in(function.body) if type(node) is Call or ir.name_of(node) == "fact"]
+            key: [
+                node
+                for node in ir.nodes_in(function.body)
+                if type(node) is Call or ir.name_of(node) in ("fact", "supplied")
+            ]
             for key, function in functions.items()
         }
         for group in components(functions, lambda key: filter(functions.__contains__, map(callee_of, uses[key]))):
@@ -68,7 +74,7 @@ class Direct:
 
     def _needs_of(self, node: Expr) -> list[str] | None:
         callee = callee_of(node)
-        if callee in self._plain and callee not in self.needs:
+        if (callee in self._plain and callee not in self.needs) or ir.name_of(node) == "supplied":
             return None
         changes = _changes(node)
         read = [*(node.labels if type(node) is Op else ()), *self.needs.get(callee, ())]
@@ -91,7 +97,7 @@ class Direct:
             if name == "roll" and isinstance(dice, ir.Const) and _is_small(dice):
                 return op("draw", node.type, RANDOM, dice)
             counter = [SITUATION] if function.counts else []
-            return op("throw" if name == "roll" else "throw_each", node.type, RANDOM, dice, *counter)
+            return op(_THROWS[name], node.type, RANDOM, *node.args[1:-1], *counter)
         if name != "fact" and (type(node) is not Call or not self._plain[node.function].takes_situation):
             return node
         # What a call changes is worked out first, in order, even if it is never read.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from rulewright.ir import nodes as ir
@@ -38,14 +39,16 @@ class Inliner:
         values = {parameter.name: value for parameter, value in zip(written.parameters, node.args, strict=True)}
         if len(parts) > _MOST_NODES or not _fits(body, values, Counter(p.name for p in parts if type(p) is Var)):
             return node
-        return replace(ir.substituted(ir.rewritten(body, self._renamed), values), type=node.type)
+        renamed = ir.rewritten(body, partial(_renamed, next(self._made)))
+        return replace(ir.substituted(renamed, values), type=node.type)
 
-    def _renamed(self, node: Expr) -> Expr:
-        """A lambda's parameters must not meet the caller's variables."""
-        if type(node) is not ir.Lambda:
-            return node
-        fresh = {old.name: Var(f"{old.name}.inlined{next(self._made)}", old.type) for old in node.parameters}
-        return ir.Lambda(tuple(fresh.values()), (ir.substituted(node.args[0], fresh),))
+
+def _renamed(number: int, node: Expr) -> Expr:
+    """A lambda's parameters must not meet the caller's variables."""
+    if type(node) is not ir.Lambda:
+        return node
+    fresh = {old.name: Var(f"{old.name}.inlined{number}", old.type) for old in node.parameters}
+    return ir.Lambda(tuple(fresh.values()), (ir.substituted(node.args[0], fresh),))
 
 
 def _fits(body: Expr, values: dict[str, Expr], uses: Counter[str]) -> bool:

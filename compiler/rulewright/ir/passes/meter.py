@@ -2,6 +2,7 @@
 
 spend(s, steps)          counts steps, and fails past the limit
 weigh(s, value, times)   counts the work that a long list or text causes
+paced(s, values, steps)  counts that many steps for each of the values, which a query is about to go through
 """
 
 from __future__ import annotations
@@ -35,9 +36,10 @@ def metered(functions: Functions) -> dict[FunctionKey, Function]:
         height = 1 + max((heights[callee.key] for callee in called), default=0)
         cycle = group[0] if len(group) > 1 or group[0] in callees[group[0]] else None
         loops = any(_spends(statement) for key in group for statement in ir.statements_in(functions[key].body))
+        loops = loops or any(ir.name_of(node) == "select" for key in group for node in nodes[key])
         counts = bool(cycle) or loops or any(callee.counts or callee.charge for callee in called)
         reads = counts or any(callee.takes_situation for callee in called)
-        reads = reads or any(ir.name_of(node) in ("fact", *ROLLS) for key in group for node in nodes[key])
+        reads = reads or any(ir.name_of(node) in ("fact", "supplied", *ROLLS) for key in group for node in nodes[key])
         for key, steps in [(key, 1 + _steps(functions[key].body, done)) for key in group]:
             charge = _charge(steps) if steps > _MOST_UNCOUNTED_STEPS or height > _MOST_UNCOUNTED_DEPTH else 0
             parameters = functions[key].parameters[0 if reads or charge else 1 :]
@@ -76,6 +78,12 @@ class _Meter:
         return done
 
     def _call(self, node: Expr) -> Expr:
+        if ir.name_of(node) == "select":
+            values, *parts = node.args
+            steps = _steps([*map(ir.Do, parts)], self.functions, self.function.cycle)
+            return ir.with_args(
+                node, (ir.op("paced", values.type, SITUATION, values, ir.whole(_charge(steps))), *parts)
+            )
         if type(node) is not Call:
             return node
         callee = self.functions[node.function]

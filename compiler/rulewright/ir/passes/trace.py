@@ -2,7 +2,7 @@
 
 open(t, kind, label, ...)   starts an entry
 close(entry, value)         ends it, or the tracer's latest, and gives the value
-record_roll, record_roll_each, record_row
+record_roll, record_roll_each, record_draw_from, record_row
 """
 
 from __future__ import annotations
@@ -35,12 +35,23 @@ def traced(function: Function) -> Function:
         if not statement.entry.kind:
             return statement.body
         value = [] if statement.value == ir.NONE else [statement.value, *_unit(statement.value.type)]
-        closing = [] if ir.ends(statement.body) else [ir.Do(op("close", model.UNKNOWN, TRACER, *value))]
-        return [ir.Do(_opening(statement.entry, model.UNKNOWN)), *statement.body, *closing]
+        closing = ir.Do(op("close", model.UNKNOWN, TRACER, *value))
+        body = _closed_early(statement.body, closing)
+        return [ir.Do(_opening(statement.entry, model.UNKNOWN)), *body, *([] if ir.ends(body) else [closing])]
 
     opening = [ir.Set(_opening(function.entry, function.type), _ENTRY)] if function.entry else []
     body = [*opening, *ir.transformed(function.body, _recorded, expand)]
     return replace(function, parameters=(*function.parameters, TRACER), body=body)
+
+
+def _closed_early(body: Sequence[Statement], closing: Statement) -> Sequence[Statement]:
+    """An entry ends too where its loop is left from inside it."""
+    done: list[Statement] = []
+    for each in body:
+        if isinstance(each, ir.If) and ir.breaks([each]):
+            each = ir.If(each.value, _closed_early(each.body, closing), _closed_early(each.otherwise, closing))
+        done += [closing, each] if isinstance(each, ir.Break) else [each]
+    return done
 
 
 def _unnoted(node: Expr) -> Expr:

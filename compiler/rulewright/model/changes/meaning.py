@@ -27,6 +27,8 @@ _WITHOUT_MEANING: dict[type, tuple[str, ...]] = {
     model.Expression: ("type",),
     model.Cases: ("inline",),
     model.Roll: ("purpose",),
+    model.Draw: ("purpose",),
+    model.Members: ("items",),
     model.Group: ("type", "widest"),
     model.KeyColumn: ("heading", "texts"),
     model.Key: ("text",),
@@ -79,8 +81,7 @@ def meaning(value: object, owner: model.Declaration, name: str = "value") -> Mea
 
 def measure(type: model.Type) -> Meaning:
     """All that a type which may have been inferred does to a value: it can change its unit, or make dice of it."""
-    while type.item:
-        type = type.item
+    type = type.inner
     return (("unit", type.unit and folded(type.unit.singular)), ("dice", type.kind == "dice"))
 
 
@@ -104,6 +105,8 @@ def _inside(node: Struct, owner: model.Declaration) -> Iterator[tuple[str, objec
         fields |= {"kind": node.type.kind == "text", "of": _named(node.type), "unit": node.type.unit}
     elif isinstance(node, model.Type):
         fields["name"] = _named(node)
+    elif isinstance(node, model.Rows) and "@" in node.item:
+        fields["item"] = "(original)"
     elif isinstance(node, model.Call):
         if isinstance(owner, model.Callable) and node.item == owner.key:
             fields["item"] = "(itself)"

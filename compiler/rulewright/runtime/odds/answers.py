@@ -104,8 +104,8 @@ class Odds(Mapping[Any, Fraction]):
 
 def _rank(value: Any) -> Any:
     """An order for values that Python cannot compare: nothing comes first, and dice go by their text."""
-    if isinstance(value, tuple):
-        return 1, tuple(map(_rank, value))
+    if isinstance(value, tuple | Mapping):
+        return 1, tuple(map(_rank, value.values() if isinstance(value, Mapping) else value))
     if value is None:
         return (0,)
     return 1, str(value) if isinstance(value, Dice) else value.position if isinstance(value, Choice) else value

@@ -18,6 +18,7 @@ from ..dice import Dice
 from ..errors import MOST_CALL_DEPTH, LimitError, RuleError
 from ..situations import BaseSituation, Work
 from .chains import Chain
+from .draws import View, draw_weights
 from .loops import States, looped, merged
 
 _T = TypeVar("_T")
@@ -147,6 +148,9 @@ class Question:
 
     def faces(self, dice: Dice) -> Weights:
         return pool_weights(dice, None, self.budget)
+
+    def hands(self, items: Sequence[Any], count: int, is_ordered: bool, *views: View | None) -> Weights:
+        return draw_weights(items, count, bool(is_ordered), [*filter(None, views)], self.budget)
 
     def read_pool(self, dice: Dice, *readings: Callable[[], Reading] | None) -> Weights:
         """A reading that fails gives its error as its value, to be raised only where it is used."""

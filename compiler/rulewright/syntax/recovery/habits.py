@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rulewright.base.diagnostics import Edit
 from rulewright.base.source import Span
+from rulewright.syntax.notation import DICE_LIKE, foreign_dice
 from rulewright.syntax.recovery.sites import Site, Slip
 
 # Each of our spellings, with those that are tried in its place. Tokens are parted by spaces, and spellings by commas.
@@ -63,12 +64,35 @@ _HABITS = sorted(
 _KINDS = ("ruleset", "section", "example", "step", "flowchart", "cards")
 # What rulebooks say of dice in words, by the word that gives it away.
 _DICE_WORDS = {
-    ("drop", "keep", "dropping", "keeping"): "`4d6kh3` keeps the highest 3 dice, and `2d20kl1` the lowest one.",
+    ("drop", "keep", "dropping", "keeping"): "`4d6kh3` keeps the highest 3 dice, and `4d6dl1` drops the lowest one.",
     ("advantage", "disadvantage"): "Write `2d20kh1` for the higher of two d20, or `2d20kl1` for the lower.",
     ("explode", "explodes", "exploding"): "Put `!` after the dice, as in `3d6!`.",
-    ("reroll", "rerolling"): "Roll again on a line of its own, as in `if total = 1: total = roll 1d6`.",
+    ("reroll", "rerolling"): "`2d6ro1` rerolls each 1 once, and `2d6rr1` until it is not a 1.",
 }
 _ENDINGS = frozenset({"end", "endif", "done", "fi", "}", "pass"})
+
+
+def notation(site: Site) -> Iterator[Slip]:
+    """Dice as another game or program writes them, at or just before the place where the line stops fitting."""
+    source, start, end = site.line.span
+    near = [site.span(place) for place in site.back(2)]
+    for found in DICE_LIKE.finditer(source.text, start, end):
+        span = Span(source, *found.span())
+        is_there = any(span.start <= each.start < span.end for each in near)
+        if is_there and (problem := foreign_dice(span)):
+            said = problem.diagnostic
+            yield Slip(said.code, span, said.message, said.hint, said.edit, "sure")
+
+
+def queries(site: Site) -> Iterator[Slip]:
+    """A list query that lacks its parentheses, or has Python's `if`."""
+    place, words = site.index, site.line.words
+    if place and words[place : place + 2] == ["for", "each"] and site.word(place - 1) != ":":
+        hint = "Put parentheses round it all, as in `(f.rep for each f in squad when f.alive)`."
+        yield Slip("needs-parentheses", site.span(place), "A list query stands in parentheses of its own.", hint)
+    elif site.word(place) == "," and "for" in words[1:place] and site.probe.accepts("RPAR"):
+        hint = "Put parentheses round the query, as in `highest((f.rep for each f in squad), 2)`."
+        yield Slip("needs-parentheses", site.span(place), "A list query beside other values needs parentheses.", hint)
 
 
 def spellings(site: Site) -> Iterator[Slip]:
@@ -132,7 +156,8 @@ def statements(site: Site) -> Iterator[Slip]:
             )
             yield Slip("unknown-keyword", span, "A rule does not `return`: it gives its results as they stand.", hint)
         elif word in ("break", "continue", "exit"):
-            hint = "Write `stop` to end the whole rule, or give a `while` a test that ends the loop."
+            hint = "Write `stop repeating` to end the loop, or `stop` to end the whole rule."
+            hint = "Put the rest of the loop's lines under an `if`." if word == "continue" else hint
             yield Slip("unknown-keyword", span, f"The rules have no `{word}`.", hint)
         elif word in ("let", "var", "set", "const") and site.word(place + 2) == "=":
             edit = Edit(span._replace(end=site.span(place + 1).start), "")
@@ -141,8 +166,14 @@ def statements(site: Site) -> Iterator[Slip]:
         message = f"A block ends where its indentation does, so it needs no `{words[0]}`."
         yield Slip("unknown-keyword", site.span(0), message, "Remove this line.", name="end of block")
     if words[0] in ("import", "include", "use") and site.is_root:
-        hint = "Remove this line. To build on another rule set, start with `variant NAME of BASE`."
-        yield Slip("unknown-keyword", site.span(0), "All the files in a folder see one another's names.", hint)
+        hint = 'Name one rule set on each line, as in `use dice_tricks` or `use "../common.rules"`.'
+        message = (
+            "`use` takes a name, or a path in quotes." if words[0] == "use" else f"The rules have no `{words[0]}`."
+        )
+        yield Slip("unknown-keyword", site.span(0), message, hint)
+    elif words[0] == "use" and len(words) == 2 and site.index <= 1:
+        message = "A `use` line cannot stand inside a declaration."
+        yield Slip("misplaced-line", site.span(0), message, "Move it to the left edge, near the top of the file.")
     if words[0] == "change" and site.is_root and site.word(site.index) == "=" and site.index in (2, 3):
         message = "`change` alters the parts of something, and a whole new value needs `replace`."
         kind = words[1] if site.index == 3 else "rule"
@@ -158,7 +189,7 @@ def _lone_value(site: Site) -> Iterator[Slip]:
     if site.is_root or site.kind not in ("rule", "example") or (site.parent and site.parent.last_word == "="):
         return
     last = len(site.tokens) - 1
-    for place in site.back(1):
+    for place in site.back(last + 2):
         is_call = site.is_name(place) and site.word(place + 1) == "(" and site.word(last) == ")"
         is_roll = site.word(place) == "roll" and place < last and site.kind == "rule"
         if (is_call or is_roll) and (not place or site.word(place - 1) == ":") and "=" not in site.line.words[place:]:
@@ -195,9 +226,6 @@ def _updates(site: Site) -> Iterator[Slip]:
         new = f"= {name} {sign} {value if is_plain or site.type(last) == 'PAGE' else f'({value})'}"
         edit = Edit(site.gap(place).through(site.span(last)), f" {new}")
         yield Slip("wrong-sign", span, f"The rules have no `{span.text}`.", f"Write `{name} {new}`.", edit)
-    elif sign == "." and site.word(place + 2) == "=":
-        hint = f"Make a copy with that change: `{name} = {name}({site.tokens[place + 1]}: ...)`."
-        yield Slip("syntax", site.span(place - 1, place + 1), "A part of a value cannot be set by itself.", hint)
 
 
 def signs(site: Site) -> Iterator[Slip]:
@@ -208,7 +236,7 @@ def signs(site: Site) -> Iterator[Slip]:
         hint = "To divide and drop the fraction, write `a / b rounded down`. A comment starts with `#`."
         yield Slip("wrong-sign", site.span(place - 1, place), "The rules have no `//`.", hint)
     elif word in ("%", "mod") and place + 1 < len(site.tokens):
-        hint = "For a remainder, write `a - b * (a / b rounded down)`. For a percentage, leave no space: `25%`."
+        hint = "For a remainder, write `remainder(a, b)`. For a percentage, leave no space: `25%`."
         yield Slip("wrong-sign", site.span(place), f"The rules have no `{word}` between two values.", hint)
     elif word == "?" and ":" in site.line.words[place:] and site.word(place + 1) not in (":", "="):
         yield Slip("wrong-sign", site.span(place), "The rules have no `?`.", "Write `if test then a else b`.")

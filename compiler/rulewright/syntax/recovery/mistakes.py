@@ -368,6 +368,8 @@ _RECOGNISERS: tuple[Callable[[Site], Iterator[Slip]], ...] = (
     _invisible_character,
     pairs.quotes,
     pairs.brackets,
+    habits.notation,
+    habits.queries,
     naming.known_bad_names,
     habits.statements,
     naming.reserved_words,

@@ -68,6 +68,7 @@ class _Tracer:
         self.printed = {id(step.source): step for step in self.steps}
         self.flow = Flow()
         self.depth = 0
+        self.leaving: list[tuple[int, str]] = []  # The arrows out of the innermost loop.
         self.is_open = False  # Whether the last box can take more statements.
         # An ending names the first result that is a choice, wherever its value is certain.
         self.result = next((slot for slot in rule.results if slot.type.kind == "choice"), None)
@@ -101,6 +102,9 @@ class _Tracer:
                 self._loop(node, is_told)
             elif isinstance(node, model.Stop):
                 self._add(self._noted(self._ending(), node), onward=None)
+            elif isinstance(node, model.StopRepeating):
+                self._add(self._noted(Box("action", texts=(words(self.wording.statement(node), "."),)), node))
+                self.leaving.append((self._add(None, onward=None), ""))
             elif isinstance(node, model.Require):
                 self._require(node)
             else:
@@ -156,11 +160,13 @@ class _Tracer:
         self._track(node)
         before = self.outcome
         start = self._add(self._noted(Box("loop", self.wording.statement(node), rolls=self._rolls(node.value)), node))
+        outer, self.leaving = self.leaving, []
         self._nested(node.body, is_told)
         if self._goes_on:
             label = "next" if node.kind == "for each" else "again"
             self.flow.jumps.append(Jump(self._add(None, onward=None), start, label))
-        self._meet([(start, "done")])
+        self._meet([(start, "done"), *self.leaving])
+        self.leaving = outer
         self.outcome = before
 
     def _require(self, node: model.Require) -> None:
@@ -253,7 +259,7 @@ def _has(node: model.Node, *kinds: type) -> bool:
 
 
 def _steers(node: model.Node) -> bool:
-    return _has(node, model.Step, model.Stop)
+    return _has(node, model.Step, model.Stop, model.StopRepeating)
 
 
 def _guard(step: model.Step) -> model.Branch | None:
