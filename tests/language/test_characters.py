@@ -143,3 +143,11 @@ def test_files_fill_a_list_and_an_at_sign_is_still_text(folder):
 )
 def test_mistake(folder, line, code):
     assert folder.problem(f"{DUEL}      {line}\n").code == code
+
+
+def test_a_character_is_found_by_name_beside_the_rules(folder):
+    (folder.path / "characters").mkdir()
+    (folder.path / "characters" / "Old Guard.toml").write_text("hp = 12\n")
+    assert run(folder, "flat", "target=@old_guard") == 12
+    assert "@old_guard" in rulewright_command("show", folder.write(DUEL))
+    assert run(folder, "flat", "target=@nobody", status=1)

@@ -44,4 +44,4 @@ def test_the_compiler_knows_no_game():
     for path in [*(RULES.parent / "compiler").rglob("*.py"), *(RULES.parent / "grammar").glob("*.lark")]:
         text = path.read_text(encoding="utf-8").lower()
         assert not [pack for pack in PACKS if pack in text], path
-    assert [path for path in RULES.rglob("*") if path.is_file() and path.suffix != ".rules"] == []
+    assert [path for path in RULES.rglob("*") if path.is_file() and path.suffix not in (".rules", ".toml")] == []

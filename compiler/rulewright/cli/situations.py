@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -38,7 +37,7 @@ def settings_from(words: Sequence[str] | None, files: Sequence[Path] | None) -> 
 
     return [
         *(setting for path in dict.fromkeys(files or ()) for setting in read_facts(path, warn)),
-        *read_settings(words or (), lambda name: read_facts(Path(os.path.expanduser(name)), warn)),
+        *read_settings(words or (), lambda path: read_facts(path, warn)),
     ]
 
 

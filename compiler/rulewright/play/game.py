@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rulewright import model
 from rulewright.model.usage import Part
+from rulewright.play.characters import character_file
 from rulewright.play.facts_files import as_written
 from rulewright.play.needs import is_rolled, needs_of
 from rulewright.play.settings import (
@@ -211,8 +212,9 @@ class Game:
             for each in files:
                 each.read = named.read
             return [self._read(f"{key}.{n}", type.item, each, lenient) for n, each in enumerate(files, 1)]
-        fields = {setting.key: setting.value for setting in named.read(named[1:])}
-        with _blaming(Setting(key, fields, named[1:])):
+        path = character_file(self.rules, named[1:])
+        fields = {setting.key: setting.value for setting in named.read(path)}
+        with _blaming(Setting(key, fields, str(path))):
             return self._read(key, type, fields, lenient)
 
     def _repair(self, key: str, type: model.Type, value: object) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from rulewright.base.diagnostics import listing, nearest
@@ -31,10 +32,10 @@ class AtFile(str):
     """`@bob.toml` on a command line. It names a facts file where a record is wanted, and anywhere else is text."""
 
     __slots__ = ("read",)
-    read: Callable[[str], list[Setting]]
+    read: Callable[[Path], list[Setting]]
 
 
-def read_settings(words: Iterable[str], read_file: Callable[[str], list[Setting]] | None = None) -> list[Setting]:
+def read_settings(words: Iterable[str], read_file: Callable[[Path], list[Setting]] | None = None) -> list[Setting]:
     """Reads the `KEY=VALUE` words of a command line. Only with `read_file` can one name a file."""
     settings: list[Setting] = []
     for word in words:

@@ -11,6 +11,7 @@ from rulewright.documents.render.terminal import columns, entry_lines, marked, p
 from rulewright.documents.tree import HOUSE_SIGN
 from rulewright.model.changes import compare
 from rulewright.model.usage import Part
+from rulewright.play.characters import ready_made
 from rulewright.play.needs import Need, allowed, is_rolled, needs_of
 from rulewright.play.settings import InputError, known_name, suggestion
 from rulewright.play.targets import slots_of
@@ -32,6 +33,7 @@ def contents_text(rules: model.RuleSet, width: int = 100) -> str:
         else:
             sections[-1][1].append(_listed(subject, house_rules))
     sections.append(("Sheets", [_listed(sheet, house_rules) for sheet in rules.sheets.values()]))
+    sections.append(("Characters, as in KEY=@NAME", [["character", f"@{name}", ""] for name in ready_made(rules)]))
     for title, rows in sections:
         lines += ["", *([printable(title)] if title else []), *columns(rows, "<<<", width)] if rows else []
     return "\n".join([*lines, "", "Add a name to this command to see one of them, with the facts that it needs."])
@@ -122,8 +124,8 @@ def _records(rules: model.RuleSet, types: Sequence[model.Type]) -> list[model.Re
     found: dict[str, model.Record] = {}
     pending = list(types)
     for type in pending:
-        if type.item:
-            pending.append(type.item)
+        if type.inner is not type:
+            pending.append(type.inner)
         elif type.kind == "record" and type.name not in found:
             found[type.name] = rules.records[type.name]
             pending += (slot.type for slot in found[type.name].fields)

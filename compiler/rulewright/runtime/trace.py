@@ -219,14 +219,11 @@ class _Telling:
     def lines(self, entries: list[Entry], is_own: bool = True) -> list[str]:
         """`is_own` says that these belong to the item that was asked for, not to one that it calls."""
         lines: list[str] = []
-        idle: list[str] = []
         for entry in entries:
             adds_nothing = entry.kind in ("line", "group") and not entry.detail and _is_zero(entry.value)
-            if adds_nothing and not self._within(entry) & {"roll", "house rule", "table", "change"}:
-                idle += [entry.label] if entry.kind == "line" or entry.entries else []
-            else:
+            if not adds_nothing or self._within(entry) & {"roll", "house rule", "table", "change"}:
                 lines += self._entry(entry, is_own)
-        return [*lines, f"No change: {', '.join(idle)}"] if idle else lines
+        return lines
 
     def _entry(self, entry: Entry, is_own: bool) -> list[str]:
         kind, is_notable = entry.kind, bool(self._within(entry) & _NOTABLE)
