@@ -110,6 +110,11 @@ class Context:
         names = [member_in(row.cells[0])[0] for row in rows if self.sees(use, row.span)]
         return member.name in names or any(m.name.key == member.name and self.sees(use, m.span) for m in older.members)
 
+    def gained(self, choice: str) -> list[model.Member]:
+        """The members that a variant may have been written without."""
+        names = {gain.name.key for gain in self.rules.gains if gain.owner and gain.owner.key == choice}
+        return [member for member in self.choices[choice].members if member.name in names] if names else []
+
     def older_choice(self, use: Span | Layer, choice: str) -> ast.Choice | None:
         """The choice as text knows it, if a variant that the text does not build on has replaced it."""
         older: ast.Named | None = self.types[choice].declaration

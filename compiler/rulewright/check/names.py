@@ -188,7 +188,12 @@ def _fact(context: Context, key: str, name: ast.Name) -> Expression:
 
 
 def _owners(context: Context, name: ast.Name) -> list[str]:
-    return [choice for choice in context.owners.get(name.key, ()) if _sees_member(context, name, choice)]
+    owners = [choice for choice in context.owners.get(name.key, ()) if _sees_member(context, name, choice)]
+    if not (owners[1:] and context.layer_of(name.span).is_variant):
+        return owners
+    gains = context.rules.gains
+    newer = {(gain.owner or gain.name).key for gain in gains if not gain.owner or gain.name.key == name.key}
+    return [choice for choice in owners if choice not in newer] or owners
 
 
 def _sees_member(context: Context, name: ast.Name, choice: str) -> bool:

@@ -40,7 +40,7 @@ class RulesLexer(RegexLexer):
                 rf"^((?:(?:replace|change|remove) +)?(?:{_KINDS})|ruleset|variant|change|remove)( +)({_NAME})",
                 bygroups(Keyword.Declaration, Whitespace, Name.Function),
             ),
-            (r"^(?:section|example|use)\b", Keyword.Declaration),
+            (r"^(?:section|example|use|gained)\b", Keyword.Declaration),
             # These words are names too, as in `step = 2`.
             (
                 rf"^([^\S\n]*)((?:add|replace|remove)(?: +(?:step|require))?|{_LINE_WORDS})\b(?! *[=:,.])",

@@ -14,6 +14,7 @@ from rulewright.base.source import Layer, Source, Span
 from rulewright.base.stack import deep_recursion
 from rulewright.check import check, with_blame
 from rulewright.project.finding import find_source
+from rulewright.project.growth import holds, kept_apart, without_unfit_gains
 from rulewright.project.homes import home_of
 from rulewright.project.reading import Reading
 from rulewright.project.workspace import Workspace, real
@@ -36,6 +37,11 @@ def compile_rules(
     reading = Reading(workspace or Workspace())
     with deep_recursion():
         book = _read(reading, os.fspath(source), typed)
+        texts, warnings = kept_apart(book) if book and not has_errors(reading.problems) else ({}, [])
+        if texts:
+            renamed = {reading.paths[each]: text for each, text in texts.items()}
+            reading = Reading(reading.workspace.with_texts(renamed), warnings)
+            book = _read(reading, os.fspath(source), typed)
         if name is not None and not folded(name).isidentifier():
             message = f"`{name}` cannot be the name of a rule set."
             hint = f"Use letters, digits and _, starting with a letter, as in `{_like(name)}`."
@@ -123,6 +129,10 @@ def _compile(reading: Reading, book: Book | None, name: str | None) -> Compilati
     problems += [found for found in reading.problems if found.span.source in sources or not found.span.source.text]
     merged = replace(merged, name=name or merged.name, intact=not has_errors(problems))
     checked = check(merged)
+    if merged.gains and merged.intact and checked.rules is None:
+        merged, left_out = without_unfit_gains(merged, checked)
+        problems += left_out
+        checked = check(merged) if left_out else checked
     if not book.layer.sources and merged.intact and checked.rules is None:
         # One variant's example may use what another has removed, which is no reason to refuse the stack.
         merged, unfit = _without_unfit_examples(merged)
@@ -159,13 +169,10 @@ def _without_unfit_examples(merged: ast.RuleSet) -> tuple[ast.RuleSet, Unfit]:
 
 
 def _first_inside(example: ast.Example, errors: list[Diagnostic]) -> Diagnostic | None:
-    source, start, _ = example.span
-    end = max(node.span.end for node in ast.walk(example))
-    for error in errors:
-        places = (error.span, *(label.span for label in error.labels))
-        if any(place.source is source and start <= place.start <= end for place in places):
-            return error
-    return None
+    inside = (
+        e for e in errors if any(holds(example, place) for place in (e.span, *(label.span for label in e.labels)))
+    )
+    return next(inside, None)
 
 
 def _like(name: str) -> str:

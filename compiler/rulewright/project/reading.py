@@ -18,7 +18,7 @@ from rulewright.variants import Book, not_a_variant
 
 MOST_VARIANT_DEPTH = 50
 
-_NOT_SHARED = (ast.Header, ast.Use, ast.Section, ast.Sheet, ast.Example)
+_NOT_SHARED = (ast.Header, ast.Use, ast.Gained, ast.Section, ast.Sheet, ast.Example)
 
 
 class _Used(NamedTuple):

@@ -29,6 +29,12 @@ class Workspace:
     unsaved: dict[Path, str] = field(default_factory=dict)  # By resolved path. It wins over the disk.
     _parses: dict[Path, tuple[ast.File, list[Diagnostic]]] = field(default_factory=dict, init=False, repr=False)
 
+    def with_texts(self, texts: dict[Path, str]) -> Workspace:
+        """A copy in which some files say something else."""
+        other = Workspace(self.unsaved | texts)
+        other._parses = dict(self._parses)
+        return other
+
     def is_file(self, path: Path) -> bool:
         return os.path.isfile(path) or (bool(self.unsaved) and real(path) in self.unsaved)
 

@@ -319,6 +319,19 @@ class Use(Node):
     reference: Reference
 
 
+class Gain(Node):
+    """A declaration, or with an `owner` a name or a label inside one, that an earlier version did not have."""
+
+    version: str
+    owner: Name | None
+    name: Name
+    is_label: bool
+
+
+class Gained(Node):
+    gains: tuple[Gain, ...]
+
+
 class Section(Node):
     title: str
     page: str = ""
@@ -456,7 +469,7 @@ class Remove(Node):
     note: Text | None = None
 
 
-Declaration = Named | Use | Section | Example | Change | Replace | Remove | Broken
+Declaration = Named | Use | Gained | Section | Example | Change | Replace | Remove | Broken
 
 
 class File(Struct):
@@ -477,4 +490,5 @@ class RuleSet(Struct):
     intact: bool = True  # False after any earlier error, which makes an unused fact no news.
     removed_parts: tuple[tuple[Change, RemovePart], ...] = ()  # Each line or step that is removed.
     shared: tuple[tuple[Span, Layer], ...] = ()  # Definitions that stand in for ones that another layer wrote.
+    gains: tuple[Gain, ...] = ()  # Those of the layers that variants build on.
     game: RuleSet | None = field(default=None, compare=False)  # Under a variant: the game alone, without examples.

@@ -87,7 +87,7 @@ def _together(*_: Any) -> tuple[Any, ...]:
 
 
 class Builder(ExpressionBuilder):
-    start = options = stack = members = lines = _together
+    start = options = stack = members = lines = gain = _together
 
     def end(self, *notes: Lexeme) -> End:
         return End("", _note(notes))
@@ -131,6 +131,18 @@ class Builder(ExpressionBuilder):
 
     def use(self, reference: ast.Reference) -> ast.Use:
         return ast.Use(from_word("use", reference.span), reference)
+
+    def gained(self, version: Lexeme, _end: End, *lines: Any) -> ast.Gained:
+        pairs = ((line[0], name) for line in lines if not isinstance(line, ast.Broken) for name in line[1:])
+        gains = (
+            ast.Gain(name.span, unquoted(version), owner and name_of(owner), read(name), name.type == "STRING")
+            for owner, name in pairs
+            for read in [label_of if name.type == "STRING" else name_of]
+        )
+        return ast.Gained(from_word("gained", version.span), tuple(gains))
+
+    def gained_name(self, name: Lexeme) -> Lexeme:
+        return name
 
     def section(self, title: Lexeme, end: End) -> ast.Section:
         return ast.Section(from_word("section", title.span), unquoted(title), *end)

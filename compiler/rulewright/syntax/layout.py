@@ -79,7 +79,7 @@ def _looks_inner(line: Line, group: list[Line]) -> bool:
     if first.word in ("replace", "remove", "section") and kind == ("sheet" if first.word == "section" else "change"):
         rest = line.tokens[1:2]
         return line.has(":") if kind == "sheet" else any(t.type == "STRING" or t.word == "step" for t in rest)
-    if (first.word in DECLARATION_WORDS or first.word == "use") and line.words[1:2] != ["="]:
+    if (first.word in DECLARATION_WORDS or first.word in ("use", "gained")) and line.words[1:2] != ["="]:
         return False
     if first.word in INNER_WORDS or first.word in ("if", "else", "stop", "otherwise"):
         return True

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from rulewright.base.diagnostics import Diagnostic, Label, Problem
 from rulewright.base.source import Layer, Span
 from rulewright.syntax import ast
+from rulewright.variants.gains import parts_gained
 from rulewright.variants.kinds import capital, described, keyword
 from rulewright.variants.outline import Outline, title_label
 from rulewright.variants.versions import Findings, agree, by_name, conflict, latest
@@ -74,7 +75,7 @@ def amended(
     for node in own:
         if not isinstance(node, ast.Broken):
             additions[node.name.key] = [_Addition(game, node)]
-    inherited = len(additions)
+    inherited, gained = len(additions), parts_gained(findings.gains, declaration)
     rows: list[ast.Rows] = []
     broken: list[ast.Broken] = []
     for layer, change, _ in changes:
@@ -87,7 +88,10 @@ def amended(
                     rows.append(replace(amendment, note=None))
                 elif isinstance(amendment, ast.AddMembers | ast.AddSlot):
                     for node in amendment.members if isinstance(amendment, ast.AddMembers) else [amendment.slot]:
-                        _add(declaration, additions[node.name.key], _Addition(layer, node))
+                        if isinstance(node, ast.Member) and node.name.key in gained:
+                            findings.problems.append(_same_member(declaration, node))
+                        else:
+                            _add(declaration, additions[node.name.key], _Addition(layer, node))
                 else:
                     outline.amend(amendment, layer)
             except Problem as problem:
@@ -103,7 +107,11 @@ def amended(
     if listed:
         added = [_settled(declaration, each, seen, conflicts) for each in list(additions.values())[inherited:]]
         findings.shared += ((node.span, each.layer) for node in added for each in additions[node.name.key])
-        new[listed] = (*own, *added, *(broken if isinstance(declaration, ast.Record) else ()))
+        new[listed] = (*own, *added)
+    if isinstance(declaration, ast.Record):
+        # A record can be made by position, so a variant's fields stay where they were before the base gained any.
+        newer = [field for field in own if isinstance(field, ast.Slot) and field.name.key in gained]
+        new[listed] = (*(field for field in new[listed] if field not in newer), *newer, *broken)
     if rows:
         new["changes"] = tuple(rows)
     return replace(declaration, **new)
@@ -158,6 +166,12 @@ def _add(declaration: ast.Named, versions: list[_Addition], addition: _Addition)
         hint = f"Delete it here. To alter it, write the whole anew with `replace {keyword(declaration)}`."
         raise Problem("duplicate-name", addition.span, message, hint, Label(known[0].span, "here"))
     versions.append(addition)
+
+
+def _same_member(choice: ast.Named, member: ast.Member) -> Diagnostic:
+    message = f"The base has since added `{member.name.text}` to {described(choice)} itself, so this is that member."
+    hint = "Delete it here, or if yours means something else, give it another name."
+    return Diagnostic("base-has-grown", member.span, message, hint, severity="warning")
 
 
 def _settled(

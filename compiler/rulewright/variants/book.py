@@ -30,6 +30,10 @@ class Book:
     def depth(self) -> int:
         return max((parent.depth + 1 for parent in self.parents), default=0)
 
+    @cached_property
+    def gains(self) -> list[ast.Gain]:
+        return [gain for line in self.declarations if isinstance(line, ast.Gained) for gain in line.gains]
+
     @property
     def examples(self) -> list[ast.Example]:
         """Its own, or for a stack with no text of its own, those of the variants that were stacked."""

@@ -17,6 +17,7 @@ from rulewright.runtime.values import name_from
 from rulewright.syntax import ast
 from rulewright.variants.amending import Changed, amended, can_change
 from rulewright.variants.book import Book, not_a_variant
+from rulewright.variants.gains import unknown_gains, with_gained
 from rulewright.variants.kinds import KEYWORDS, NAMESPACES, capital, described, keyword, namespace
 from rulewright.variants.versions import Findings, Version, agree, by_name, conflict, latest, standing_in
 
@@ -39,6 +40,7 @@ def merge(book: Book) -> tuple[ast.RuleSet, list[Diagnostic]]:
         removed,
         removed_parts=tuple((c, part) for c in changes for part in c.amendments if isinstance(part, ast.RemovePart)),
         shared=tuple(dict.fromkeys(merger.findings.shared)),
+        gains=tuple(gain for each in book.lineage[:-1] for gain in each.gains),
         game=_game(book.lineage[0]) if book.parents else None,
     )
     return merged, list(dict.fromkeys(merger.problems))
@@ -102,6 +104,8 @@ class _Merger:
                 self.problems.append(problem.diagnostic)
                 if isinstance(line, ast.Replace):
                     self._order.append(ast.Broken(line.span, (line.declaration.name.key,)))
+        self.problems += () if self._unread else unknown_gains(book)
+        self.findings.gains += book.gains
 
     def result(
         self, seen: frozenset[Layer]
@@ -124,7 +128,7 @@ class _Merger:
             self._remove(line, layer)
         elif isinstance(line, ast.Named):
             self._declare(line, layer)
-        elif not isinstance(line, ast.Example | ast.Use):
+        elif not isinstance(line, ast.Example | ast.Use | ast.Gained):
             self._order.append(line)
 
     def _declare(self, declaration: ast.Named, layer: Layer) -> None:
@@ -170,6 +174,7 @@ class _Merger:
         model = original or last
         model = replace(model, replaced_by=layer) if isinstance(model, ast.Table) else model
         parameters = new.parameters or (model.parameters if _passes_arguments_on(new) else ())
+        new = with_gained(new, model, self.findings.gains, self.problems)
         title = model.title if new.title is None else new.title
         new = replace(new, title=title, page=new.page or model.page, parameters=parameters, replaces=model)
         history.versions.append(_Whole(layer, line.span, "replaces", new, history.known_to(layer.sees)))

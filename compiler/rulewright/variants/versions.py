@@ -30,6 +30,7 @@ class Findings:
 
     problems: list[Diagnostic] = field(default_factory=list)
     shared: list[tuple[Span, Layer]] = field(default_factory=list)  # As in `ast.RuleSet`.
+    gains: list[ast.Gain] = field(default_factory=list)  # Of the layers that have been laid.
 
 
 _V = TypeVar("_V", bound=Version)

@@ -50,7 +50,17 @@ def check_coverage(context: Context, table: model.Table, readers: list[KeyReader
         if readers[-1].column.step and any(len(keys) == len(readers) for keys in ends):
             # A threshold cannot be left open with `or less` or `or more`.
             hint = "Add a last row `otherwise`, or give the parameter a range that the rows cover."
-        context.warn("table-open-end", table.span, message, hint)
+        gained = (
+            member
+            for keys in ends
+            for reader, own in zip(readers, keys, strict=False)
+            if reader.type.kind == "choice" and own != reader.domain
+            for member in context.gained(reader.type.name)
+            if model.covers(own, member.position)
+        )
+        if member := next(gained, None):
+            hint = f"The base has since added `{member.name}`. Add a row, or it is an error when it comes up."
+        context.warn("base-has-grown" if member else "table-open-end", table.span, message, hint)
     if not changed and (table.first_match or not search.overlaps):
         for row in [row for index, row in enumerate(rows) if index not in search.winners][:_MOST_REPORTS]:
             message = "This row can never be reached: its keys are all taken by other rows, or cannot come up."
@@ -155,6 +165,9 @@ def _zones(reader: KeyReader, column: Sequence[KeySet]) -> tuple[KeySet, KeySet]
         # `not Axe` and `not axe` may have been meant to cover each other, and a file that says so must load.
         doubtful = model.whole_keys(place for place, spellings in reader.denied.items() if len(spellings) > 1)
         return model.keys_without(model.whole_keys(range(len(reader.texts))), doubtful), doubtful
+    if type.kind == "choice":
+        gained = model.whole_keys(member.position for member in reader.context.gained(type.name))
+        return model.keys_without(reader.domain, gained), gained
     if type.is_bounded or not type.is_numeric:
         return reader.domain, ()
     cuts = [cut for keys in column for interval in keys for cut in interval if not isinf(cut[0])]

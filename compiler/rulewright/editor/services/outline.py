@@ -44,6 +44,8 @@ def outline(file: ast.File) -> list[Entry]:
 def _declaration(node: ast.Declaration, whole: Span) -> Entry:
     if isinstance(node, ast.Section | ast.Example):
         return Entry(node.title, type(node).__name__.lower(), "", whole, node.span)
+    if isinstance(node, ast.Gained):
+        return Entry("gained", "section", "", whole, node.span)
     if isinstance(node, ast.Use):
         return Entry(node.reference.text, "ruleset", "use", whole, node.reference.span)
     if isinstance(node, ast.Broken):
