@@ -46,6 +46,10 @@ nav:
       - Editors and formatting: guides/editors.md
       - A package in a bot: guides/bot.md
       - A build step in CI: guides/ci.md
+  - Worked games:
+      - A d20 fight: guides/d20-fight.md
+      - A squad volley: guides/squad-volley.md
+      - A solo oracle: guides/solo-oracle.md
   - Reference:
       - The language: reference/language.md
       - Variants: reference/variants.md
