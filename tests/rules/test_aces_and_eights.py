@@ -100,6 +100,18 @@ def test_a_shot_needs_no_count_of_rounds_but_keeps_one_that_it_is_given(aces):
     assert aces.shot(gun_range_modifier=0, gun_shots=6, rolls=[2]).shooter.loaded == 5
 
 
+def test_a_gun_that_a_variant_adds_uses_up_its_rounds(tmp_path):
+    path = tmp_path / "colts.rules"
+    path.write_text(
+        "variant colts of aces_and_eights\n"
+        "change Gun:\n"
+        "  | gun  | kind   | damage | shots | range modifier | draw modifier | cartridge time |\n"
+        "  | Colt | Pistol | 1d6+1  | 6     | 0              | 0             | 10             |\n",
+        encoding="utf-8",
+    )
+    assert rulewright.load(path).shot(shooter={"gun": "colt"}, rolls=[2]).shooter.loaded == 5
+
+
 @pytest.mark.parametrize("first", GUNMEN)
 def test_ready_made_gunmen_fight_to_a_finish_and_account_for_every_round(aces, first):
     rng = random.Random(2)
