@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from rulewright import model
-from rulewright.base.diagnostics import Problem, misspelt
+from rulewright.base.diagnostics import Label, misspelt
 from rulewright.check import expressions, slots
 from rulewright.check.context import Context
-from rulewright.runtime.values import folded
+from rulewright.check.sheet_options import sheet_options
+from rulewright.runtime.values import folded, name_from
 from rulewright.syntax import ast
-
-_WORDS = {"a4": ("paper", "a4"), "letter": ("paper", "letter"), "landscape": ("landscape", True)}
-_WORDS |= {"portrait": ("landscape", False)}
-_COUNTS = {"column": ("columns", 6), "page": ("pages", 1000)}
 
 
 class Subjects:
@@ -46,26 +42,8 @@ def sheet(context: Context, node: ast.Sheet, subjects: Subjects) -> model.Sheet:
             else:
                 loose = [part for part in (written, *others) if isinstance(part, ast.SheetPart)]
                 sections.append(model.SheetSection("", _parts(context, loose, subjects)))
-    options: dict[str, Any] = {}
-    for option in node.options:
-        with context.recovering():
-            options.update([_option(option)])
+    options = sheet_options(context, node)
     return model.Sheet(**slots.heading(context, node, None), sections=tuple(sections), **options)
-
-
-def _option(option: ast.Option) -> tuple[str, object]:
-    first, *rest = option.words
-    if not rest and first in _WORDS:
-        return _WORDS[first]
-    if len(rest) == 1 and rest[0].removesuffix("s") in _COUNTS:
-        name, most = _COUNTS[rest[0].removesuffix("s")]
-        if not (first.isascii() and first.isdigit() and 1 <= int(first) <= most):
-            raise Problem(
-                "unknown-option", option.span, f"A sheet has 1 to {most} {name}.", "Use a number in that range."
-            )
-        return name, int(first)
-    message = f"`{option.span.text}` is not an option of a sheet."
-    raise misspelt("unknown-option", option.span, message, option.span.text, [*_WORDS, "3 columns", "2 pages"])
 
 
 def _whole(section: ast.SheetSection, subjects: Subjects) -> tuple[model.SheetPart, ...]:
@@ -102,7 +80,10 @@ def _parts(context: Context, written: Sequence[ast.SheetPart], subjects: Subject
         )
         if fitting:
             context.refer(name.span, fitting[0].span)
-            parts.append(model.SheetPart(part.kind, fitting[0]))
+            parts.append(model.SheetPart(part.kind, fitting[0], _picks(context, part, fitting[0]), part.is_wide))
+            if (option := fitting[0].unprinted) and context.layer_of(option) is context.layer_of(name.span):
+                message, hint = f"`{name.text}` is `unprinted`, so no sheet shows it.", "Remove one of the two."
+                context.warn("no-effect", name.span, message, hint, Label(option, "it says so here"))
         elif named and not context.layer_of(named[0].span).sees > context.layer_of(name.span).sees:
             what = "a rule that has results" if part.kind == "flowchart" else "a choice"
             context.report(
@@ -117,6 +98,30 @@ def _parts(context: Context, written: Sequence[ast.SheetPart], subjects: Subject
             )
             context.record(problem.diagnostic)
     return tuple(parts)
+
+
+def _picks(context: Context, part: ast.SheetPart, subject: model.Declaration) -> tuple[str, ...]:
+    """A later variant may have taken one away, which is no fault of the sheet's."""
+    what, offered = "parts to choose from", {}
+    if isinstance(subject, model.Table | model.Choice):
+        what, offered = "column", {column.name: column.span for column in subject.columns}
+    elif isinstance(subject, model.Procedure | model.Modifier | model.Condition):
+        kinds = model.Step if isinstance(subject, model.Procedure) else model.Line | model.Group
+        what = "step" if isinstance(subject, model.Procedure) else "line"
+        offered = {node.label: node.span for node in model.walk(subject) if isinstance(node, kinds)}
+    by_key = {name_from(text) or text: text for text in offered}
+    sees_all = context.layer_of(part.span).sees >= set(context.rules.layers)
+    picks = []
+    for pick in part.picks:
+        if found := by_key.get(name_from(pick.text) or pick.text):
+            if what == "column":
+                context.refer(pick.span, offered[found])
+            picks.append(found)
+        elif sees_all:
+            message = f"`{part.name.text}` has no {what}" + (f" `{pick.text}`." if offered else ".")
+            hint = "" if offered else "Remove the parentheses."
+            context.record(misspelt("unknown-name", pick.span, message, pick.text, offered, hint).diagnostic)
+    return tuple(dict.fromkeys(picks))
 
 
 def _is_known(context: Context, name: ast.Name, subject: model.Declaration) -> bool:

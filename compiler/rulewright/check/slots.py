@@ -2,35 +2,63 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
 from rulewright import model
-from rulewright.base.diagnostics import Label, Problem, misspelt, nearest
+from rulewright.base.diagnostics import Label, Problem, listing, misspelt, nearest
 from rulewright.base.source import Span
 from rulewright.check import expressions
 from rulewright.check.context import Context, Scope, Variable, title_of
 from rulewright.check.types import in_words, read_type
 from rulewright.model import Expression, Type
+from rulewright.runtime.values import folded
 from rulewright.syntax import ast
 
 
 def heading(context: Context, node: ast.Named, options: Collection[str] | None = ()) -> dict[str, Any]:
     """The fields that all declarations have. `options` are those allowed, or None if the caller judges them."""
+    printing: dict[str, Any] = {}
+    shared = () if isinstance(node, ast.Header) else ("unprinted", 'reads as "..."')
     for option in node.options if options is not None else ():
         written = " ".join(option.words)
-        if written not in (options or ()):
+        if shared and written == "unprinted":
+            printing["unprinted"] = option.span
+        elif shared and option.words[:2] == ("reads", "as"):
+            with context.recovering():
+                printing["reads_as"] = _phrase(node, option)
+        elif written not in (options or ()):
             message = f"`{option.span.text}` is not an option of this declaration."
-            problem = misspelt(
-                "unknown-option", option.span, message, written, options or (), "" if options else "Remove it."
-            )
-            context.record(problem.diagnostic)
+            known, hint = [*(options or ()), *shared], "" if options else "Remove it."
+            context.record(misspelt("unknown-option", option.span, message, written, known, hint).diagnostic)
     if node.parameters and isinstance(node, ast.Fact | ast.Choice | ast.Record | ast.Note | ast.Sheet | ast.Header):
         message = "Only a rule, table, modifier or condition can have parameters."
         context.report("wrong-arguments", node.parameters[0].span, message, "Remove the parentheses.")
     note = expressions.note(context, node.note)
-    return {"span": node.name.span, "name": node.name.key, "title": title_of(node), "page": node.page, "note": note}
+    named = {"span": node.name.span, "name": node.name.key, "title": title_of(node)}
+    return {**named, "page": node.page, "note": note, **printing}
+
+
+def _phrase(node: ast.Named, option: ast.Option) -> str:
+    """What follows `reads as`, with the names in its braces folded."""
+    if isinstance(node, ast.Choice | ast.Record | ast.Note):
+        message = "Only a fact, rule, table, modifier or condition is read in a sentence."
+        raise Problem("unknown-option", option.span, message, "Give this a title instead.")
+    if len(option.words) != 3 or not option.span.text.endswith(('"', "”", "“")) or not option.words[2].strip():
+        hint = 'Write it as `reads as "{attacker} outreaches {foe}"`.'
+        raise Problem("unknown-option", option.span, "`reads as` takes a phrase in quotes.", hint)
+    known = [slot.name.key for slot in node.parameters]
+
+    def checked(found: re.Match[str]) -> str:
+        if (name := folded(found[1] or "").strip()) not in known:
+            message = f"`{found[0]}` is not a parameter of `{node.name.text}` in braces."
+            hint = f"Its parameters are {listing(known)}." if known else "It has none, so remove the braces."
+            raise Problem("unknown-name", option.span, message, hint)
+        return f"{{{name}}}"
+
+    return re.sub(r"\{([^{}]*)\}|[{}]", checked, option.words[2])
 
 
 def has_option(node: ast.Named, option: str) -> bool:

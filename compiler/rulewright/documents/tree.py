@@ -17,6 +17,7 @@ from rulewright.wording import Phrase, joined, words
 Paper = Literal["a4", "letter"]
 
 HOUSE_SIGN = "◆"
+TICK = "✓"
 BLANK = Phrase()
 
 
@@ -132,6 +133,7 @@ class Entry:
     summary: Phrase = BLANK
     mark: Mark | None = None
     subject: model.Declaration | None = field(default=None, compare=False, repr=False)
+    is_wide: bool = False  # It spans the page's columns.
 
 
 @dataclass(frozen=True)

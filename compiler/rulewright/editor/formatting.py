@@ -77,7 +77,7 @@ class _Page:
         for node in ast.walk(file.declarations):
             if isinstance(node, ast.Amount) or (isinstance(node, ast.Unary) and node.operator in ("+", "-")):
                 self.signs.add(node.span.start)
-            elif isinstance(node, ast.Call | ast.Named):
+            elif isinstance(node, ast.Call | ast.Named | ast.SheetPart):
                 self.callee_ends.add((node.callee if isinstance(node, ast.Call) else node.name).span.end)
             elif isinstance(node, ast.Row):
                 self.rows[node.span.start] = node

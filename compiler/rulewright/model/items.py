@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import field
 from typing import Literal
 
+from rulewright.base.source import Span
 from rulewright.base.structs import Struct
 from rulewright.model.expressions import Expression, Member, Node, Text
 from rulewright.model.keys import KeySet
@@ -149,6 +150,8 @@ class Declaration(Node, kw_only=True):
     title: str
     page: str = ""
     note: Text | None = None
+    reads_as: str = ""  # How a sheet mentions it, with the names of parameters in braces.
+    unprinted: Span | None = field(default=None, compare=False)  # The option that keeps it off sheets.
 
 
 class Section(Declaration, kw_only=True):
@@ -234,6 +237,8 @@ class Procedure(Callable, kw_only=True):
 class SheetPart(Struct):
     kind: Literal["item", "flowchart", "cards"]
     subject: Declaration  # A Procedure for a flowchart, and a Choice for cards.
+    picks: tuple[str, ...] = ()  # The only columns, by name, or lines or steps, by label. Empty for all.
+    is_wide: bool = False  # It spans the page's columns.
 
 
 class SheetSection(Struct):

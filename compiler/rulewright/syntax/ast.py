@@ -390,6 +390,8 @@ class Procedure(Named, kw_only=True):
 class SheetPart(Node):
     kind: Literal["item", "flowchart", "cards"]
     name: Name
+    picks: tuple[Name, ...] = ()  # Columns, lines or steps.
+    is_wide: bool = False
 
 
 class SheetSection(Node):
@@ -457,6 +459,8 @@ class Change(Node):
     name: Name
     amendments: tuple[Amendment, ...]
     note: Text | None = None
+    title: str | None = None
+    options: tuple[Option, ...] = ()
 
 
 class Replace(Node):

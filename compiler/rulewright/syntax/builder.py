@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from rulewright.base.diagnostics import Edit, Problem, is_slip_for
 from rulewright.base.source import Span
@@ -16,6 +16,7 @@ from rulewright.syntax.numbers import read_number
 from rulewright.syntax.tokens import DECLARATION_WORDS, Lexeme, plain
 
 Token = Lexeme | None
+_Parts = tuple[ast.SheetPart, ...]
 
 
 class End(NamedTuple):
@@ -87,7 +88,7 @@ def _together(*_: Any) -> tuple[Any, ...]:
 
 
 class Builder(ExpressionBuilder):
-    start = options = stack = members = lines = gain = _together
+    start = options = stack = members = lines = gain = picks = _together
 
     def end(self, *notes: Lexeme) -> End:
         return End("", _note(notes))
@@ -141,7 +142,7 @@ class Builder(ExpressionBuilder):
         )
         return ast.Gained(from_word("gained", version.span), tuple(gains))
 
-    def gained_name(self, name: Lexeme) -> Lexeme:
+    def part_name(self, name: Lexeme) -> Lexeme:
         return name
 
     def section(self, title: Lexeme, end: End) -> ast.Section:
@@ -319,16 +320,26 @@ class Builder(ExpressionBuilder):
         )
         return name_of(first) if has_kind else None, name
 
-    def change(self, target: tuple[ast.Name | None, ast.Name], end: End, *lines: Any) -> ast.Change:
+    def changed(self, *words: Lexeme) -> dict[str, Any]:
+        return dict(zip(("kind", "name"), self.target(*words), strict=True))
+
+    def reheaded(self, *parts: Any) -> dict[str, Any]:
+        """In `change table "Wounds"`, the title is a slip for a name."""
+        words = [part for part in parts if isinstance(part, Lexeme)]
+        options = tuple(parts[len(words) :])
+        is_title = words[-1].type == "STRING" and not (len(words) == 2 and words[0].word in DECLARATION_WORDS)
+        title = _title(words.pop()) if is_title else None
+        return {**self.changed(*words), "title": title, "options": options}
+
+    def change(self, head: dict[str, Any], end: End, *lines: Any) -> ast.Change:
         rows = [line for line in lines if isinstance(line, ParsedRow)]
         amendments = [
             ast.AddSlot(line.span, line, is_result=False) if isinstance(line, ast.Slot) else line
             for line in lines
             if not isinstance(line, ParsedRow)
         ]
-        kind, name = target
         amendments += [_rows(rows)] if rows else []
-        return ast.Change(from_word("change", name.span), kind, name, tuple(amendments), end.note)
+        return ast.Change(from_word("change", head["name"].span), **head, amendments=tuple(amendments), note=end.note)
 
     def place(self, side: Any, label: Lexeme) -> ast.Place:
         return ast.Place(label.span, side.word, label_of(label))
@@ -388,24 +399,27 @@ class Builder(ExpressionBuilder):
     def sheet(self, head: dict[str, Any], end: End, *lines: tuple[Any, ...]) -> ast.Sheet:
         return ast.Sheet(**_named("sheet", head, end), parts=tuple(part for line in lines for part in line))
 
-    def sheet_section(self, title: Lexeme, names: tuple[ast.Name, ...] | None, end: End) -> tuple[ast.SheetSection]:
-        return (ast.SheetSection(title.span, label_of(title), _parts("item", names) if names else None, end.note),)
+    def sheet_section(self, title: Lexeme, parts: _Parts | None, end: End) -> tuple[ast.SheetSection]:
+        return (ast.SheetSection(title.span, label_of(title), parts, end.note),)
 
-    def sheet_block(self, title: Lexeme, end: End, *lines: tuple[ast.SheetPart, ...]) -> tuple[ast.SheetSection]:
+    def sheet_block(self, title: Lexeme, end: End, *lines: _Parts) -> tuple[ast.SheetSection]:
         return (ast.SheetSection(title.span, label_of(title), tuple(p for line in lines for p in line), end.note),)
 
-    def sheet_names(self, names: tuple[ast.Name, ...], _end: End) -> tuple[ast.SheetPart, ...]:
-        return _parts("item", names)
+    def sheet_names(self, parts: _Parts, _end: End) -> _Parts:
+        return parts
 
-    def sheet_flowcharts(self, names: tuple[ast.Name, ...], _end: End) -> tuple[ast.SheetPart, ...]:
-        return _parts("flowchart", names)
+    def sheet_flowcharts(self, parts: _Parts, _end: End) -> _Parts:
+        return tuple(replace(part, kind="flowchart") for part in parts)
 
-    def sheet_cards(self, names: tuple[ast.Name, ...], _end: End) -> tuple[ast.SheetPart, ...]:
-        return _parts("cards", names)
+    def sheet_cards(self, parts: _Parts, _end: End) -> _Parts:
+        return tuple(replace(part, kind="cards") for part in parts)
 
-    def sheet_broken(self, _broken: ast.Broken) -> tuple[ast.SheetPart, ...]:
+    def sheet_broken(self, _broken: ast.Broken) -> _Parts:
         return ()
 
+    def wide(self) -> bool:
+        return True
 
-def _parts(kind: Literal["item", "flowchart", "cards"], names: tuple[ast.Name, ...]) -> tuple[ast.SheetPart, ...]:
-    return tuple(ast.SheetPart(name.span, kind, name) for name in names)
+    def pick(self, is_wide: bool | None, name: Lexeme, *picks: Token) -> ast.SheetPart:
+        chosen = tuple(label_of(pick) if pick.type == "STRING" else name_of(pick) for pick in picks if pick)
+        return ast.SheetPart(name.span, "item", name_of(name), chosen, bool(is_wide))

@@ -50,7 +50,7 @@ def _is_keyword(probe: Probe, line: Line, index: int, following: str) -> bool:
         return False
     if word == "list":
         return following == "of"
-    if word == "by":
+    if word in ("by", "wide"):
         return index + 1 < len(line.tokens) and line.tokens[index + 1].type == "NAME"
     if word == "for" and index:
         return following == "each" or not probe.accepts("NAME")
@@ -58,5 +58,14 @@ def _is_keyword(probe: Probe, line: Line, index: int, following: str) -> bool:
         return line.has(":") or bool(line.children)
     is_alone = not following and word in ("cards", "flowchart", "section")
     is_name = following in ("=", ",", ".") or (index == 0 and (following == ":" or is_alone))
-    is_name |= following == "(" and word in ("step", "result", "stop", "given", "rolls")
+    is_name |= following == "(" and word in (
+        "step",
+        "result",
+        "stop",
+        "given",
+        "rolls",
+        "cards",
+        "flowchart",
+        "section",
+    )
     return not is_name or not probe.accepts("NAME")

@@ -24,7 +24,7 @@ _TYPOGRAPHIC = {"×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
 _MARKS = re.compile(r"(?i)(?=[rkd!])(?:r[or](?:[<>]?=?|[≤≥])[0-9]+)?(?:!(?!=))?(?:(?:k[hl]?|d[hl])[0-9]*)?(?![\w!])")
 # Dice that start like a name, apart from those that have never been allowed as one.
 _NAME_LIKE = re.compile(r"(?i)(?!d(?:[0-9]+|f)(?:k[hl][0-9]+)?$)(d(?:[0-9]+|f)\w*)(?:[<>=≤≥][^!]*)?")
-_FREE_AS_UNITS = ("by", "gained", "repeating", "use")
+_FREE_AS_UNITS = ("by", "gained", "repeating", "use", "wide")
 
 
 class Lexeme(str):

@@ -62,12 +62,13 @@ def amended(
     findings: Findings,
     conflicts: list[Diagnostic],
 ) -> ast.Named:
-    if not changes:
-        return declaration
+    seen = frozenset[Layer]().union(*(changed.layer.sees for changed in changes))
+    declaration = _reheaded(declaration, changes, seen, conflicts)
+    if not any(changed.change.amendments for changed in changes):
+        return replace(declaration, **_with_notes(declaration, changes)) if changes else declaration
     if isinstance(declaration, ast.Condition) and declaration.value:
         line = ast.Line(declaration.span, title_label(declaration), "add", declaration.value, None)
         declaration = replace(declaration, lines=(line,), value=None)
-    seen = frozenset[Layer]().union(*(changed.layer.sees for changed in changes))
     listed, outlined = _FIELDS[type(declaration)]
     outline = Outline(declaration, getattr(declaration, outlined, ()), game)
     own = getattr(declaration, listed, ())
@@ -115,6 +116,25 @@ def amended(
     if rows:
         new["changes"] = tuple(rows)
     return replace(declaration, **new)
+
+
+def _reheaded(
+    declaration: ast.Named, changes: Sequence[Changed], seen: frozenset[Layer], conflicts: list[Diagnostic]
+) -> ast.Named:
+    """With the title and the options that `change` lines give it."""
+    if retitled := by_name(latest([each for each in changes if each.change.title is not None], seen)):
+        if len({each.change.title for each in retitled}) > 1:
+            name = declaration.name.text
+            conflicts.append(conflict(f"the title of `{name}`", retitled, f'write `change {name} "..."` there'))
+        declaration = replace(declaration, title=retitled[0].change.title)
+    options = [option for each in changes for option in each.change.options]
+    for option in options:
+        if option.words != ("unprinted",) and option.words[:2] not in (("reads", "as"), ("with", "chances")):
+            message = "`change` takes the options `unprinted`, `reads as` and `with chances`, which alter no result."
+            hint = f"For any other, write it anew with `replace {keyword(declaration)}`."
+            conflicts.append(Diagnostic("unknown-option", option.span, message, hint))
+            return declaration
+    return replace(declaration, options=(*declaration.options, *options)) if options else declaration
 
 
 # For each kind, the field that lists what can be added by name, and the one that holds its labelled parts.

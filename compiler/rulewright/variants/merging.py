@@ -153,7 +153,7 @@ class _Merger:
         if not (found := self._find(change.name, change.kind, "change", layer, layer.sees)):
             return
         history, declaration = found
-        if not can_change(declaration):
+        if change.amendments and not can_change(declaration):
             message = f"{capital(described(declaration))} has no lines, steps or rows to change."
             hint = f"Write it anew with `replace {keyword(declaration)} {declaration.name.text} ...`."
             hint += " There, `original` stands for the one replaced." if isinstance(declaration, ast.Formula) else ""

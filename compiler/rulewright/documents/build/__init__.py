@@ -12,6 +12,7 @@ from rulewright.documents.build.entries import Writer
 from rulewright.documents.build.flowcharts import on_one_page
 from rulewright.documents.build.house import Marker, marked, only_changes, stale_steps
 from rulewright.documents.build.known import known_values
+from rulewright.documents.build.setups import setup_of
 from rulewright.documents.build.tables import DASH, as_grid, needs_chances, with_chances
 from rulewright.documents.tree import Block, Card, Deck, Document, Entry, Paragraph, PrintedTable, Section, Setup
 from rulewright.model import identity
@@ -51,8 +52,7 @@ def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
         sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
     if any(part.kind != "cards" for part in parts):
         sections.append(Section("House rules", tuple(filter(None, map(only_changes, map(press.entry, later))))))
-    columns = chosen.columns or (3 if chosen.landscape else 2)
-    setup = Setup(chosen.paper or "a4", chosen.landscape, columns, chosen.pages, may_run_over=is_inherited)
+    setup = setup_of(chosen, may_run_over=is_inherited)
     return replace(press.document(title_of(chosen), sections, setup), span=chosen.span)
 
 
@@ -156,7 +156,7 @@ class Press:
         if part.kind == "flowchart":
             own, usual = self._own_and_usual(part.subject)
             return replace(own, blocks=(on_one_page(self.writer, own), *usual))
-        entry = self.entry(part.subject)
+        entry = replace(self.entry(part.subject), is_wide=part.is_wide)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
         return entry

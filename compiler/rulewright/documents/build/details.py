@@ -115,7 +115,7 @@ class Teller:
         valued = [each for each in (self.change.old, self.change.new) if isinstance(each, _VALUED)]
         names = {}
         for name in sorted(set(fields) - {"note"}):
-            if name in ("title", "page", "kind", "dice"):
+            if name in ("title", "page", "kind", "dice", "reads_as"):
                 names[name] = 0
             elif name in _OPTIONS:
                 names["options"] = 1
@@ -292,7 +292,8 @@ def _typed(wording: Wording, slot: model.Slot | model.Fact) -> str:
 
 
 def _sheet_part(part: model.SheetPart) -> str:
-    return title_of(part.subject) + ("" if part.kind == "item" else f" ({part.kind})")
+    remarks = [*([] if part.kind == "item" else [part.kind]), *(["wide"] if part.is_wide else []), *part.picks]
+    return title_of(part.subject) + (f" ({', '.join(remarks)})" if remarks else "")
 
 
 def _told_apart(pair: Pair) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from rulewright.runtime.values import folded
 
 Meaning = tuple[tuple[str, object], ...]  # Each value, outermost first, with the name of the field that holds it.
 
-PROSE = frozenset({"title", "page", "note", "heading"})  # People read these, but no result depends on them.
+PROSE = frozenset({"title", "page", "note", "heading", "reads_as"})  # People read these, but no result depends on them.
 
 # Places, the form in which something was typed, and what the checker works out from fields that do count.
 _WITHOUT_MEANING: dict[type, tuple[str, ...]] = {
@@ -33,6 +33,7 @@ _WITHOUT_MEANING: dict[type, tuple[str, ...]] = {
     model.KeyColumn: ("heading", "texts"),
     model.Key: ("text",),
     model.Cell: ("text",),
+    model.Declaration: ("unprinted",),
     model.Choice: ("spelling",),
     model.Record: ("spelling",),
     model.Callable: ("key", "type"),
