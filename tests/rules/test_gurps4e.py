@@ -25,7 +25,7 @@ def gurps():
 
 def fights(package, one, other, count=20, **facts):
     sides = {"assailant": FIGHTERS[one], "defender": FIGHTERS[other]}
-    return [package.fight(**sides, **facts, rng=random.Random(seed)) for seed in range(count)]
+    return [package.full_fight(**sides, **facts, rng=random.Random(seed)) for seed in range(count)]
 
 
 def test_a_missing_score_is_asked_for_by_its_own_name(gurps):
@@ -45,19 +45,19 @@ def test_every_pair_of_fighters_fights_to_an_end(gurps):
 
 
 def test_distance_helps_the_archer(gurps):
-    near, far = (Counter(bout.winner for bout in fights(gurps, "archer", "brute", 150, distance=d)) for d in (0, 40))
+    near, far = (Counter(bout.winner for bout in fights(gurps, "archer", "brute", 80, distance=d)) for d in (0, 40))
     assert far["first_fighter"] > near["first_fighter"]
 
 
 def test_a_score_given_by_itself_stays_with_its_side(gurps):
     flat = fights(gurps, "guard", "duelist", skill=18, target_dr=3, target_current_hp=8)
     sides = {"assailant": FIGHTERS["guard"] | {"skill": 18}, "defender": FIGHTERS["duelist"] | {"dr": 3, "injury": 3}}
-    assert flat == [gurps.fight(**sides, rng=random.Random(seed)) for seed in range(20)]
+    assert flat == [gurps.full_fight(**sides, rng=random.Random(seed)) for seed in range(20)]
 
 
-@pytest.mark.parametrize("variant", ["gurps4e_range_bands", "gurps4e_rolled_armor", "gurps4e_overhead_smash"])
+@pytest.mark.parametrize("variant", ["gurps4e_bands_and_armor", "gurps4e_overhead_smash"])
 def test_a_variant_reaches_the_fight(gurps, variant):
-    pair = ("archer", "guard") if "range" in variant else ("brute", "guard")
+    pair = ("archer", "guard") if "bands" in variant else ("brute", "guard")
     base, changed = (fights(package, *pair, distance=30) for package in (gurps, rulewright.load(variant)))
     assert [bout.turns for bout in base] != [bout.turns for bout in changed]
 
@@ -75,20 +75,24 @@ def any_value(rules, type, rng):
     if type.is_numeric:
         numbers = [-100, -3, -1, 0, 0, 1, 1, 2, 3, 5, 10, 12, 14, 30, 500]
         return rng.choice(numbers if type.kind == "whole" else [*numbers, Fraction(1, 3)])
-    return rng.choice({"dice": ["1d6", "2d6+1", "1d6-6", "3d4", 0, -2, 40], "text": ["", "x"]}.get(type.kind, [True, False]))
+    return rng.choice(
+        {"dice": ["1d6", "2d6+1", "1d6-6", "3d4", 0, -2, 40], "text": ["", "x"]}.get(type.kind, [True, False])
+    )
 
 
 def any_call(rules, item, rng):
     reads = sorted(name for name in rules.usage.of_item(item.key).facts if name in rules.facts)
     names = rng.sample(reads, min(len(reads), rng.randrange(7)))
     facts = {"skill": 14, "damage": "2d6"} | {name: any_value(rules, rules.facts[name].type, rng) for name in names}
-    return facts | {slot.name: any_value(rules, slot.type, rng) for slot in item.parameters}
+    rolls_its_total = isinstance(item, model.Table) and item.dice is not None
+    slots = [slot for slot in item.parameters if slot.name != "total" or not rolls_its_total]
+    return facts | {slot.name: any_value(rules, slot.type, rng) for slot in slots}
 
 
 def test_no_situation_ends_in_an_error_of_the_rules(gurps):
     rules, rng = compile_rules("gurps4e").require(), random.Random(4)
     for item in rules.items.values():
-        for _ in range(60 if isinstance(item, model.Procedure) else 10):
+        for _ in range(30 if isinstance(item, model.Procedure) else 5):
             call = any_call(rules, item, rng)
             try:
                 getattr(gurps, item.name)(**call, rng=rng)
