@@ -24,12 +24,12 @@ def gurps():
 
 
 def fights(package, one, other, count=20, **facts):
-    sides = {"assailant": FIGHTERS[one], "defender": FIGHTERS[other]}
+    sides = {"attacker": FIGHTERS[one], "defender": FIGHTERS[other]}
     return [package.full_fight(**sides, **facts, rng=random.Random(seed)) for seed in range(count)]
 
 
 def test_a_missing_score_is_asked_for_by_its_own_name(gurps):
-    for facts, name in [({}, "skill"), ({"assailant": {"st": 12}}, "skill"), ({"skill": 12}, "damage")]:
+    for facts, name in [({}, "skill"), ({"attacker": {"st": 12}}, "skill"), ({"skill": 12}, "damage")]:
         with pytest.raises(gurps.MissingFact) as error:
             gurps.attack(**facts, rolls=[10, 12, 3])
         assert error.value.name == name
@@ -39,7 +39,7 @@ def test_every_pair_of_fighters_fights_to_an_end(gurps):
     for one in FIGHTERS:
         for other in FIGHTERS:
             for bout in fights(gurps, one, other, 5, distance=20, random_location=True):
-                standing = [gurps.in_the_fight(side) for side in (bout.assailant, bout.defender)]
+                standing = [gurps.in_the_fight(side) for side in (bout.attacker, bout.defender)]
                 assert (bout.winner == "first_fighter") == (standing == [True, False])
                 assert (bout.winner == "second_fighter") == (standing == [False, True])
 
@@ -51,7 +51,7 @@ def test_distance_helps_the_archer(gurps):
 
 def test_a_score_given_by_itself_stays_with_its_side(gurps):
     flat = fights(gurps, "guard", "duelist", skill=18, target_dr=3, target_current_hp=8)
-    sides = {"assailant": FIGHTERS["guard"] | {"skill": 18}, "defender": FIGHTERS["duelist"] | {"dr": 3, "injury": 3}}
+    sides = {"attacker": FIGHTERS["guard"] | {"skill": 18}, "defender": FIGHTERS["duelist"] | {"dr": 3, "injury": 3}}
     assert flat == [gurps.full_fight(**sides, rng=random.Random(seed)) for seed in range(20)]
 
 

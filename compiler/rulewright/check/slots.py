@@ -78,7 +78,7 @@ def declare(scope: Scope, nodes: Sequence[ast.Slot], role: Literal["parameter", 
                 {node.name.key: earlier.span}, node.name.key, node.span, f"a {earlier.role} `{node.name.text}`"
             )
             continue
-        if context.find_fact(node.name):
+        if context.find_fact(node.name) and not _is_namesake(context, node):
             slot = _fact_slot(context, node, role)
         elif node.name.key in context.broken and not (node.type or node.default):
             slot = replace(plain_slot(scope, node), type=model.UNKNOWN, is_fact=role == "parameter")
@@ -131,6 +131,16 @@ def typed_default(
     else:
         default = expressions.fitted(scope, node, type.or_nothing(what), what)
     return type.or_nothing(what) if default.type.optional else type, default
+
+
+def _is_namesake(context: Context, node: ast.Slot) -> bool:
+    """Whether a slot only shares its name with a fact, as `attacker: Posture` does with a whole fighter."""
+    if node.type is None or context.fact_type(node.name.key).kind != "record":
+        return False
+    mark = context.mark()
+    kind = read_type(context, node.type).kind
+    context.rewind(mark)
+    return kind == "choice"
 
 
 def _fact_slot(context: Context, node: ast.Slot, role: str) -> model.Slot:

@@ -8,7 +8,7 @@ from time import monotonic
 
 from rulewright.runtime.odds.asking import Approximation
 
-_SECONDS = {"exact": 3.0, "floating point": 4.0, "sampled": 1.5}
+_SECONDS = {"exact": 3.0, "floating point": 4.0, "sampled": 3.0}
 _FEWEST_SECONDS = 0.3
 
 

@@ -24,6 +24,7 @@ Of = str | Sequence[str] | None
 
 Z = 1.96  # 95% of a normal distribution lies within this many standard deviations.
 _MOST_SAMPLES = 100_000
+_USEFUL_SAMPLES = 2_000  # Worth more steps to reach, since they bring the margin down to 2 points.
 _FEWEST_SAMPLES = 30
 
 
@@ -138,7 +139,8 @@ def _sampled(
         if budget.progress and not done % 50:
             budget.progress(0, f"{done:,} samples")
         is_round = done >= _FEWEST_SAMPLES and not done % 10 ** (len(str(done)) - 2)
-        if not how.samples and is_round and (steps > DEFAULT_BUDGET or is_late()):
+        most_steps = DEFAULT_BUDGET * (1 if done >= _USEFUL_SAMPLES else 30)
+        if not how.samples and is_round and (steps > most_steps or is_late()):
             break
     return counts
 
