@@ -3,15 +3,17 @@
 import heapq
 import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import count, product
+from math import prod
 from random import Random
 
 from oracle import interpreter
-from oracle.expressions import MAYBE, Expressions
-from oracle.interpreter import Failed, Group, Interpreter
+from oracle.expressions import MAYBE, Expressions, entry_type
+from oracle.interpreter import Failed, Group, Interpreter, chances
 from oracle.tree import Kind, Program
 
 _MOST_THROWS = 150
@@ -23,7 +25,9 @@ def check_item(package, program, item, random, reached):
     """Counts in `reached` what the resolutions did, and how far the odds could be checked."""
     for _ in range(8):
         given = check_resolving(package, program, item, random, reached)
-    reached["odds " + check_odds(package, item, given)] += 1
+    how_far = check_odds(package, item, given)
+    reached[f"odds {how_far}"] += 1
+    reached[f"odds of a hand {how_far}"] += item.name.startswith("deal")
 
 
 def check_resolving(package, program, item, random, reached):
@@ -34,7 +38,8 @@ def check_resolving(package, program, item, random, reached):
     met = Counter()
 
     def throw(group):
-        rolls.append(sum(group.kept([random.choice(_faces(group.die)) for _ in range(group.count)])))
+        faces = chances(group.die)
+        rolls.append(sum(group.kept(random.choices([*faces], [*map(float, faces.values())], k=group.count))))
         return rolls[-1]
 
     expected = _outcome(package, lambda: Interpreter(program, throw, met).call(item.name, arguments, {}))
@@ -47,6 +52,10 @@ def check_resolving(package, program, item, random, reached):
     if resolved == ("limit",) or expected == ("unsettled",):  # The interpreter knows no limits.
         return given
     if isinstance(expected, Failure):
+        if expected[0] == "missing" and isinstance(resolved, Failure) and resolved[0] == "dice":
+            # The dice of one argument may be asked for ahead of a fact that an earlier one misses.
+            assert isinstance(_outcome(package, lambda: resolve(rolls=rolls, rng=Random(0), **given)), Failure), note
+            return given
         # The words of an error are not promised, but the reasons of a refusal and the name of a missing fact are.
         assert isinstance(resolved, Failure), (note, resolved, expected)
         assert resolved == expected or resolved[0] == expected[0] == "error", (note, resolved, expected)
@@ -118,7 +127,7 @@ def every_throw(package, resolve):
                 heapq.heappush(waiting, (chance * share, next(order), (*rolls, total)))
         except package.RuleError as error:
             failures.add("forbidden" if isinstance(error, package.Forbidden) else "error")
-    return values, failures, 1 - sum(values.values()) if waiting or failures else 0
+    return values, failures, 1 - sum(values.values())
 
 
 class Failure(tuple):
@@ -144,9 +153,9 @@ def _outcome(package, work):
 
 def plain(value):
     """One form for the values of both the interpreter and a package."""
-    if hasattr(value, "_asdict") or isinstance(value, dict):
-        fields = value if isinstance(value, dict) else value._asdict()
-        return tuple((name, plain(part)) for name, part in sorted(fields.items()))
+    if hasattr(value, "_asdict") or isinstance(value, Mapping):
+        fields = value if isinstance(value, Mapping) else value._asdict()
+        return tuple(sorted((getattr(name, "value", name), plain(part)) for name, part in fields.items()))
     if isinstance(value, tuple):
         return tuple(map(plain, value))
     if isinstance(value, Kind):
@@ -161,30 +170,26 @@ def _arguments(program, item, random):
     slots += [slot for slot in (*item.parameters, *program.facts.values()) if random.random() < 0.4]
     make, value = Expressions(random, Program(columns=program.columns)).literal, Interpreter(program, None).value
     arguments = {slot.name: value(make(slot.type if slot.type != MAYBE else "whole"), {}, {}) for slot in slots}
+    for slot in slots:
+        if entry := entry_type(slot.type):
+            least = 1 if slot.name in program.facts else len(program.members)
+            members = random.sample(program.members, random.randint(least, len(program.members)))
+            arguments[slot.name] = {kind.name: value(make(entry), {}, {}) for kind in members}
     return arguments | ({"fuel": random.randint(0, 2)} if "fuel" in arguments else {})
 
 
 def _as_input(value):
     if isinstance(value, dict):
-        return value | {"reach": f"{value['reach']} yd"}
+        return {name: f"{part} yd" if name == "reach" else _as_input(part) for name, part in value.items()}
     if isinstance(value, tuple):
         return list(map(_as_input, value))
     return plain(value) if isinstance(value, Kind | interpreter.Dice) else value
 
 
-def _faces(die):
-    if die == "4!":
-        return [1, 2, 3] * 16 + [5, 6, 7] * 4 + [9, 10, 11, 13]
-    if die == "66":
-        return [10 * tens + ones for tens in range(1, 7) for ones in range(1, 7)]
-    return [-1, 0, 1] if die == "F" else range(1, int(die) + 1)
-
-
 @cache
 def _totals(dice):
-    number, die, keep = re.fullmatch(r"(\d*)d(\d+!?|F)(k[hl]\d+)?", dice).groups("")
-    if die == "4!":
-        return {4 * extra + face: Fraction(1, 4 ** (extra + 1)) for extra in range(200) for face in (1, 2, 3)}
-    group = Group(int(number or 1), die, keep)
-    throws = [sum(group.kept(faces)) for faces in product(_faces(die), repeat=group.count)]
-    return {total: Fraction(ways, len(throws)) for total, ways in Counter(throws).items()}
+    number, die, keep = re.fullmatch(r"(\d*)d(.+?)([kd][hl]\d+)?", dice).groups("")
+    group, totals = Group(int(number or 1), die, keep), Counter()
+    for faces in product(chances(die), repeat=group.count):
+        totals[sum(group.kept(faces))] += prod(map(chances(die).get, faces))
+    return totals

@@ -3,13 +3,15 @@
 from fractions import Fraction
 
 from oracle.interpreter import LONG_SUM, Dice, Group
-from oracle.tree import Apply, Argument, Call, Dot, Figure, Literal, Name, written
+from oracle.tree import Apply, Argument, Call, Dot, Entries, Figure, Literal, Name, Spread, written
 
 W, N, B, T, D, Q, M, R = "whole", "number", "yes/no", "text", "dice", "yards", "Kind", "Figure"
-LW, LM, LR, LQ = (f"list of {item}" for item in (W, M, R, Q))
+LW, LM, LR, LQ, LT = (f"list of {item}" for item in (W, M, R, Q, T))
+BW, BR, BQ = (f"{entry} by {M}" for entry in (W, R, Q))
+MAYBE_R = "maybe Figure"
 MAYBE = "maybe"  # A whole number, or nothing.
 BOUNDED = {"level": W, "depth": Q}  # Types with a range, and what they are ranges of.
-FIELDS = {"rep": W, "reach": Q, "hidden": B}
+FIELDS = {"rep": W, "reach": Q, "hidden": B, "pads": BW}
 
 NOTHING = Literal("nothing", None)
 SMALL_DICE = [
@@ -20,7 +22,29 @@ SMALL_DICE = [
     Literal("3d2kh2", Dice(Group(3, "2", "kh2"))),
     Literal("2d3kl1", Dice(Group(2, "3", "kl1"))),
 ]
+_MARKED_DICE = [
+    Literal(text, Dice(Group(*group)))
+    for text, group in {
+        "3d2dl1": (3, "2", "dl1"),
+        "2d3dh": (2, "3", "dh1"),
+        "3d2dh2": (3, "2", "dh2"),
+        "2dFdl": (2, "F", "dl1"),
+        "3d2k2": (3, "2", "kh2"),
+        "2d3kh": (2, "3", "kh1"),
+        "2d2kl": (2, "2", "kl1"),
+        "2d2ro1": (2, "2ro1"),
+        "1d3ro<3": (1, "3ro<=2"),
+        "1d4ro>=3": (1, "4ro>=3"),
+        "2d3rr2": (2, "3rr2"),
+        "1d4rr>2": (1, "4rr>=3"),
+        "2d4rr<=2kl1": (2, "4rr<=2", "kl1"),
+        "3d2ro2dl1": (3, "2ro2", "dl1"),
+    }.items()
+]
 _RARE_DICE = [
+    Literal("2d3!kh1", Dice(Group(2, "3!", "kh1"))),
+    Literal("1d3ro3!", Dice(Group(1, "3ro3!"))),
+    Literal("2d3rr1!dh1", Dice(Group(2, "3rr1!", "dh1"))),
     Literal("1d", Dice(Group(1, "6"))),
     Literal("d66", Dice(Group(1, "66"))),
     Literal("d%", Dice(Group(1, "100"))),
@@ -63,7 +87,7 @@ _ROUNDED_FORMS = _forms(
 )
 
 # For each type: how it can be written, and the types of the operands. A type in capitals is a narrower wish.
-_FORMS = {
+FORMS = {
     W: _forms(
         ("({} + {});({} + {});({} - {});({} * {});" + _LIMITS, W, W),
         ("(-{});abs({})", W),
@@ -71,6 +95,7 @@ _FORMS = {
         ("({} - {} + {} * {})", W, W, W, W),
         ("({} + {} but at most {})", W, W, W),
         ("whole_root({})", "SIZE"),
+        ("remainder({}, {})", W, "DIVISOR"),
         ("sum({});count({})", LW),
         ("highest({});lowest({});min({});max({})", "FULL"),
         ("count({} >= {});count({} < {});count({} = {})", LW, W),
@@ -90,6 +115,7 @@ _FORMS = {
         ("({} / {})", N, "FRACTION"),
         ("({} / {})", Q, "LENGTH"),
         ("({} ^ {})", N, "SMALL"),
+        ("remainder({}, {})", N, "FRACTION"),
         ("(-{});abs({})", N),
     ),
     Q: _forms(
@@ -99,6 +125,7 @@ _FORMS = {
         ("({} / {})", Q, "DIVISOR"),
         ("(-{});abs({})", Q),
         ("sum({})", LQ),
+        ("remainder({}, {})", Q, "LENGTH"),
     ),
     B: _forms(
         (_ORDER, W, W),
@@ -116,14 +143,17 @@ _FORMS = {
         ("({} = {})", MAYBE, W),
         ("({} = {})", LW, LW),
         ("({} = {})", R, R),
+        ("({} = {})", BW, BW),
+        ("({} in {})", Q, LQ),
+        ("({} in {})", R, LR),
     ),
-    M: _forms((_LIMITS, M, M), ("max({}, {}, {})", M, M, M)),
+    M: _forms((_LIMITS, M, M), ("max({}, {}, {})", M, M, M), ("shift({}, {});shift({}, {})", M, W)),
     D: _forms(
         ("({} + {});({} - {})", D, D),
         ("({} + {});({} - {});({} * {})", D, W),
         ("({} + {})", W, D),
         ("(-{})", D),
-        ("({})d2;({})d2;({})d3kh2", "SMALL"),
+        ("({})d2;({})d2;({})d3kh2;({})d3ro1dl1", "SMALL"),
         ("({})d({} + 1)", "SMALL", "SMALL"),
     ),
     T: [('"{{{}}} {{{{and}}}} {{{}}}"', pair) for pair in ([W, M], [N, B], [D, W])],
@@ -138,6 +168,7 @@ _FORMS = {
     ),
     LM: _forms(("({}, {})", M, M), ("union({}, {})", LM, LM), ("append({}, {})", LM, M), ("highest({}, {})", LM, W)),
     LQ: _forms(("({}, {})", Q, Q), ("append({}, {})", LQ, Q), ("lowest({}, {})", LQ, "SMALL")),
+    LT: _forms(("({}, {}, {})", T, T, T), ("append({}, {})", LT, T)),
     LR: _forms(("({}, {})", R, R), ("append({}, {})", LR, R)),
 }
 
@@ -152,6 +183,10 @@ def whole(number):
 
 def plain_type(type):
     return BOUNDED.get(type, type)
+
+
+def entry_type(type):
+    return type.removesuffix(f" by {M}") if " by " in type else None
 
 
 class Expressions:
@@ -186,8 +221,10 @@ class Expressions:
         if type == M:
             kind = pick(self.program.members)
             return Literal(pick(["Kind.", ""]) + kind.name, kind)
-        if type == R:
+        if type in (R, MAYBE_R):
             return self.figure("", 0)
+        if entry_type(type):
+            return Spread(self.literal(entry_type(type)))
         if type.startswith("list of "):
             count = self.random.randint(1, 3)
             return Apply(("({},)", "({}, {})", "({}, {}, {})")[count - 1], tuple(map(self.literal, [type[8:]] * count)))
@@ -195,7 +232,7 @@ class Expressions:
             {
                 B: [Literal("yes", True), Literal("no", False)],
                 T: [Literal(f'"{text}"', text.replace("\\", "")) for text in _TEXTS],
-                D: _RARE_DICE if self.one_in(12) else SMALL_DICE,
+                D: _RARE_DICE if self.one_in(12) else _MARKED_DICE if self.one_in(3) else SMALL_DICE,
                 MAYBE: [Apply("(if {} then {} else {})", (self.literal(B), whole(2), NOTHING))]
                 if type == MAYBE
                 else [],
@@ -209,6 +246,10 @@ class Expressions:
         names += [name for name, fact in self.program.facts.items() if plain_type(fact.type) == type]
         if self.is_plain and type in (W, B) and not self.one_in(4):
             return self._plain(type, [name for name in names if name in self.variables] or names, depth)
+        if type == MAYBE_R:
+            return NOTHING if self.one_in(4) else self.make(R, depth)
+        if entry_type(type):
+            return self._by_member(type, names, depth)
         if type in self.program.items:
             return (
                 Name(self.random.choice(names))
@@ -231,6 +272,10 @@ class Expressions:
             return Apply("(if {} then {} else {})", (self.make(B, depth - 1), self.make(type, depth - 1), other))
         if way <= 5 and (reached := self._reach(type, depth - 1)):
             return reached
+        if type in (W, Q, R) and self.one_in(8):
+            values = self.make(f"{type} by {M}", depth - 1)
+            is_named = isinstance(values, Name | Dot) and self.one_in(2)
+            return Apply("{}({})", (values, self.make(M, depth - 1))) if is_named else Dot(values, self.member())
         if type == R:
             return self.figure(self.random.choice(["", *names]), depth - 1)
         if type == W and self.dares(8):
@@ -238,14 +283,46 @@ class Expressions:
         if type == W and self.one_in(150):
             terms = [self.make(W, 1), *(self.literal(W) for _ in range(42)), self.make(W, 0)]
             return Apply(LONG_SUM, tuple(terms))
-        forms = _ROUNDED_FORMS if type == W and self.one_in(3) else _FORMS[type]
+        forms = _ROUNDED_FORMS if type == W and self.one_in(3) else FORMS[type]
         form, operands = self.random.choice([pair for pair in forms if self.may_roll or "roll" not in pair[0]])
         parts = [self.make(operand, depth - 1) for operand in operands]
+        if form.startswith(("sum", "count", "highest", "lowest")) and operands[0] in (LW, LQ) and self.one_in(5):
+            parts[0] = Entries(self.make(f"{operands[0][8:]} by {M}", depth - 1))
         if type == T and any('"' in written(part) for part in parts):  # A quote in braces would end the text.
             return self.literal(T)
+        if " to " in form:  # A cell of the row may be a constant, and a constant range must not be empty.
+            parts[1:] = [self.literal(W) if "row." in written(end) else end for end in parts[1:]]
         if " to " in form and isinstance(parts[1], Literal) and isinstance(parts[2], Literal):
             parts[1:] = sorted(parts[1:], key=lambda end: end.value)
         return Apply(form, tuple(parts))
+
+    def member(self):
+        return self.random.choice(self.program.members).name
+
+    def _by_member(self, type, names, depth):
+        name, way = self.random.choice(names), self.random.randrange(6) if depth > 0 else 5
+        if way == 0:
+            return Apply("(if {} then {} else {})", (self.make(B, depth - 1), self.make(type, depth - 1), Name(name)))
+        if way == 1:
+            members = dict.fromkeys([self.member(), self.member()])
+            return Figure(name, tuple(Argument(each, self.make(entry_type(type), depth - 1)) for each in members))
+        return (way < 4 and self._reach(type, depth - 1)) or Name(name)
+
+    def fitted(self, type, depth):
+        """For a place whose type is declared, where a plain value or a table can stand for values by member."""
+        if not entry_type(type) or self.one_in(2):
+            return self.make(type, depth)
+        return (self.one_in(2) and self.for_each_member(entry_type(type))) or Spread(self.make(entry_type(type), depth))
+
+    def for_each_member(self, entry):
+        ways = []
+        for item in self.program.items.values():
+            keys = [slot for slot in item.parameters if slot.type == M or not (slot.default or slot.is_fact)]
+            if [slot.type for slot in keys] == [M] and item.kind != "procedure" and (self.may_roll or not item.rolls):
+                columns = [slot.name for slot in item.results if slot.type == entry and item.type == item.name]
+                columns += [""] * (item.type == entry)
+                ways += [Spread(Call(item.name, (), column=column), keys[0].name) for column in columns]
+        return self.random.choice(ways) if ways else None
 
     def _plain(self, type, names, depth):
         way = self.random.randrange(8)
@@ -278,7 +355,7 @@ class Expressions:
     def _narrow(self, wish, depth):
         """A value that is seldom an error where it is going."""
         if wish == "level" and self.dares(2):
-            return Apply("({} + {})", (self.make(W, depth), whole(8)))
+            return Apply("({} + {})", (Name("level"), self.make(W, depth)))
         if wish in _RISKS and self.dares(2):
             names = [name for name, fact in self.program.facts.items() if fact.type == _RISKS[wish]]
             if names:
@@ -287,13 +364,13 @@ class Expressions:
             ends = (self.make(Q, depth), Literal("0 ft", 0)), Literal("27 ft", 9)
             return Apply("min({}, {})", (Apply("max({}, {})", ends[0]), ends[1]))
         if wish == "FINITE":
-            dice = [self.random.choice(SMALL_DICE), Apply("({})d3kh2", (self._narrow("SMALL", depth),))]
+            dice = [self.random.choice(SMALL_DICE + _MARKED_DICE), Apply("({})d3kh2", (self._narrow("SMALL", depth),))]
             return Apply("({} - {})", (self.random.choice(dice), Apply("({} + {})", (dice[0], self.make(W, depth)))))
         if wish == "FRACTION":
             part = Apply("({} + {})", (self.make(W, depth), Literal(".25", Fraction(1, 4))))
             return part if self.one_in(2) else self.literal(N)
         if wish in ("SMALL", "level"):
-            most = whole(3 if wish == "SMALL" else 9 + self.one_in(4))
+            most = whole(3 if wish == "SMALL" else 9)
             clamped = Apply("({} but at least 0 but at most {})", (self.make(W, depth), most))
             return clamped if self.one_in(2) else whole(self.random.randint(0, 3))
         if wish == "FULL":
@@ -342,6 +419,8 @@ class Expressions:
             if slot.name == "fuel":
                 less = Apply("({} - {})", (Name("fuel"), whole(1)))
                 value = less if item is self.itself else whole(self.random.randint(0, 2))
+            elif slot.name == "total" and item.kind == "weighted":
+                value = self.make("PLACE", depth - 1)
             else:
                 value = self.argument(slot.type, depth - 1)
             arguments.append(Argument(slot.name, value, in_order))
@@ -355,10 +434,10 @@ class Expressions:
     def argument(self, type, depth):
         if type in (LW, LM, D) and self.one_in(5):
             return Apply("({})" if type == D else "{}", (self.make(M if type == LM else W, depth),))
-        return self.make(type, depth)
+        return self.fitted(type, depth)
 
     def figure(self, base, depth):
-        names = [name for name in FIELDS if name == "rep" or self.one_in(2)]
+        names = [name for name in FIELDS if name == "rep" or self.one_in(6 if name == "pads" else 2)]
         self.random.shuffle(names)
-        make = (lambda type: self.make(type, depth)) if depth or base else self.literal
+        make = (lambda type: self.fitted(type, depth)) if depth or base else self.literal
         return Figure(base, tuple(Argument(name, make(FIELDS[name])) for name in names))

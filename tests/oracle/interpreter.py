@@ -1,15 +1,33 @@
 """A naive interpreter of the oracle's tree, written from the language reference. It shares no code with the compiler.
 
-A length is a number of yards, a record is a dict and a list is a tuple.
+A length is a number of yards, a list is a tuple, and a record or a value by member is a dict by name.
 """
 
 import operator
+import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache, reduce
 from math import ceil, floor, isqrt
 from typing import NamedTuple
 
-from oracle.tree import Apply, Call, Dot, Earlier, Figure, Kind, Literal, Name, Statement, spelling
+from oracle.tree import (
+    Apply,
+    Call,
+    Dot,
+    Earlier,
+    Entries,
+    Figure,
+    Kind,
+    Literal,
+    Name,
+    Query,
+    Ranked,
+    Spread,
+    Statement,
+    spelling,
+    walk,
+)
 
 
 class Failed(Exception):
@@ -20,14 +38,38 @@ class _Stop(Exception):
     pass
 
 
+class _StopRepeating(Exception):
+    pass
+
+
+@cache
+def chances(die):
+    """The chance of each total of one die, after any reroll, and up to twelve explosions."""
+    sides, again, test, face, explodes = re.fullmatch(r"(\d+|F)(?:r([or])([<>]=)?(\d+))?(!)?", die).groups()
+    digits = [10 * tens + ones for tens in range(1, 7) for ones in range(1, 7)]
+    faces = {"F": [-1, 0, 1], "66": digits}.get(sides) or range(1, int(sides) + 1)
+    passes = {"<=": operator.le, ">=": operator.ge, None: operator.eq}[test]
+    rerolled = [each for each in faces if again and passes(each, int(face))]
+    seconds = [each for each in faces if again != "r" or each not in rerolled]
+    found = Counter()
+    for first in faces:
+        for standing in (ends := seconds if first in rerolled else [first]):
+            found[standing] += Fraction(1, len(faces) * len(ends))
+    for extra in range(1, 13 if explodes else 0):
+        top = found.pop(extra * len(faces))
+        found.update({extra * len(faces) + each: top / len(faces) for each in faces})
+    return {total: chance for total, chance in found.items() if not explodes or total % len(faces)}
+
+
 class Group(NamedTuple):
     count: int
-    die: str
+    die: str  # The sides, and any marks that reroll or explode.
     keep: str = ""
     scale: int = 1
 
     def kept(self, faces):
-        return sorted(faces, reverse="l" not in self.keep)[: int(self.keep[2:] or self.count)]
+        few, ordered = int(self.keep[2:] or self.count), sorted(faces, reverse="l" not in self.keep)
+        return ordered[few:] if self.keep.startswith("d") else ordered[:few]
 
     def __str__(self):
         count = "" if (self.count, self.die) == (1, "66") else self.count
@@ -79,7 +121,7 @@ def _ends(dice):
     """The least and the greatest total of dice that do not explode."""
     low = high = dice.bonus
     for group in dice.groups:
-        faces = {"F": (-1, 1), "66": (11, 66)}.get(group.die) or (1, int(group.die))
+        faces = chances(group.die)
         totals = [group.scale * sum(group.kept([face] * group.count)) for face in faces]
         low, high = low + min(totals), high + max(totals)
     return low, high
@@ -90,6 +132,18 @@ def _cell(table, wanted, place):
         if cells[place] and all(key.holds(each) for key, each in zip(keys, wanted, strict=True)):
             return _cell(cells[place].table, wanted, place) if isinstance(cells[place], Earlier) else cells[place]
     raise Failed("error", "no row")
+
+
+def _rank(value):
+    return value.lower() if isinstance(value, str) else value
+
+
+def _without(items, taken):
+    left = list(items)
+    for item in taken:
+        if item in left:
+            left.remove(item)
+    return tuple(left)
 
 
 def _nearest(number):
@@ -119,7 +173,6 @@ STRICT = {
     "({} / {})": _over,
     "({} ^ {})": lambda a, b: a ** _given(b >= 0, b),
     "(-{})": lambda a: a * -1,
-    "({} + 0)": lambda a: _given(a is not None, a, "nothing"),
     LONG_SUM: lambda *terms: sum(terms[::2]) - sum(terms[1::2]),
     "({} - {} + {} * {})": lambda a, b, c, d: a - b + c * d,
     "({} + {} but at most {})": lambda a, b, c: min(a + b, c),
@@ -159,6 +212,10 @@ STRICT = {
     "max({})": lambda items: max(_given(items, items)),
     "abs({})": abs,
     "whole_root({})": lambda a: isqrt(floor(_given(a >= 0, a))),
+    "remainder({}, {})": lambda a, b: a - b * floor(_over(a, b)),
+    "{}({})": lambda values, member: values[member.name],
+    "sorted({})": lambda items: tuple(sorted(items, key=_rank)),
+    "without({}, {})": _without,
     "sum({})": sum,
     "count({})": len,
     "count({} >= {})": lambda items, bound: sum(item >= bound for item in items),
@@ -175,6 +232,7 @@ STRICT = {
     "union({}, {})": lambda a, b: tuple(kind for kind in Kind if kind in a + b),
     "({})d2": lambda count: Dice(Group(max(count, 0), "2")),
     "({})d3kh2": lambda count: Dice(Group(max(count, 0), "3", "kh2")),
+    "({})d3ro1dl1": lambda count: Dice(Group(max(count, 0), "3ro1", "dl1")),
     "({})d({} + 1)": lambda count, sides: Dice(Group(max(count, 0), str(sides + 1))),
     "({}).bonus": lambda dice: dice.bonus,
     "({}).minimum": lambda dice: _ends(dice)[0],
@@ -230,9 +288,43 @@ class Interpreter:
                 raise
             return {slot.name: self.value(Name(slot.name), local, facts) for slot in item.results}
         wanted = [self.value(Name(key), local, facts) for key in item.keys]
-        places = {slot.name: place for place, slot in enumerate(item.results) if column in ("", slot.name)}
-        row = {name: self.value(_cell(item, wanted, place), local, facts) for name, place in places.items()}
+        local |= {f"row.{key}": value for key, value in zip(item.keys, wanted, strict=True)}
+        self.reached["weighted"] += item.kind == "weighted"
+        return self.row(item, lambda place: _cell(item, wanted, place), local, facts, column)
+
+    def row(self, table, cell_at, local, facts, column=""):
+        names = [f"row.{slot.name}" for slot in table.results]
+
+        def worked_out(name):
+            if name not in local:
+                cell = cell_at(names.index(name))
+                for other in names:
+                    if Name(other) in walk(cell):
+                        self.reached["cell of the row"] += 1
+                        worked_out(other)
+                local[name] = self.value(cell, local, facts)
+            return local[name]
+
+        row = {slot.name: worked_out(f"row.{slot.name}") for slot in table.results if column in ("", slot.name)}
         return row if len(row) > 1 else row.popitem()[1]
+
+    def by_default(self, fact, facts):
+        """The manual does not say whether a default meets the `nothing` that a rule which it calls meets."""
+        default = self.program.facts[fact].default
+        self.reached["lazy default"] += bool(facts) and not isinstance(default, Literal | Spread | Figure)
+        try:
+            return self.value(default, {"default of": fact}, facts)
+        except Failed as failed:
+            raise Failed("unsettled") if failed.args == ("error", "nothing") else failed from None
+
+    def present(self, node, local, facts):
+        """A value that is about to be computed with."""
+        if (value := self.value(node, local, facts)) is not None:
+            return value
+        if fact := "charm" if node == Name("charm") else local.get("default of"):
+            self.reached["default met nothing"] += 1
+            raise Failed("missing", fact)
+        raise Failed("error", "nothing")
 
     def handed_on(self, fact, facts):
         """A fact that cannot be worked out may fail as it is handed on, or only when it is read. Both are allowed."""
@@ -248,15 +340,34 @@ class Interpreter:
         match node:
             case Literal(_, value):
                 return value
+            case Name(name) if name in facts and self.is_partly_given(name, facts):
+                self.reached["partly given"] += 1
+                return self.handed_on(name, {n: v for n, v in facts.items() if n != name}) | facts[name]
             case Name(name) if name in local or name in facts:
                 return local[name] if name in local else facts[name]
             case Name(name):
-                if default := self.program.facts[name].default:
-                    self.reached["lazy default"] += bool(facts) and not isinstance(default, Literal)
-                    return self.value(default, {}, facts)
+                if self.program.facts[name].default:
+                    return self.by_default(name, facts)
                 raise Failed("missing", name)
             case Dot(value, name):
-                return self.column(of(value), name, facts)
+                return self.column(self.present(value, local, facts), name, facts)
+            case Spread(value, ""):
+                return dict.fromkeys((kind.name for kind in self.program.members), of(value))
+            case Spread(Call(name, _, _, column), parameter):
+                self.reached["call for each member"] += 1
+                return {kind.name: self.call(name, {parameter: kind}, facts, column) for kind in self.program.members}
+            case Entries(value):
+                self.reached["entries as a list"] += 1
+                return tuple(map(of(value).get, (kind.name for kind in self.program.members)))
+            case Query():
+                return tuple(self.query(node, local, facts))
+            case Ranked(function, items, by, few):
+                items, few = of(items), few and of(few)
+                keys = [_rank(reduce(lambda v, name: self.column(v, name, facts), by.split("."), i)) for i in items]
+                places = sorted(range(len(items)), key=keys.__getitem__, reverse=function == "highest")
+                self.reached["tie"] += any(keys[a] == keys[b] and items[a] != items[b] for a in places for b in places)
+                ranked = tuple(items[place] for place in places)
+                return _given(ranked, ranked)[0] if few is None and function != "sorted" else ranked[:few]
             case Figure(base, arguments):
                 fields = self.program.fields.values()
                 start = of(Name(base)) if base else {s.name: s.default and of(s.default) for s in fields}
@@ -279,6 +390,23 @@ class Interpreter:
                 return of(right) if (value := of(left)) is None else value
             case Apply("forbidden {}", (reason,)):
                 raise Failed("forbidden", of(reason))
+            case Apply("({} + 0)", (value,)):
+                return self.present(value, local, facts)
+            case Apply("shift({}, {})", (member, places)):
+                self.reached["shift"] += 1
+                return Kind(min(max(of(member) + of(places), 1), len(self.program.members)))
+            case Apply("members(Kind)", ()):
+                self.reached["members"] += 1
+                return tuple(self.program.members)
+            case Apply("rows({})", (Call(name),)):
+                self.reached["rows"] += 1
+                table = self.program.items[name]
+                rows = [row for keys, row in table.body for _ in range(keys[0].mark if table.kind == "weighted" else 1)]
+                return tuple(self.row(table, row.__getitem__, {}, facts) for row in rows)
+            case Apply("draw({})", (items,)):
+                return self.draw(of(items), 1)[0]
+            case Apply("draw({}, {})", (items, few)):
+                return self.draw(of(items), of(few))
             case Apply("(roll {})", (dice,)):
                 return self.roll(of(dice))
             case Apply("(roll each {})", (dice,)):
@@ -300,13 +428,36 @@ class Interpreter:
                     self.reached["rounded half"] += product.denominator == 2
                 return rounding(product)
             case Apply(form, operands):
+                self.reached[form] += 1
                 return STRICT[form](*map(of, operands))
 
+    def is_partly_given(self, fact, facts):
+        return " by " in self.program.facts[fact].type and len(facts[fact]) < len(self.program.members)
+
+    def query(self, node, local, facts):
+        is_fact = node.name in self.program.facts
+        for item in self.value(node.items, local, facts):
+            self.reached["query of a fact" if is_fact else "query"] += 1
+            here = (local, facts | {node.name: item}) if is_fact else (local | {node.name: item}, facts)
+            throws = self.reached["throw"]
+            if not node.when or self.value(node.when, *here):
+                yield self.value(node.value, *here)
+            self.reached["query that rolls"] += self.reached["throw"] > throws
+
+    def draw(self, items, few):
+        left = list(_given(few <= len(items), items, "too few"))
+        self.reached["draw"] += 1
+        return tuple(left.pop(self.thrown(Group(1, str(len(left)))) - 1) for _ in range(few))
+
+    def thrown(self, group):
+        self.reached.update(["throw", *re.findall(r"r[or]|!|d[lh]", group.die + group.keep)])
+        return self.throw(group)
+
     def roll(self, dice):
-        return dice.bonus + sum(group.scale * self.throw(group) for group in dice.groups if group.count)
+        return dice.bonus + sum(group.scale * self.thrown(group) for group in dice.groups if group.count)
 
     def faces(self, group):
-        thrown = [self.throw(Group(1, group.die)) for _ in range(group.count)]
+        thrown = [self.thrown(Group(1, group.die)) for _ in range(group.count)]
         return [face * group.scale for face in group.kept(thrown)]
 
     def column(self, value, name, facts):
@@ -351,14 +502,33 @@ class Interpreter:
                     raise
         return failed
 
+    def with_part(self, whole, part, value, local, facts):
+        if not part:
+            return self.value(value, local, facts)
+        name = part[0] if isinstance(part[0], str) else self.value(part[0], local, facts).name
+        return whole | {name: self.with_part(whole[name], part[1:], value, local, facts)}
+
+    def goes_on(self, body, local, facts):
+        """Runs one pass of a loop."""
+        try:
+            self.run(body, local, facts)
+        except _StopRepeating:
+            self.reached["stop repeating"] += 1
+            return False
+        return True
+
     def run(self, statements, local, facts):
         def of(part):
             return self.value(part, local, facts)
 
-        for kind, name, value, body, otherwise in statements:
+        for kind, name, value, body, otherwise, part, _ in statements:
             if kind == "=":
                 self.reached["fact changed"] += name in self.program.facts
-                (facts if name in self.program.facts else local)[name] = of(value)
+                self.reached[("set", "part set", "nested part set")[min(len(part), 2)]] += 1
+                new = self.with_part(part and of(Name(name)), part, value, local, facts)
+                (facts if name in self.program.facts else local)[name] = new
+            elif kind == "stop repeating":
+                raise _StopRepeating
             elif kind == "stop":
                 raise _Stop
             elif kind == "require":
@@ -369,10 +539,10 @@ class Interpreter:
             elif kind in ("if", "step"):
                 self.run(body if kind == "step" or of(value) else otherwise, local, facts)
             elif kind == "while":
-                while of(value):
+                while of(value) and self.goes_on(body, local, facts):
                     self.reached["while pass"] += 1
-                    self.run(body, local, facts)
             else:
                 for each in of(value) if kind == "for" else range(of(value)):
                     (facts if name in self.program.facts else local)[name] = each
-                    self.run(body, local, facts)
+                    if not self.goes_on(body, local, facts):
+                        break

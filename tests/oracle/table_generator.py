@@ -1,10 +1,14 @@
 """Makes random tables of every kind, and the parameters that tables and rules have."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import inf
+from random import Random
 
 from oracle.expressions import (
+    BQ,
+    BW,
     LM,
     LQ,
     LW,
@@ -13,7 +17,6 @@ from oracle.expressions import (
     SMALL_DICE,
     B,
     D,
-    Expressions,
     M,
     N,
     Q,
@@ -23,9 +26,11 @@ from oracle.expressions import (
     plain_type,
     whole,
 )
-from oracle.tree import Apply, Argument, Call, Key, Name, Slot, spelling
+from oracle.interpreter import Dice, Group
+from oracle.list_generator import Lists
+from oracle.tree import Apply, Argument, Call, Key, Literal, Name, Slot, spelling
 
-TYPES = [W, W, W, W, W, N, B, B, D, Q, M, R, LW, LW, LM, LQ]
+TYPES = [W, W, W, W, W, N, B, B, D, Q, M, R, BW, BQ, LW, LW, LM, LQ]
 ANY = Key("any", lambda _: True)
 OTHERWISE = Key("otherwise", lambda _: True, inf)
 
@@ -38,10 +43,20 @@ def text_key(*texts):
     return Key(", ".join(texts), lambda text: text.lower() in [each.lower() for each in texts])
 
 
-class Tables(Expressions):
-    def name(self, stem):
-        return f"{stem}_{next(self.numbers)}"
+def weight(number, text=""):
+    return (Key(text or str(number), None, number),)
 
+
+def weighed(table, rows):
+    """A weighted table with these rows, whose die has a side for each unit of weight."""
+    body, sides = [], 0
+    for (key,), cells in rows:
+        totals = range(sides + 1, (sides := sides + key.mark) + 1)
+        body.append(((key._replace(holds=totals.__contains__),), cells))
+    return replace(table, body=body, dice=Literal(f"1d{sides}", Dice(Group(1, str(sides)))))
+
+
+class Tables(Lists):
     def slot(self, stem, types, taken):
         """A parameter or a result, which may be a fact."""
         facts = [f for f in self.program.facts.values() if plain_type(f.type) in types and f.name not in self.variables]
@@ -52,7 +67,7 @@ class Tables(Expressions):
         else:
             type = self.random.choice(types)
             wanted = stem == "got" or (stem == "given" and (self.one_in(4) or any(s.default for s in taken)))
-            default = NOTHING if type == MAYBE else self.make(type, self.one_in(2)) if wanted else None
+            default = NOTHING if type == MAYBE else self.fitted(type, self.one_in(2)) if wanted else None
             slot = Slot(self.name(stem), type, default)
         self.variables[slot.name] = plain_type(slot.type)
         taken.append(slot)
@@ -84,13 +99,54 @@ class Tables(Expressions):
         elif item.kind == "lookup" and width == 1 and self.one_in(3):
             rows = [*self.random.sample(rows, len(rows) - 1), (OTHERWISE,)]
         busy = self.random.choice([2, 4, 100])
-        item.body = [(keys, [self.cell(slot.type, busy) for slot in item.results]) for keys in rows]
+        if item.kind != "grid" and not is_rolled and self.one_in(4):
+            item.is_listed, self.variables = True, {}
+        elif item.kind != "grid":
+            self.variables |= {f"row.{slot.name}": plain_type(slot.type) for slot in slots}
+        item.body = [(keys, self.row(item.results, busy)) for keys in rows]
         item.written_rows = item.body
         for place, slot in enumerate(item.results):
             if slot.type == MAYBE:
                 item.body[0][1][place] = NOTHING
         if is_rolled and item.kind != "first match" and item.results[-1].type != MAYBE and self.one_in(2):
             self.roll_again(item, next((cells for keys, cells in item.body if keys[0].text == "3+"), None))
+
+    def weighted(self, item):
+        """The first column tells the rows apart. The first three rows always come up."""
+        first = self.random.choice([W, T])
+        types = [first, *self.random.choices([W, W, Q, M, B, N], k=self.random.randint(0, 3))]
+        item.results = [Slot(self.name("column"), type) for type in types]
+        item.parameters, item.keys, item.is_listed = [Slot("total", W)], ["total"], True
+        item.type = item.name if item.results[1:] else first
+        weights = [weight(1), weight(1 + self.one_in(2)), weight(1, self.random.choice(["1", "{2 - 1}"]))]
+        weights += self.random.sample([weight(0), weight(0, "-"), weight(1)], self.random.randint(0, 2))
+        self.variables[f"row.{item.results[0].name}"] = first
+        rows = [(keys, [self.card(first), *self.row(item.results[1:], 4)]) for keys in weights]
+        vars(item).update(vars(weighed(item, self.random.sample(rows, len(rows)))))
+
+    def card(self, type):
+        number = next(self.numbers)
+        name = f"{self.random.choice(['ace', 'Ace', 'Bell', 'cup'])} {number}"
+        return whole(number) if type == W else Literal(name, name)
+
+    def by_kind(self, item):
+        """A table that can stand for whole numbers by member."""
+        key = self.slot("key", [M], item.parameters)
+        item.kind, item.keys = "first match", [key.name]
+        item.results = [Slot(self.name("column"), type) for type in [W, Q][: 1 + self.one_in(2)]]
+        item.type = item.name if item.results[1:] else W
+        item.written_rows = item.body = [((key,), self.row(item.results, 2)) for key in (self.keys(M, 1)[0], ANY)]
+
+    def row(self, columns, busy):
+        """Each cell may read those made before it, in an order that all the rows share."""
+        outer, cells = dict(self.variables), {}
+        for slot in Random(str(columns)).sample(columns, len(columns)):
+            cells[slot.name] = self.cell(slot.type, 2 if cells and busy < 100 else busy)
+            if (alike := [name for name in cells if self.variables.get(f"row.{name}") == slot.type]) and self.one_in(2):
+                cells[slot.name] = Name(f"row.{alike[0]}")
+            self.variables[f"row.{slot.name}"] = slot.type
+        self.variables = outer
+        return [cells[slot.name] for slot in columns]
 
     def roll_again(self, item, cells):
         last = item.results[-1]

@@ -7,13 +7,13 @@ import pytest
 
 import rulewright
 from oracle.agreement import check_resolving
-from oracle.generator import random_program
+from oracle.generator import EARLY_ITEMS, random_program
 from oracle.seeds import noting, seeds
 from oracle.tree import Call, Item, walk
 from oracle.variant_generator import Variants
 from oracle.variants import ChangeParts, ChangeRows, Declare, Variant, applied
 
-TABLES = ["lookup", "first match", "from", "up to", "grid"]
+TABLES = ["lookup", "first match", "from", "up to", "grid", "weighted"]
 EDITS = [
     *(f"rows of {kind}" for kind in (*TABLES, "Kind")),
     *(
@@ -84,7 +84,7 @@ def test_two_replacements_conflict_until_a_third_settles_it(tmp_path):
     for seed in seeds(5):
         random = Random(seed)
         base = random_program(random, 3)
-        item, variants = random.choice([*base.items.values()][2:]), []
+        item, variants = random.choice([*base.items.values()][EARLY_ITEMS:]), []
         while len({repr(each.edits) for each in variants[:2]}) < 2:
             variants = []
             for number, name in enumerate(["one", "two", "top"], 1):

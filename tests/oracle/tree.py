@@ -45,10 +45,39 @@ class Call(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """A new record, or a changed copy of the one called `base`."""
+    """A new record, or a changed copy of the record or the values by member called `base`."""
 
     base: str
     arguments: tuple
+
+
+class Query(NamedTuple):
+    value: Any
+    name: str
+    items: Any
+    when: Any = None
+
+
+class Ranked(NamedTuple):
+    """`sorted`, `highest` or `lowest`, by a path of fields and columns."""
+
+    function: str
+    items: Any
+    by: str
+    few: Any = None
+
+
+class Spread(NamedTuple):
+    """One value that stands for all members, or with a `parameter` a call that is made for each."""
+
+    value: Any
+    parameter: str = ""
+
+
+class Entries(NamedTuple):
+    """Values by member, where a function takes a list."""
+
+    value: Any
 
 
 class Slot(NamedTuple):
@@ -63,7 +92,7 @@ class Slot(NamedTuple):
 class Key(NamedTuple):
     text: str
     holds: Callable
-    mark: Any = None  # A step table's threshold. That of `otherwise` is infinite.
+    mark: Any = None  # A row's weight, or a step table's threshold. That of `otherwise` is infinite.
 
 
 class Earlier(NamedTuple):
@@ -83,18 +112,20 @@ class Line(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """`kind` is "=", "if", "repeat", "for", "while", "step", "require" or "stop"."""
+    """`kind` is "=", "if", "repeat", "for", "while", "step", "require", "stop" or "stop repeating"."""
 
     kind: str
     name: str = ""
     value: Any = None
     body: tuple = ()
     otherwise: tuple = ()
+    part: tuple = ()  # The way to the part that is set: the names that follow dots, and expressions for members.
+    type: str = ""
 
 
 @dataclass
 class Item:
-    """`kind` is formula, procedure, modifier or condition; or for a table lookup, first match, from, up to or grid."""
+    """`kind` is formula, procedure, modifier or condition; or lookup, first match, from, up to, grid or weighted."""
 
     kind: str
     name: str
@@ -105,6 +136,7 @@ class Item:
     keys: list = field(default_factory=list)
     dice: Literal | None = None
     rolls: bool = True
+    is_listed: bool = False  # Whether `rows` may be asked of it.
     written_rows: list = field(default_factory=list, repr=False)  # A table's body, before any variant changed it.
 
 
@@ -112,6 +144,7 @@ _FIELDS = [
     Slot("rep", "whole"),
     Slot("reach", "feet", Literal("3 ft", 1)),
     Slot("hidden", "yes/no", Literal("no", False)),
+    Slot("pads", "whole by Kind", Spread(Literal("1", 1))),
 ]
 
 
@@ -159,7 +192,7 @@ def title(name):
 
 
 def declared(type):
-    return {"maybe": "whole", "level": "0 to 9", "depth": "0 yd to 9 yd"}.get(type, type)
+    return {"maybe": "whole", "maybe Figure": "Figure", "level": "0 to 9", "depth": "0 yd to 9 yd"}.get(type, type)
 
 
 def written(node):
@@ -174,6 +207,12 @@ def written(node):
             )
         case Figure(base, arguments):
             return (base or "Figure") + _arguments(arguments)
+        case Spread(value, _) | Entries(value):
+            return written(value)
+        case Query(value, name, items, when):
+            return f"({written(value)} for each {name} in {written(items)}{f' when {written(when)}' if when else ''})"
+        case Ranked(function, items, by, few):
+            return f"{function}({written(items)}{f', {written(few)}' if few else ''}, by: {by})"
         case Call(name, arguments, rolled, column):
             text = name + _arguments(arguments) + f".{column}" * bool(column)
             return f"(roll {text})" if rolled else text
@@ -192,14 +231,15 @@ def item_lines(item):
         return [f"condition {head} = {written(item.body[0].value)}"]
     if item.kind in ("modifier", "condition"):
         return [f"{item.kind} {head}:", *_block(item.body)]
-    return [f"table {head}{', first match' * (item.kind == 'first match')}:", *row_lines(table_cells(item))]
+    option = f", {item.kind}" * (item.kind in ("first match", "weighted"))
+    return [f"table {head}{option}:", *row_lines(table_cells(item))]
 
 
 def table_cells(item, is_typed=True):
     def heading(name, type):
         return f"{name}: {declared(type)}" if is_typed else name
 
-    keys = [item.dice.text if key == "total" else key for key in item.keys]
+    keys = ["weight"] if item.kind == "weighted" else [item.dice.text if key == "total" else key for key in item.keys]
     if item.kind == "grid":
         across = list(dict.fromkeys(row_keys[1].text for row_keys, _ in item.body))
         cells = [[heading(f"{keys[0]} \\ {keys[1]}", item.type), *across]]
@@ -256,9 +296,11 @@ def _line(line):
 
 def _statement(node):
     value = node.value and written(node.value)
+    part = "".join(f".{step}" if isinstance(step, str) else f"({written(step)})" for step in node.part)
     simple = {
-        "=": f"{node.name} = {value}",
+        "=": f"{node.name}{part}{f': {node.type}' * bool(node.type)} = {value}",
         "stop": "stop",
+        "stop repeating": "stop repeating",
         "require": f"require {value}" + f' else "{node.name}"' * bool(node.name),
     }
     if node.kind in simple:

@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import count, product
 
 from oracle.expressions import MAYBE, NOTHING, B, D, M, N, Q, T, W, plain_type, whole
-from oracle.generator import LATE_FACTS, Generator
-from oracle.table_generator import ANY, OTHERWISE, text_key, threshold
+from oracle.generator import EARLY_ITEMS, LATE_FACTS, Generator
+from oracle.table_generator import ANY, OTHERWISE, text_key, threshold, weighed, weight
 from oracle.tree import (
     Apply,
     Argument,
@@ -50,7 +50,7 @@ class Variants(Generator):
     def edits(self):
         edits = self.of_types_and_facts()
         for item in self.base.items.values():
-            if "@" in item.name or self.one_in(6):
+            if "@" in item.name or (item.is_listed and item.kind != "weighted") or self.one_in(6):
                 continue
             self.look_from(item)
             if self.one_in(10) and self.may_roll:
@@ -77,7 +77,7 @@ class Variants(Generator):
         names = [name for name in self.base.items if "@" not in name]
         place = names.index(item.name) if item else 0
         facts, columns = self.base.facts | self.new_facts, dict(self.base.columns)
-        if place < 2:
+        if place < EARLY_ITEMS:
             facts = {name: fact for name, fact in facts.items() if name not in LATE_FACTS}
             del columns["luck"]
         self.program = Program(facts, columns, {name: self.base.items[name] for name in names[:place]})
@@ -86,10 +86,11 @@ class Variants(Generator):
     def enter(self, item):
         slots = [*item.parameters, *(item.results if item.kind == "procedure" else ())]
         self.variables = {slot.name: plain_type(slot.type) for slot in slots if slot.name != "fuel"}
+        self.variables = {} if item.is_listed else self.variables
 
     def of_types_and_facts(self):
         self.look_from(None)
-        edits, fact = [], self.random.choice([fact for fact in self.base.facts.values() if fact.type != MAYBE])
+        edits, fact = [], self.random.choice([fact for fact in self.base.facts.values() if MAYBE not in fact.type])
         if self.one_in(2) and self.claim(fact.name):
             default = self.make(fact.type, 2) if fact.name in LATE_FACTS else self.literal(fact.type)
             edits.append(Declare("replace", fact.name, fact._replace(default=default)))
@@ -121,7 +122,7 @@ class Variants(Generator):
         trees = [[*result.facts.values(), *result.columns.values()]]
         trees += [[item.parameters, item.results, item.body] for item in result.items.values()]
         used = {node.name for node in walk(trees) if isinstance(node, Call)}
-        unused = [name for name in list(result.items)[2:] if name not in used | touched and "@" not in name]
+        unused = [name for name in list(result.items)[EARLY_ITEMS:] if name not in used | touched and "@" not in name]
         return [*edits, *map(Remove, unused[:1])]
 
     def replacement(self, item):
@@ -137,7 +138,10 @@ class Variants(Generator):
                 new.body = [Statement("=", held, original)]
                 new.body += [Statement("=", name, Dot(Name(held), name)) for name in self.results]
             new.body += self.block(1, 2)
-        elif item.keys and (item.dice or item.type == item.name):
+        elif item.kind == "weighted":
+            rows = [(weight(1 + self.one_in(2)), [cells[0], *self.cells(item.results[1:])]) for _, cells in item.body]
+            new, uses_original = weighed(item, rows), False
+        elif item.keys and (item.dice or item.is_listed or item.type == item.name):
             new.body = [(keys, self.cells(item.results)) for keys, _ in item.written_rows]
             uses_original = False
         elif item.kind == "condition":
@@ -243,6 +247,8 @@ class Variants(Generator):
 
     def rows(self, item):
         self.enter(item)
+        if item.kind == "weighted":
+            return self.weights(item) if self.claim(item.name, "weights") else None
         axes = [self.axis(item, place, type) for place, type in enumerate(key_types(item))]
         if item.kind == "grid":
             across = {keys[1].text: keys[1] for keys, _ in item.written_rows}
@@ -258,6 +264,12 @@ class Variants(Generator):
         if key_types(item) == [T] and len(slots) == len(item.results) and self.one_in(2):
             rows.insert(0, ((text_key("Club"),), self.cells(slots)))
         return ChangeRows(item.name, [slot.name for slot in slots], rows) if rows and slots else None
+
+    def weights(self, item):
+        slots = item.results[: self.random.randint(1, len(item.results))]
+        cards = [self.random.choice(item.body)[1][0], *[self.card(slots[0].type)] * (slots == item.results)]
+        rows = [(weight(self.random.randint(0, 3)), [card, *self.cells(slots[1:])]) for card in cards]
+        return ChangeRows(item.name, [slot.name for slot in slots], rows)
 
     def axis(self, item, place, type):
         """One or two keys that do not overlap: the table's own, or others that cut across those."""

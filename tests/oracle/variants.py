@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oracle import tree
+from oracle.table_generator import weighed
 from oracle.tree import Argument, Call, Earlier, Item, Kind, Line, Name, Program, Slot, Statement
 
 
@@ -92,6 +93,8 @@ def applied(base, edits, named_base=None):
                         old = new.columns[column].default
                         cells = [*old[: member - 1], cell, *old[member:]]
                         new.columns[column] = new.columns[column]._replace(default=cells)
+            case ChangeRows(name, _, rows) if base.items[name].kind == "weighted":
+                new.items[name] = _reweighed(new.items[name], rows)
             case ChangeRows(name):
                 new.items[name] = _with_rows(new.items[name], base.items[name], edit)
             case ChangeParts(name):
@@ -228,6 +231,14 @@ def _with_rows(table, seen, change):
     return replace(
         table, body=sorted(body, key=lambda row: row[0][0].mark) if table.kind in ("from", "up to") else body
     )
+
+
+def _reweighed(table, rows):
+    """A row is found by its first cell, and keeps those that are not given."""
+    body = {cells[0]: (keys, cells) for keys, cells in table.body}
+    for keys, cells in rows:
+        body[cells[0]] = keys, [*cells, *body.get(cells[0], (keys, []))[1][len(cells) :]]
+    return weighed(table, body.values())
 
 
 def _have_same_keys(first, second, table):

@@ -38,7 +38,8 @@ def metered(functions: Functions) -> dict[FunctionKey, Function]:
         loops = any(_spends(statement) for key in group for statement in ir.statements_in(functions[key].body))
         loops = loops or any(ir.name_of(node) == "select" for key in group for node in nodes[key])
         counts = bool(cycle) or loops or any(callee.counts or callee.charge for callee in called)
-        reads = counts or any(callee.takes_situation for callee in called)
+        rolls = any(functions[key].effects.rolls for key in group)  # Perhaps only in a row that never comes up.
+        reads = counts or rolls or any(callee.takes_situation for callee in called)
         reads = reads or any(ir.name_of(node) in ("fact", "supplied", *ROLLS) for key in group for node in nodes[key])
         for key, steps in [(key, 1 + _steps(functions[key].body, done)) for key in group]:
             charge = _charge(steps) if steps > _MOST_UNCOUNTED_STEPS or height > _MOST_UNCOUNTED_DEPTH else 0
