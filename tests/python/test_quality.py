@@ -6,18 +6,78 @@ from pathlib import Path
 
 import pytest
 
+from oracle.resolvers import compiled
 from rulewright.project import compile_rules
 from rulewright.python import emit_package
 
 ROOT = Path(__file__).parents[2]
 
+DECKS_AND_PARTS = """
+choice Part: head, body, leg
+record Fighter:
+  rep = 4
+  reach: yards = 1 yd
+  cuts: whole by Part = 0
+
+table mail(part: Part):
+  | part     | armor | gap  |
+  | head     | {rep} | 1 ft |
+  | not head | 4     | 2 ft |
+
+table loot, weighted:
+  | weight | find  | cost       | resale         |
+  | 3      | Rope  | 2          | {row.cost / 2} |
+  | 0      | Lamp  | 8          | {row.cost / 2} |
+  | 2      | Sword | {roll 1d6} | {row.cost / 2} |
+
+table deck, weighted:
+  | weight | card  | worth | range |
+  | 4      | Ace   | 11    | 2 yd  |
+  | 2      | Joker | 0     | 5 ft  |
+
+fact target: Fighter = nothing
+fact rep: whole = target.rep
+fact armor: whole by Part = mail.armor
+fact gaps: yards by Part = 1 ft
+fact squad: list of Fighter = (Fighter(3), Fighter(5))
+
+rule passes = roll 2d6ro1kh <= rep
+rule steady = count(rep for each rep in squad.rep when passes)
+rule ability = roll 4d6dl1 + highest(roll each 2d4rr<2!dh)
+rule next_part(part: Part, pads: number by Part = 1/2) = shift(part, remainder(sum(pads) rounded, 3))
+rule leaders = highest(sorted(squad, by: reach), 2, by: rep)
+rule finds = sorted(rows(loot).find)
+
+rule deal(size = 2):
+  result hand: list of deck = ()
+  result farthest = 0 yd
+  result aces = 0
+  hand = draw(rows(deck), size)
+  farthest = max(lowest(hand, by: worth).range, sum(gaps))
+  for each card in without(rows(deck), hand):
+    step "Look":
+      if card.worth = 0: stop repeating
+      aces = aces + 1
+
+rule stab:
+  result target
+  result armor
+  result worn: yards by Part = gaps
+  part = draw(members(Part))
+  bare: whole by Part = 0
+  target.cuts(part) = target.cuts(part) + roll 1d6 - armor(part)
+  armor(part) = bare.head
+  worn = worn(head: remainder(worn.leg, 2 inches))
+"""
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
-    for name, text in emit_package(compile_rules(ROOT / "tests/examples/night_raid.rules").require()).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+    for rules in (compile_rules(ROOT / "tests/examples/night_raid.rules").require(), compiled(DECKS_AND_PARTS)):
+        for name, text in emit_package(rules).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
     return folder
 
 
@@ -28,8 +88,12 @@ def run(*arguments, cwd):
 
 
 def test_the_packs_and_a_variant_pass_ruff_and_strict_mypy(built, tmp_path):
-    packages = [built / "night_raid", *(folder / folder.name for folder in sorted((ROOT / "generated").iterdir()))]
-    assert len(packages) == 5
+    packages = [
+        built / "night_raid",
+        built / "game",
+        *(folder / folder.name for folder in sorted((ROOT / "generated").iterdir())),
+    ]
+    assert len(packages) == 6
     run("-m", "ruff", "check", "--isolated", "--no-cache", "--target-version=py311", *packages, cwd=tmp_path)
     (tmp_path / "bot.py").write_text(
         "from fractions import Fraction\nfrom typing import assert_type\n\nimport night_raid\n\n"

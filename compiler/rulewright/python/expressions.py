@@ -258,7 +258,10 @@ _SPECIAL: dict[str, Callable[[Printer, Op], Code | str | None]] = {
     "let": lambda p, node: p._use("with_values", tuple_of([*map(p.code, node.args[:-1])]), p.code(node.args[-1])),
     "copy": lambda p, node: p._method(node, "_replace", (p.names.field(node.type.name, n) for n in node.labels)),
     "box": lambda p, node: p.box(p.code(node.args[0], _OR) if node.type.item else p.code(node.args[0]), node.type),
-    "unbox": lambda p, node: p.box(p.code(node.args[0], _ATOM), node.type, is_boxed=True),
+    # In `reach / 1 yd` nothing is left of the division, but that the node has become a number.
+    "unbox": lambda p, node: p.box(
+        p.code(node.args[0], _ATOM), (node.args[0] if node.type.kind == "number" else node).type, is_boxed=True
+    ),
     "fact": lambda p, node: f"{p.code(node.args[0], _ATOM)}.{p.names.fact(node.labels[0])}",
     "absent": lambda p, node: p.module.use("ABSENT"),
     "is absent": lambda p, node: (f"{p.code(node.args[0], _SUM)} is {p.module.use('ABSENT')}", _COMPARE),

@@ -277,8 +277,9 @@ def _column(scope: Scope, node: model.Field) -> Expr:
 
 
 def _has_effect(node: Expr) -> bool:
-    """Whether it would show if a value were worked out twice, or not at all: it may roll, or meet a nothing."""
-    return any(type(part) is ir.Call or ir.name_of(part) in (*ROLLS, "need", "supplied") for part in ir.walk(node))
+    """Whether it would show if a value were worked out twice, or not at all: it may roll, refuse or meet a nothing."""
+    names = (*ROLLS, "need", "supplied", "refuse")
+    return any(type(part) is ir.Call or ir.name_of(part) in names for part in ir.walk(node))
 
 
 def _has_house_rule(scope: Scope, node: model.Expression) -> bool:

@@ -150,7 +150,7 @@ class Flattener:
         """Writes the statements that a value needs, and gives what is left. `is_whole` says that it gets one anyway."""
         node = _gathered(node)
         name = ir.name_of(node)
-        if not node.args or name == "refused" or type(node) is Lambda:
+        if not (node.args or type(node) is Call) or name == "refused" or type(node) is Lambda:
             return self._plain(node)
         if is_draw(node, self.functions):
             return self._through(node, name or "outcome")
@@ -205,6 +205,17 @@ class Flattener:
             return self._through(node, "outcome")
         if name == "fails":
             return self._flat(test("not", first.args[0]))
+        if name == "filled":
+            result, usual = self._held(self._flat(first)), node.args[2].args[0]
+            held = self.fresh("usual", usual.type)
+            completed = Set(ir.with_args(node, (result, second, Lambda((), (held,)))), result)
+            self._statement(If(test("<", op("length", model.WHOLE, result), second), [Set(usual, held), completed]))
+            return result
+        if name == "unless_nothing" and isinstance(second, Lambda):
+            result = self._held(self._flat(first))
+            there = [Set(result, second.parameters[0]), Set(second.args[0], result)]
+            self._statement(If(test("!=", result, ir.NONE), there))
+            return result
         if isinstance(second, Lambda):
             result = self._held(op("list", node.type), "values")
             self._statement(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from math import comb, perm
 from typing import Any
@@ -19,8 +20,8 @@ def draw_weights(items: Sequence[Any], count: int, is_ordered: bool, views: Sequ
     count = max(count, 0)
     budget.spend(len(items) * (1 + 5 * len(views)))
     kinds: dict[Any, list[Any]] = {}
-    for item in items:
-        kinds.setdefault(tuple([_seen(view, item) for view in views]), []).append(item)
+    for item, copies in Counter(items).items():  # A view may give a new situation, which equals no other.
+        kinds.setdefault(tuple([_seen(view, item) for view in views]), []).extend([item] * copies)
     sizes = [(alike[0], len(alike)) for alike in kinds.values()]
     ways = perm if is_ordered else comb
     budget.check_denominator(total := ways(len(items), count))

@@ -149,7 +149,7 @@ class Question:
     def faces(self, dice: Dice) -> Weights:
         return pool_weights(dice, None, self.budget)
 
-    def hands(self, items: Sequence[Any], count: int, is_ordered: bool, *views: View | None) -> Weights:
+    def hands(self, items: Sequence[Any], count: int, is_ordered: int, *views: View | None) -> Weights:
         return draw_weights(items, count, bool(is_ordered), [*filter(None, views)], self.budget)
 
     def read_pool(self, dice: Dice, *readings: Callable[[], Reading] | None) -> Weights:
