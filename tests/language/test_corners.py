@@ -79,3 +79,23 @@ def test_members_that_are_left_out_may_have_a_default_that_rolls(folder, default
     assert dict(game.odds.it()) == {1 + 1: half, 2 + 2: half}
     assert dict(game.odds.it({"left": 10})) == {10 + 1: half, 10 + 2: half}
     assert dict(game.odds.it({"left": 10, "right": 20})) == {30: 1}
+
+
+@pytest.mark.parametrize("loop", ["repeat 2 times", "while score < 2"])
+@pytest.mark.parametrize("earlier", ["", "if score > 0: blow = attack"])
+def test_a_local_may_be_set_between_two_ways_out_of_a_loop(folder, loop, earlier):
+    game = folder.load(f"""
+        rule attack:
+          result hits = roll 1d2 - 1
+        rule it:
+          result score = 0
+          {earlier}
+          {loop}:
+            if roll 1d2 = 1: stop repeating
+            blow = attack
+            bonus = blow.hits
+            if blow.hits = 0: stop repeating
+            score = score + blow.hits * bonus
+    """)
+    goes_on = Fraction(1, 4)
+    assert dict(game.odds.it(of="score")) == {0: 1 - goes_on, 1: goes_on * (1 - goes_on), 2: goes_on**2}

@@ -52,7 +52,7 @@ class Staging:
     def _summary(self, key: FunctionKey) -> Summary:
         if key not in self.staged:
             function = self._inlined(key)
-            function = replace(function, body=without_breaks(function.body, self._fresh))
+            function = replace(function, body=without_breaks(function, self._fresh))
             results = results_of(self._rules, function.type)
             flat = Flattener(self._rules, function, self._functions).block(function.body)
             flat = ir.transformed(flat, self._inlined_if_plain)

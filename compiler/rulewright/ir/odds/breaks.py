@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from rulewright import model
@@ -9,12 +10,20 @@ from rulewright.ir import nodes as ir
 from rulewright.ir.nodes import Const, If, Set, Statement, Var
 
 
-def without_breaks(body: Sequence[Statement], fresh: Callable[[str, model.Type], Var]) -> list[Statement]:
+def without_breaks(function: ir.Function, fresh: Callable[[str, model.Type], Var]) -> list[Statement]:
+    """What one guard sets and a later one reads would look unset, so it starts as nothing."""
+    everywhere = _times_set(function.body) + Counter(parameter.name for parameter in function.parameters)
+    shared: dict[str, Var] = {}
+
     def unbroken(loop: Statement) -> list[Statement]:
         if not (isinstance(loop, ir.For | ir.While) and ir.breaks(loop.body)):
             return [loop]
         goes_on = fresh("goes on", model.YES_NO)
-        start, inner = Set(Const(True, model.YES_NO), goes_on), _guarded(loop.body, goes_on)
+        written, inside = ir.writes(loop.body), _times_set(loop.body)
+        own = [variable for name, variable in written.items() if inside[name] >= everywhere[name]]
+        shared.update((name, variable) for name, variable in written.items() if variable not in own)
+        start = Set(Const(True, model.YES_NO), goes_on)
+        inner = [*(Set(ir.NONE, variable) for variable in own), *_guarded(loop.body, goes_on)]
         if isinstance(loop, ir.While):
             return [start, ir.While(ir.test("and", goes_on, loop.value), inner)]
         if loop.target == ir.EMPTY_ROW:
@@ -22,7 +31,12 @@ def without_breaks(body: Sequence[Statement], fresh: Callable[[str, model.Type],
         item = fresh("item", loop.target.type)
         return [start, ir.For(loop.value, item, [If(goes_on, [Set(item, loop.target), *inner])])]
 
-    return ir.transformed(body, expand=unbroken)
+    body, given = ir.transformed(function.body, expand=unbroken), ir.variables(*function.parameters)
+    return [*(Set(ir.NONE, variable) for name, variable in shared.items() if name not in given), *body]
+
+
+def _times_set(body: Sequence[Statement]) -> Counter[str]:
+    return Counter(name for each in ir.statements_in(body) for name in ir.variables(each.target))
 
 
 def _guarded(body: Sequence[Statement], goes_on: Var) -> list[Statement]:

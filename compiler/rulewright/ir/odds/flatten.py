@@ -95,6 +95,8 @@ class Flattener:
             drawn = ir.with_args(value, tuple(map(self._flat, value.args)))
             self._pools.update([target.name] if ir.name_of(value) == "roll_each" else [])
             self._out.append(Set(drawn, ir.row(*self._parts(target)) if is_split else target))
+        elif is_split and value == ir.NONE:
+            self._out += (Set(value, part) for part in self._parts(target))
         elif is_split:
             parts, fields = self._parts(target), self._fields_of(value, target.type)
             if not ir.variables(*parts).keys().isdisjoint(ir.variables(*fields)):
