@@ -6,6 +6,7 @@ from rulewright import model
 from rulewright.base.diagnostics import Label, listing
 from rulewright.check.context import Context, quoted
 from rulewright.check.effects import check_effects
+from rulewright.check.notes import check_step_notes
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
 
@@ -15,6 +16,7 @@ Mentions = list[tuple[model.Call, str, model.Expression]]  # A call, the part of
 def check_whole(context: Context, rules: model.RuleSet) -> None:
     _check_defaults(context, rules)
     _check_notes(context, rules)
+    check_step_notes(context, rules)
     _check_records(context, rules)
     check_effects(context)
     for key, item in rules.items.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,7 @@ from rulewright.cli.common import (
     items_of,
     report,
 )
+from rulewright.cli.situations import FactsOption, SettingsArgument, repairs, settings_from
 from rulewright.project.files import write_file
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def sheet(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write: .pdf, .html or .md.")
     ],
+    words: SettingsArgument = None,
+    files: FactsOption = None,
     variants: WithOption = None,
     chosen: Annotated[
         str | None, typer.Option("--sheet", metavar="NAME", help="Print this sheet, not the first.")
@@ -67,28 +70,49 @@ def sheet(
     given = [flag for flag, value in asked.items() if value not in (None, False)]
     if len(given) > 1:
         raise typer.BadParameter(f"{listing(given)} each print something different. Give one of them.")
+    if (words or files) and (changes or everything):
+        raise typer.BadParameter(f"{given[0]} prints the rules for anyone, so it takes no facts.")
     rules = checked_rules(source, variants, name)
+    facts = _facts(rules, words, files)
 
     from rulewright.documents import build
 
     if chosen is not None:
-        document = build.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL))
+        document = build.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL), facts)
     elif cards is not None:
         choice = declaration_named(rules, rules.choices, cards, "choice", _PRINT_ALL)
-        document = build.single(rules, model.SheetPart("cards", choice))
+        document = build.single(rules, model.SheetPart("cards", choice), facts)
     elif flowchart is not None:
         procedure = declaration_named(rules, items_of(rules, model.Procedure), flowchart, "procedure", _PRINT_ALL)
-        document = build.single(rules, model.SheetPart("flowchart", procedure))
+        document = build.single(rules, model.SheetPart("flowchart", procedure), facts)
     elif changes:
         if len(rules.layers) == 1:
             fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")
         document = build.changes(rules)
     else:
-        document = build.reference(rules) if everything else build.default(rules)
+        document = build.reference(rules) if everything else build.default(rules, facts)
+    if facts:
+        document = replace(document, subtitle=" · ".join(filter(None, [_whose(facts, files), document.subtitle])))
     if paper:
         document = replace(document, setup=replace(document.setup, paper=paper.value))
     write_file(output, _rendered(document, ending), force)
     print(f"Wrote {output}")
+
+
+def _facts(rules: model.RuleSet, words: list[str] | None, files: list[Path] | None) -> dict[str, Any]:
+    if not (words or files):
+        return {}
+    from rulewright.play.given import given_facts
+
+    with repairs():
+        return given_facts(rules, settings_from(words, files))
+
+
+def _whose(facts: dict[str, Any], files: list[Path] | None) -> str:
+    """A sheet that holds for one character must not pass for everyone's."""
+    found = [each.get("name") for each in (facts, *facts.values()) if isinstance(each, dict)]
+    names = [name for name in found if isinstance(name, str) and name] or [path.stem for path in files or ()]
+    return f"For {listing(list(dict.fromkeys(names))) if names else 'the facts given'}"
 
 
 def _rendered(document: Document, ending: str) -> str | bytes:

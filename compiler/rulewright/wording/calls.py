@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from abc import ABC
+from itertools import islice
 
 from rulewright import model
 from rulewright.wording.dice import dice_text
-from rulewright.wording.english import mid_sentence
+from rulewright.wording.english import denied, mid_sentence
 from rulewright.wording.lists import ListWording
 from rulewright.wording.names import distinct_title, inner_titles, is_shadowed
 from rulewright.wording.runs import Phrase, Run, joined, words
 from rulewright.wording.values import Level, Worded, bare, is_brief
+
+_MOST_IN_PLACE = 12  # The parts of an `unprinted` formula that is written out at each mention.
 
 
 def is_written_out(rules: model.RuleSet, item: model.Callable) -> bool:
@@ -29,11 +32,15 @@ class CallWording(ListWording, ABC):
         given = self._arguments(item, arguments[:-1] if is_rolled else arguments)
         usual = "usual " if item.is_original else ""
         heading = re.sub("^The ", "the ", str(words(distinct_title(self.rules, item)).capitalized()))
+        if item.reads_as and not (self.in_full or item.is_original or is_rolled):
+            return self._as_it_reads(node, item, bool(title))
+        if (value := self.written_in_place(node)) and not title:
+            return self.inside(item).worded(value)
         if isinstance(item, model.Formula) and is_written_out(self.rules, item):
-            value = self.inside(item).worded(item.value)
+            whole = self.inside(item).worded(item.value)
             if not given:
-                return value
-            named = value.within(Level.WHOLE)
+                return whole
+            named = whole.within(Level.WHOLE)
         elif title:
             named = words(usual, Run(title, target))
         elif isinstance(item, model.Table):
@@ -54,7 +61,41 @@ class CallWording(ListWording, ABC):
             named = words(usual, Run(mid_sentence(self.rules, distinct_title(self.rules, item)), target))
         if not given and is_shadowed(self.rules, self.owner, str(named)):
             given = words(f"the {model.keyword_of(item)}")
+        elif given and isinstance(item, model.Table) and not self.in_full:
+            return Worded(words(named, " for ", self._looked_up(item, arguments, is_rolled) or given), Level.TRAILED)
         return Worded(words(named, " (", given, ")") if given else named)
+
+    def written_in_place(self, node: model.Call) -> model.Expression | None:
+        """The short formula or test behind an `unprinted` name, which the reader of a sheet could not look up."""
+        item = self.rules.items[node.item]
+        if self.in_full or not item.unprinted or item.reads_as or item.parameters or node.arguments:
+            return None
+        is_test = isinstance(item, model.Condition) and item.is_formula
+        value = item.lines[0].value if isinstance(item, model.Condition) and is_test else getattr(item, "value", None)
+        nodes = list(islice(model.walk(value), _MOST_IN_PLACE + 1))
+        inner = (node for node in nodes if isinstance(node, model.Call) and self.rules.items[node.item].unprinted)
+        return (
+            value
+            if len(nodes) <= _MOST_IN_PLACE and all(getattr(self.rules.items[n.item], "constant", None) for n in inner)
+            else None
+        )
+
+    def _as_it_reads(self, node: model.Call, item: model.Callable, is_denied: bool) -> Worded:
+        """The author's own phrase, with each value in the place of its parameter."""
+        given = {argument.name: self.operand(argument.value, Level.SUM) for argument in node.arguments}
+        for slot in item.parameters:
+            usual = self.inside(item).operand(slot.default, Level.SUM) if slot.default else None
+            given.setdefault(slot.name, usual or self.inside(item).name(slot.name, slot.is_fact))
+        pieces = re.split("[{}]", denied(item.reads_as) if is_denied else item.reads_as)
+        said = (given[piece] if at % 2 else Run(piece, self.rules.items[item.name]) for at, piece in enumerate(pieces))
+        return Worded(words(*said), Level.SIGNED if pieces[1:] else Level.WHOLE)
+
+    def _looked_up(self, table: model.Table, arguments: list[model.Argument], is_rolled: bool) -> Phrase:
+        """The values alone, where there is one for each key. Else empty."""
+        names = [slot.name for slot in table.parameters]
+        if [argument.name for argument in arguments] != names or any(a.value.type.kind == "yes/no" for a in arguments):
+            return Phrase()
+        return joined((self.operand(a.value, Level.TRAILED) for a in arguments[: len(names) - is_rolled]), last=" and ")
 
     def _is_rolled(self, table: model.Table, arguments: list[model.Argument]) -> bool:
         """Whether the last argument is a plain roll of the table's own dice."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulewright import model
+from rulewright.runtime.values import name_from
 from rulewright.wording.calls import CallWording, is_written_out
 from rulewright.wording.english import as_predicate, denied, has_verb, is_plural, mid_sentence, starts_with_verb
 from rulewright.wording.labels import label_states
@@ -47,6 +48,8 @@ class ConditionWording(CallWording):
                 return Worded(words(self.operand(node.value), " is forbidden" if holds else " is allowed"), Level.TEST)
             case model.Call() if not holds:
                 item = self.rules.items[node.item]
+                if value := self.written_in_place(node):
+                    return self.inside(item).test(value, holds)
                 if not (isinstance(item, model.Table) or is_written_out(self.rules, item)):
                     return self.call(node, denied(mid_sentence(self.rules, distinct_title(self.rules, item))))
             case model.Local() | model.FactValue() if not holds:
@@ -59,7 +62,7 @@ class ConditionWording(CallWording):
         node = bare(bound)
         if operator in ("in", "not in"):
             return self._among(node, operator == "in")
-        value = self.operand(node, Level.SUM)
+        value = self._compared(node)
         if node.type.kind == "choice" and operator not in ("=", "!="):
             patterns = {"<": ("listed before ", ""), ">": ("listed after ", ""), "<=": ("", " or earlier")}
             before, after = patterns.get(operator, ("", " or later"))
@@ -68,6 +71,11 @@ class ConditionWording(CallWording):
             return words(value, " or less" if operator == "<=" else " or more")
         lead = {"=": "", "!=": "not ", "<": "under ", ">": "over ", "<=": "at most ", ">=": "at least "}
         return words(lead[operator], value)
+
+    def _compared(self, node: model.Expression) -> Phrase:
+        """On a sheet, "Size table for range" needs no parentheses beside "is"."""
+        is_looked_up = isinstance(node, model.Call) and isinstance(self.rules.items[node.item], model.Table)
+        return self.operand(node, Level.TRAILED if is_looked_up and not self.in_full else Level.SUM)
 
     def _among(self, node: model.Expression, inside: bool) -> Phrase:
         item = self.rules.items[node.item] if isinstance(node, model.Call) and not node.arguments else None
@@ -92,6 +100,9 @@ class ConditionWording(CallWording):
         is_zero = isinstance(right, model.Constant) and right.value == 0
         if isinstance(left, model.Builtin) and left.name == "count" and is_zero and operator in ("=", "!=", ">", "<="):
             lead = "there are no " if operator in ("=", "<=") else "there are "
+            if isinstance(held := bare(left.arguments[0]), model.Field) and held.value.type.kind == "record":
+                link = " has no " if operator in ("=", "<=") else " has any "
+                return Worded(words(self.subject(held), link, Run(*self.slot(held))), Level.TEST)
             return Worded(words(lead, self.operand(left.arguments[0])), Level.TEST)
         if (
             is_zero
@@ -106,9 +117,13 @@ class ConditionWording(CallWording):
         if isinstance(left, model.Roll) and not left.each and operator not in ("!=", "not in"):
             return Worded(words(self.operand(left.dice, Level.SUM), " rolls ", bound), Level.TEST)
         if isinstance(left, model.Constant) and operator in ("in", "not in") and not isinstance(right, model.Range):
+            if isinstance(right, model.Each) and left.value is True and isinstance(bare(right.body), model.Field):
+                lead = "any of " if operator == "in" else "none of "
+                trait = as_predicate(str(self.phrase(right.body)))
+                return Worded(words(lead, self.operand(right.values), " ", trait), Level.TEST)
             verb = " include " if operator == "in" else " do not include "
             return Worded(words(self.operand(right), verb, self.phrase(left)), Level.TEST)
-        subject = words("the total so far") if isinstance(left, model.SoFar) else self.operand(left, Level.SUM)
+        subject = words("the total so far") if isinstance(left, model.SoFar) else self._compared(left)
         is_named = isinstance(left, model.FactValue | model.Local | model.Field | model.Call)
         return Worded(words(subject, " are " if is_named and is_plural(str(subject)) else " is ", bound), Level.TEST)
 
@@ -150,7 +165,11 @@ class ConditionWording(CallWording):
         node, holds = term
         if self.in_full or not label:
             return False
-        sayings = [str(self.test(node, holds).phrase)]
+        said = self.test(node, holds).phrase
+        named = said.runs[0].target if holds and len(said.runs) == 1 else None
+        if named and named.reads_as and name_from(named.reads_as) == name_from(label):
+            return True
+        sayings = [str(said), *([named.name.replace("_", " ")] if named and named.name == name_from(label) else [])]
         if isinstance(node, model.Binary) and node.operator == ("=" if holds else "!="):
             left, right = bare(node.left), bare(node.right)
             if isinstance(left, model.FactValue | model.Local) and right.type.kind == "choice" and self.literal(right):

@@ -13,10 +13,10 @@ from rulewright.wording.values import bare
 
 def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | model.Group, term: Term) -> bool:
     """Whether a line adds nothing anyway whenever this part of its `when` fails."""
-    if id(line) in _rivals(rules, owner) or rules.usage.of(term[0]).rolls:
+    if id(line) in rivals(rules, owner) or rules.usage.of(term[0]).rolls:
         return False
     if isinstance(line, model.Group):
-        return all(_needs_one_of(inner, terms_of(*term, "or")) for inner in line.lines)
+        return all(needs_one_of(inner, terms_of(*term, "or")) for inner in line.lines)
     test, holds = term
     if not holds or not isinstance(test, model.Binary):
         return False
@@ -35,20 +35,20 @@ def is_idle(rules: model.RuleSet, owner: model.Modifier, line: model.Line | mode
         choice = rules.choices[subject.type.name]
         cell = choice.rows[other.value.position].cells[[column.name for column in choice.columns].index(value.name)]
         return isinstance(found := bare(cell.value), model.Constant) and not found.value
-    bounds = model.WHOLE if isinstance(subject, model.FactValue) and subject.name in _set(rules) else subject.type
+    bounds = model.WHOLE if isinstance(subject, model.FactValue) and subject.name in facts_set(rules) else subject.type
     one_sided = {"!=": True, ">": bounds.low == 0, "<": bounds.high == 0}
     return other.value == 0 and one_sided.get(test.operator, False) and _vanishes_with(rules, value, subject)
 
 
 @remembered
-def _rivals(rules: model.RuleSet, owner: model.Modifier) -> set[int]:
+def rivals(rules: model.RuleSet, owner: model.Modifier) -> set[int]:
     """The ids of the lines of which only the lowest or highest counts. Among them, a 0 can win."""
     contests = (node for node in model.walk(*owner.lines) if isinstance(node, model.Group) and node.fold != "sum")
     return {id(line) for group in contests for line in group.lines}
 
 
 @remembered
-def _set(rules: model.RuleSet) -> set[str]:
+def facts_set(rules: model.RuleSet) -> set[str]:
     """The facts that some rule sets, which may put them beyond their bounds."""
     procedures = (item for item in rules.items.values() if isinstance(item, model.Procedure))
     return {slot.name for rule in procedures for slot in (*rule.parameters, *rule.results) if slot.is_fact}
@@ -80,7 +80,7 @@ def _is_positive(rules: model.RuleSet, expression: model.Expression) -> bool:
     return isinstance(node, model.Constant) and isinstance(node.value, int) and node.value > 0
 
 
-def _needs_one_of(line: model.Line | model.Group | model.Require, terms: list[Term]) -> bool:
+def needs_one_of(line: model.Line | model.Group | model.Require, terms: list[Term]) -> bool:
     """Whether a line of a group leaves its total at 0 unless one of `terms` holds."""
     if isinstance(line, model.Require):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC
 
 from rulewright import model
-from rulewright.wording.english import mid_sentence
+from rulewright.wording.english import as_predicate, mid_sentence
 from rulewright.wording.names import distinct_title
 from rulewright.wording.runs import Phrase, Run, joined, words
 from rulewright.wording.values import Level, ValueWording, Worded, bare, fenced, is_column
@@ -93,6 +93,10 @@ class ListWording(ValueWording, ABC):
                 "the number of dice showing ", bound, " in a roll of ", self.operand(values.dice, Level.TRAILED)
             )
             return Worded(said, Level.TRAILED)
+        is_yes = node.operator == "=" and str(bound) == "yes"
+        if is_yes and isinstance(values, model.Each) and isinstance(bare(values.body), model.Field):
+            trait = as_predicate(str(self.phrase(values.body)))
+            return Worded(words("1 for each of ", self.operand(values.values), " that ", trait), Level.CASES)
         if isinstance(values, model.Each) and is_column(values) and not isinstance(bare(values.values), model.Each):
             said = words("the number of ", self.operand(values.values), " whose ", self.phrase(values.body))
             return Worded(words(said, " is ", bound), Level.TRAILED)

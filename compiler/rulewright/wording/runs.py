@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from rulewright import model
 
@@ -69,6 +70,20 @@ def joined(phrases: Iterable[Phrase], between: str = ", ", last: str | None = No
             parts.append(last if last is not None and index == len(kept) - 1 else between)
         parts.append(phrase)
     return words(*parts)
+
+
+def unnested(phrase: Phrase) -> Phrase:
+    """With square brackets in place of each pair of parentheses that holds another."""
+    if (text := str(phrase)).count("(") < 2:
+        return phrase
+    signs, opened = list(text), []
+    for found in re.finditer("[()]", text):
+        if found[0] == "(":
+            opened.append(found.start())
+        elif opened and "(" in text[(start := opened.pop()) + 1 : found.start()]:
+            signs[start], signs[found.start()] = "[]"
+    rest = iter(signs)
+    return Phrase(tuple(replace(run, text="".join(islice(rest, len(run.text)))) for run in phrase.runs))
 
 
 def real_signs(text: str) -> str:

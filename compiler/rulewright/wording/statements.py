@@ -34,16 +34,16 @@ class Wording(ConditionWording):
             first, last = node.cases
             if first.test and not last.test and str(self.literal(last.value)) == "0":
                 return words("if ", self.operand(first.test, Level.OR), ": ", self.signed(first.value))
-        return value or self._rate(node) or self.phrase(expression)
+        return value or self.rate(node) or self.phrase(expression)
 
-    def _rate(self, expression: model.Expression, sign: str = "+") -> Phrase:
+    def rate(self, expression: model.Expression, sign: str = "+") -> Phrase:
         """So much for each of a count, perhaps within a limit. It is empty for any other value."""
         node = bare(expression)
         if self.literal(node):
             return Phrase()
         match node:
             case model.Unary(operator="-") if sign == "+":
-                return self._rate(node.value, "−")
+                return self.rate(node.value, "−")
             case model.Binary(operator="*") if sign == "+" and node.left.type.kind == "whole":
                 each = self._counted(node.right)
                 return words(self.signed(node.left), " per ", each) if each and self.literal(node.left) else Phrase()
@@ -106,6 +106,8 @@ class Wording(ConditionWording):
         rest = [term for term in terms if not self._is_said(term, line.label)]
         if rest and len(rest) == len(terms) - 1 and all(map(_is_denial, rest)):
             return words("unless ", self._any_of([(node, not holds) for node, holds in rest]).phrase)
+        if rest and len(rest) == len(terms) - 1:
+            return self._all_of(rest).phrase
         return self.line_when(line)
 
     def _needed(self, line: model.Line | model.Group) -> list[Term]:
@@ -191,6 +193,13 @@ class Wording(ConditionWording):
         if isinstance(value, model.Binary) and value.operator in ("+", "-") and is_itself(value.left):
             verb, link = ("Add ", " to ") if value.operator == "+" else ("Take ", " from ")
             return words(verb, self.operand(value.right, Level.SUM), link, name)
+        if isinstance(value, model.Binary) and value.operator in ("at least", "at most"):
+            inner = bare(value.left)
+            if isinstance(inner, model.Binary) and inner.operator == {"at least": "-", "at most": "+"}[value.operator]:
+                verb, link, way = ("Take ", " from ", "down") if inner.operator == "-" else ("Add ", " to ", "up")
+                if is_itself(inner.left):
+                    limit = words(f", {way} to ", self.operand(value.right, Level.SUM))
+                    return words(verb, self.operand(inner.right, Level.SUM), link, name, limit)
         joins = value.arguments if isinstance(value, model.Builtin) and value.name in ("append", "union") else ()
         if len(joins) == 2 and is_itself(joins[0]):
             verb, link = ("Include ", " in ") if getattr(value, "name", "") == "union" else ("Add ", " to ")
@@ -200,8 +209,11 @@ class Wording(ConditionWording):
         if isinstance(value, model.Builtin) and value.name == "without" and is_itself(value.arguments[0]):
             return words("Take ", self.operand(value.arguments[1], Level.TRAILED), " out of ", name)
         if isinstance(value, model.Draw) and value.count:
+            deck, rest = bare(value.values), Phrase()
+            if isinstance(deck, model.Builtin) and deck.name == "without":
+                rest, deck = words(", leaving out ", self.operand(deck.arguments[1], Level.SIGNED)), deck.arguments[0]
             return words(
-                "Draw ", self.operand(value.count), " from ", self.operand(value.values, Level.SIGNED), " as ", name
+                "Draw ", self.operand(value.count), " from ", self.operand(deck, Level.SIGNED), " as ", name, rest
             )
         if value.type.kind == "yes/no":
             is_plain = isinstance(value, model.Constant)

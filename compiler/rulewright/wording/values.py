@@ -17,7 +17,7 @@ from rulewright.runtime.values import folded, number_from, show
 from rulewright.wording.dice import dice_text, plain_group, remarks
 from rulewright.wording.english import mid_sentence, remembered, starts_with_preposition
 from rulewright.wording.names import distinct_title, inner_titles
-from rulewright.wording.runs import Phrase, Run, joined, real_signs, words
+from rulewright.wording.runs import Phrase, Run, joined, real_signs, unnested, words
 
 
 class Level(IntEnum):
@@ -97,7 +97,11 @@ class ValueWording(ABC):
         return type(self)(self.rules, owner, self.known, self.in_full)
 
     def phrase(self, expression: model.Expression) -> Phrase:
-        return self.worded(expression).phrase
+        phrase = self.worded(expression).phrase
+        return phrase if self.in_full else unnested(phrase)
+
+    def mid_sentence(self, title: str) -> str:
+        return mid_sentence(self.rules, title)
 
     def literal(self, expression: model.Expression, depth: int = 0) -> Phrase | None:
         """The value of a literal, a named constant or a known expression; None for anything else."""
@@ -134,6 +138,8 @@ class ValueWording(ABC):
     def name(self, name: str, is_fact: bool = False) -> Phrase:
         """The title of a fact, or of one of the owner's parameters, results or locals."""
         fact = self.rules.facts.get(name) if is_fact else None
+        if fact and fact.reads_as and not self.in_full:
+            return words(Run(fact.reads_as, fact))
         own = inner_titles(self.rules, self.owner) if isinstance(self.owner, model.Callable) else {}
         title = distinct_title(self.rules, fact) if fact else own.get(name) or name.rstrip("'").replace("_", " ")
         return words(Run(mid_sentence(self.rules, title), fact))
@@ -230,7 +236,8 @@ class ValueWording(ABC):
         if is_sum and isinstance(item, model.Formula) and not item.parameters and is_brief(self.rules, item):
             # The text round it says what the number is, so the reader needs its formula, not its title.
             return self.inside(item).operand(item.value, Level.PRODUCT)
-        return dice or self.operand(node, Level.TRAILED if node.type.kind in ("choice", "text") else Level.PRODUCT)
+        level = Level.TRAILED if node.type.kind in ("choice", "text") else Level.PRODUCT
+        return dice or unnested(self.operand(node, level))
 
     def _quoted(self, text: Phrase) -> Phrase:
         return words("“", text, "”") if self.in_full else text

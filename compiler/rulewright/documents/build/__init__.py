@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rulewright import model
 from rulewright.base.diagnostics import whole_file
 from rulewright.base.source import Layer, Span
+from rulewright.documents.build.condensing import Condenser, Facts, marks_of, with_ticks, without_nesting
 from rulewright.documents.build.entries import Writer
 from rulewright.documents.build.flowcharts import on_one_page
 from rulewright.documents.build.house import Marker, marked, only_changes, stale_steps
 from rulewright.documents.build.known import known_values
+from rulewright.documents.build.modifiers import with_marks
+from rulewright.documents.build.picks import picked
 from rulewright.documents.build.setups import setup_of
 from rulewright.documents.build.tables import DASH, as_grid, needs_chances, with_chances
+from rulewright.documents.build.trials import NOTHING
 from rulewright.documents.tree import Block, Card, Deck, Document, Entry, Paragraph, PrintedTable, Section, Setup
 from rulewright.model import identity
 from rulewright.model.changes import Change, compare
+from rulewright.model.changes.parts import CELL
 from rulewright.wording import Phrase, is_written_out, title_of, words
 
 _MOST_IN_ONE_COLUMN = 12  # A handout with no more entries than this would leave a second column empty.
 _LONGEST_FIELD = 40  # On a card, a column with a longer cell is set as prose.
 
 
-def default(rules: model.RuleSet) -> Document:
-    """The first sheet, or the whole reference if there is none."""
+def default(rules: model.RuleSet, facts: Facts = NOTHING) -> Document:
+    """The first sheet. If there is none, the whole reference; or for some facts, a sheet of all the rules."""
     first = next(iter(rules.sheets.values()), None)
-    return sheet(rules, first) if first else reference(rules)
+    if first or not facts:
+        return sheet(rules, first, facts) if first else reference(rules)
+    kept = [each for each in rules.contents if not (each.unprinted or isinstance(each, model.Fact | model.Record))]
+    press = Press(rules, kept, on_sheet=True, facts=facts)
+    return press.document(rules.title, press.whole({each.span for each in kept}), Setup())
 
 
 def reference(rules: model.RuleSet) -> Document:
@@ -35,19 +44,20 @@ def reference(rules: model.RuleSet) -> Document:
     return press.document(rules.title, press.whole(), Setup())
 
 
-def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
+def sheet(rules: model.RuleSet, chosen: model.Sheet, facts: Facts = NOTHING) -> Document:
     """A `sheet`, closed by whatever else has been added or changed by variants that came after it."""
-    parts = [part for section in chosen.sections for part in section.parts]
+    printed = [replace(s, parts=tuple(p for p in s.parts if not p.subject.unprinted)) for s in chosen.sections]
+    parts = [part for section in printed for part in section.parts]
     shown = {identity(part.subject) for part in parts if part.kind == "item"}
     author = rules.layer_of(chosen.span)
     is_inherited = any(layer not in author.sees for layer in rules.layers)
     others = [found for found in rules.contents if is_inherited and identity(found) not in shown]
     later = [found for found in others if not isinstance(found, model.Section) and _is_later(rules, found, author)]
-    later = [found for found in later if found.span not in rules.unreached]
+    later = [found for found in later if found.span not in rules.unreached and not _is_kept_off(rules, found)]
     notes = [chosen.note, *(section.note for section in chosen.sections)]
-    press = Press(rules, [*(part.subject for part in parts), *later], notes, on_sheet=True)
+    press = Press(rules, [*(part.subject for part in parts), *later], notes, True, facts, [name for _, name in shown])
     sections = [Section("", (), notes=press.writer.notes(chosen.note))]
-    for section in chosen.sections:
+    for section in printed:
         entries = tuple(map(press.part, section.parts))
         sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
     if any(part.kind != "cards" for part in parts):
@@ -56,9 +66,9 @@ def sheet(rules: model.RuleSet, chosen: model.Sheet) -> Document:
     return replace(press.document(title_of(chosen), sections, setup), span=chosen.span)
 
 
-def single(rules: model.RuleSet, part: model.SheetPart) -> Document:
+def single(rules: model.RuleSet, part: model.SheetPart, facts: Facts = NOTHING) -> Document:
     """One deck of cards or one flowchart."""
-    press = Press(rules, [part.subject], on_sheet=True)
+    press = Press(rules, [part.subject], on_sheet=True, facts=facts)
     document = press.document(title_of(part.subject), [Section("", (press.part(part),))], Setup(columns=1))
     return replace(document, span=part.subject.span)
 
@@ -89,8 +99,16 @@ def _is_later(rules: model.RuleSet, declaration: model.Declaration, author: Laye
     return any(rules.layer_of(span) not in author.sees for span in spans)
 
 
+def _is_kept_off(rules: model.RuleSet, declaration: model.Declaration) -> bool:
+    """A house rule still prints if it came after `unprinted` was said."""
+    return bool(declaration.unprinted and not _is_later(rules, declaration, rules.layer_of(declaration.unprinted)))
+
+
 class Press:
-    """Makes the entries of `subjects`, with house rules marked. `notes` are any others that will be printed."""
+    """Makes the entries of `subjects`, with house rules marked. `notes` are any others that will be printed.
+
+    On a sheet, `facts` are worked in, and `shown` names those of the subjects that print whole.
+    """
 
     def __init__(
         self,
@@ -98,6 +116,8 @@ class Press:
         subjects: Sequence[model.Declaration],
         notes: Iterable[model.Text | None] = (),
         on_sheet: bool = False,
+        facts: Facts = NOTHING,
+        shown: Collection[str] = (),
     ) -> None:
         game = rules.game()
         comparison = compare(game, rules) if game else None
@@ -115,17 +135,21 @@ class Press:
         self.marker = Marker(self.rules, known)
         olds = [change.old for change in wanted]
         self._game = game and Writer(game, known_values(game, olds), on_sheet, lambda step: True)
+        self._shown = shown
+        new = [change.subject for change in wanted] if game else subjects
+        self._condenser = Condenser(self.writer, new, shown, facts)
+        self._game_condenser = self._game and Condenser(self._game, list(filter(None, olds)), shown, facts)
 
-    def entry(self, subject: model.Declaration) -> Entry:
-        entry, usual = self._own_and_usual(subject)
+    def entry(self, subject: model.Declaration, has_ticks: bool = True) -> Entry:
+        entry, usual = self._own_and_usual(subject, has_ticks)
         return replace(entry, blocks=(*entry.blocks, *usual))
 
     def _change(self, subject: model.Declaration) -> Change | None:
         return self._changes.get(subject.span)
 
-    def _own_and_usual(self, subject: model.Declaration) -> tuple[Entry, tuple[Block, ...]]:
+    def _own_and_usual(self, subject: model.Declaration, has_ticks: bool = True) -> tuple[Entry, tuple[Block, ...]]:
         change = self._change(subject)
-        return self._compared(subject, change), tuple(self._usual(change.originals if change else ()))
+        return self._compared(subject, change, has_ticks), tuple(self._usual(change.originals if change else ()))
 
     def _usual(self, originals: Iterable[Change]) -> Iterator[Block]:
         """What a replacement reads as `original`, and so is still needed. A brief one prints where it is read."""
@@ -135,7 +159,7 @@ class Press:
                 yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
                 yield from entry.blocks
 
-    def _compared(self, subject: model.Declaration, change: Change | None) -> Entry:
+    def _compared(self, subject: model.Declaration, change: Change | None, has_ticks: bool = True) -> Entry:
         subject = change.subject if change else subject
         if change and isinstance(subject, model.Condition) and isinstance(change.old, model.Condition):
             # `change` turns a condition's formula into a line, even if it only says the same again.
@@ -145,6 +169,9 @@ class Press:
             entry = marked(entry, change, self.marker, self._game)
         elif self.rules.layers[1:] and _is_later(self.rules, subject, self.rules.layers[0]):
             entry = replace(entry, mark=self.marker.mark(subject))  # The game cannot be checked without its variant.
+        if self.writer.on_sheet:
+            entry = without_nesting(self._condensed(entry, change))
+            entry = with_ticks(entry) if has_ticks else entry
         table = entry.blocks[0] if entry.blocks else None
         if isinstance(subject, model.Table) and isinstance(table, PrintedTable):
             table = as_grid(table, subject.first_match) if subject.is_grid else table
@@ -152,16 +179,32 @@ class Press:
             return replace(entry, blocks=(table, *entry.blocks[1:]))
         return entry
 
+    def _condensed(self, entry: Entry, change: Change | None) -> Entry:
+        subject = entry.subject
+        if not isinstance(subject, model.Modifier):
+            return self._condenser.settled(entry)
+        before = {}
+        if change and self._game_condenser and isinstance(change.old, model.Modifier):
+            olds = {id(each.line): each for each in self._game_condenser.modifier(change.old).spelt()}
+            pairs = ((pair.new.node, pair.old.node) for pair in change.pairs if pair.old and pair.new)
+            before = {id(new): olds[id(old)] for new, old in pairs if id(old) in olds}
+        marker = self.marker.mark if subject.name in self._shown else None
+        spelt = with_marks(self._condenser.modifier(subject).spelt(), marks_of(entry), before, marker)
+        return self._condenser.with_rows(entry, subject, list(spelt))
+
     def part(self, part: model.SheetPart) -> Entry:
+        change = self._change(part.subject)
+        changed = [name.removeprefix(CELL) for pair in (change.differences if change else ()) for name in pair.fields]
         if part.kind == "flowchart":
             own, usual = self._own_and_usual(part.subject)
-            return replace(own, blocks=(on_one_page(self.writer, own), *usual))
-        entry = replace(self.entry(part.subject), is_wide=part.is_wide)
+            return replace(own, blocks=(on_one_page(self.writer, picked(own, part.picks)), *usual))
+        entry = replace(self.entry(part.subject, part.kind != "cards"), is_wide=part.is_wide)
+        entry = picked(entry, part.picks, changed)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
         return entry
 
-    def whole(self) -> Iterator[Section]:
+    def whole(self, only: Collection[Span] | None = None) -> Iterator[Section]:
         """The sections of the reference. The first holds the opening notes, less the credit that the footer has."""
         opening = [paragraph for note in self.rules.notes.values() for paragraph in self.writer.notes(note)]
         section = Section("", (), notes=tuple(opening[bool(self._credit()) :]))
@@ -177,7 +220,7 @@ class Press:
             if isinstance(subject, model.Section):
                 notes = tuple(replace(b, is_note=False) for b in self.entry(subject).blocks if isinstance(b, Paragraph))
                 section = Section(subject.title, (), subject.page, notes)
-            elif subject.span not in self.unreached:
+            elif subject.span not in self.unreached and (only is None or subject.span in only):
                 entries.append(self.entry(subject))
         yield replace(section, entries=tuple(entries))
 
@@ -206,12 +249,13 @@ class Press:
                 mark = self.marker.mark(model.Node(member.span)) if member.name in added else None
                 yield Card(str(words(member.spelling).capitalized()), (), (), mark)
             return
+        texts = [words(title_of(column)) for column in choice.columns if column.type.kind == "text"]
         is_prose = [
-            column.type.kind == "text" and max(len(str(row.cells[index])) for row in table.rows) > _LONGEST_FIELD
-            for index, column in enumerate(choice.columns, 1)
+            heading in texts and max(len(str(row.cells[index])) for row in table.rows) > _LONGEST_FIELD
+            for index, heading in enumerate(table.headings[1:], 1)
         ]
         for row in table.rows:
             cells = [pair for pair in zip(table.headings[1:], row.cells[1:], is_prose, strict=True) if pair[1] != DASH]
             fields = tuple((heading, cell) for heading, cell, prose in cells if not prose)
-            texts = tuple((heading, cell) for heading, cell, prose in cells if prose)
-            yield Card(str(row.cells[0].capitalized()), fields, texts, row.mark or entry.mark)
+            prose = tuple((heading, cell) for heading, cell, is_long in cells if is_long)
+            yield Card(str(row.cells[0].capitalized()), fields, prose, row.mark or entry.mark)

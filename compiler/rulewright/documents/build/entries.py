@@ -24,8 +24,9 @@ class Writer:
     on_sheet: bool = False
     is_stale: Callable[[model.Step], bool] = lambda step: False
 
-    def entry(self, subject: model.Declaration) -> Entry:
-        wording = Wording(self.rules, subject, self.known, in_full=not self.on_sheet)
+    def entry(self, subject: model.Declaration, owner: model.Declaration | None = None) -> Entry:
+        """`owner` is the declaration as the rules have it, where `subject` is a copy with facts worked in."""
+        wording = Wording(self.rules, owner or subject, self.known, in_full=not self.on_sheet)
         notes = self.notes(subject.note, is_note=not isinstance(subject, model.Note))
         summary, blocks = self._body(wording, subject)
         is_told = self.on_sheet and any(isinstance(node, model.Step) and node.note for node in model.walk(subject))
@@ -51,7 +52,8 @@ class Writer:
             case model.Choice() if subject.columns:
                 blocks.append(choice_rows(wording, subject))
             case model.Choice():
-                summary = joined(words(member.spelling) for member in subject.members)
+                between = "; " if any("," in member.spelling for member in subject.members) else ", "
+                summary = joined((words(member.spelling) for member in subject.members), between)
             case model.Record():
                 rows = [_slot_row(wording, subject, slot) for slot in subject.fields]
                 blocks.append(_trimmed(("Field", "Values", "Usually"), rows))
@@ -62,10 +64,10 @@ class Writer:
             case model.UnitDeclaration():
                 summary = wording.phrase(subject.size) if subject.size else words("a unit")
             case model.Modifier():
-                table = _trimmed(("Modifier", "Value", "When"), list(_modifier_rows(wording, subject.lines)))
-                blocks.append(replace(table, link="if"))
+                blocks.append(modifier_table(list(modifier_rows(wording, subject.lines))))
             case model.Condition() if subject.is_formula:
-                summary = words("when ", wording.phrase(subject.lines[0].value))
+                test = subject.lines[0].value
+                summary = words("" if isinstance(test, model.Constant) else "when ", wording.phrase(test))
             case model.Condition():
                 rows = [_row(wording, line, words(line.label), _requirement(wording, line)) for line in subject.lines]
                 blocks.append(_trimmed(("All must hold", "That is"), rows))
@@ -114,7 +116,11 @@ def _with_body(head: Phrase, note: Phrase, node: model.Branch | model.Loop, inne
     return Step(words(head, ": ", joined(clauses, "; "), "."), page=node.page, source=node)
 
 
-def _modifier_rows(
+def modifier_table(rows: Sequence[PrintedRow]) -> PrintedTable:
+    return replace(_trimmed(("Modifier", "Value", "When"), rows), link="if")
+
+
+def modifier_rows(
     wording: Wording, lines: Sequence[model.Line | model.Group | model.Require], depth: int = 0
 ) -> Iterator[PrintedRow]:
     for line in lines:
@@ -129,7 +135,7 @@ def _modifier_rows(
         label = words(real_signs(line.label))
         yield _row(wording, line, label, wording.line_value(line), wording.line_proviso(line), depth=depth)
         if isinstance(line, model.Group):
-            yield from _modifier_rows(wording, line.lines, depth + 1)
+            yield from modifier_rows(wording, line.lines, depth + 1)
 
 
 def _requirement(wording: Wording, line: model.Line) -> Phrase:
@@ -162,7 +168,6 @@ def _slot_row(wording: Wording, record: model.Record, slot: model.Slot) -> Print
 
 def _trimmed(headings: Sequence[str], rows: Sequence[PrintedRow]) -> PrintedTable:
     """A table without its last column, if that is empty in every row."""
-    width = len(headings) - (not any(row.cells[-1] for row in rows))
-    return PrintedTable(
-        tuple(map(words, headings[:width])), tuple(replace(row, cells=row.cells[:width]) for row in rows)
-    )
+    width = len(headings) - (not any(any(row.cells[len(headings) - 1 :]) for row in rows))
+    cut = (replace(row, cells=(*row.cells, Phrase())[:width]) for row in rows)
+    return PrintedTable(tuple(map(words, headings[:width])), tuple(cut))
