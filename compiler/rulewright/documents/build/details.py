@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal
 
 from rulewright import model
+from rulewright.documents.tree import percent
 from rulewright.model.changes import Change, Pair, Part
 from rulewright.model.changes.meaning import PROSE, contrast
 from rulewright.model.changes.parts import CELL
+from rulewright.model.changes.rows import WEIGHT
 from rulewright.wording import Wording, real_signs, row_keys, title_of, type_in_words
 
 Action = Literal["added", "changed", "removed"]
@@ -38,6 +41,7 @@ class Detail:
     after: tuple[str, ...]
     pairs: tuple[Pair, ...]  # What it tells of.
     place: str = ""  # Where it has been put: 'after "Smoke"'.
+    brief: str = ""  # All of the change in a few words, where those are clearer: "weight 2 → 5 (66.7% → 83.3%)".
 
     @property
     def name(self) -> str:
@@ -52,6 +56,7 @@ class Teller:
         self.change = change
         self.old, self.new = Wording(change.old_rules, change.old), Wording(change.new_rules, change.new)
         self.pair_of = {part: pair for pair in reversed(change.pairs) for part in (pair.old, pair.new) if part}
+        self.is_weighted = all(getattr(each, "is_weighted", False) for each in (change.old, change.new) if each)
 
     def details(self, pairs: Sequence[Pair]) -> Iterator[Detail]:
         groups: dict[Pair | str, list[Pair]] = {}
@@ -67,13 +72,14 @@ class Teller:
             else:
                 groups.setdefault(_TOGETHER.get(part.kind, pair), []).append(pair)
         for key, group in groups.items():
-            label, place = "", ""
+            label = place = brief = ""
             if isinstance(key, str):
                 name, (before, after) = key, self._whole(key, group)
                 is_there = bool(before), bool(after)
             else:
                 name, label, (before, after) = key.part.kind, self._label(key), self._single(key, group)
                 is_there = bool(key.old), bool(key.new)
+                brief = self.reweighed(key) if key.fields == {WEIGHT} and not key.is_moved else ""
                 is_placed = name in ("line", "step") and self.change.old and not (key.old or self.change.builds_on)
                 place = self.place(key.new, self.new) if key.new and (key.is_moved or is_placed) else ""
             if before == after and all(is_there) and (unsaid := next((p for p in group if p.alters), None)):
@@ -81,7 +87,7 @@ class Teller:
                 before, after = [*before, was], [*after, now]
             if any(is_there):
                 action: Action = "changed" if all(is_there) else "added" if is_there[1] else "removed"
-                yield Detail(action, name, label, tuple(before), tuple(after), tuple(group), place)
+                yield Detail(action, name, label, tuple(before), tuple(after), tuple(group), place, brief)
 
     def place(self, part: Part, wording: Wording) -> str:
         """Where a part stands: 'after "Smoke"', 'first in "Cover"'."""
@@ -107,6 +113,19 @@ class Teller:
         if was == now and pair.fields - PROSE:
             was, now = (f"{was} {more}".strip() for more in _told_apart(pair))
         return was, now
+
+    def reweighed(self, pair: Pair) -> str:
+        """What has become of a row's weight. Empty if it is the same."""
+        if not (pair.old and pair.new and WEIGHT in pair.fields):
+            return ""
+        (was, old_chance), (now, new_chance) = _weight(self.old, pair.old), _weight(self.new, pair.new)
+        return f"weight {was} → {now} ({old_chance} → {new_chance})" if now else "out of play"
+
+    def old_weight(self, pair: Pair) -> str:
+        """The same, to follow the "was" of a mark."""
+        if not (pair.old and pair.new and WEIGHT in pair.fields):
+            return ""
+        return f"{_weight_said(self.old, pair.old)}, now {_weight_said(self.new, pair.new).removeprefix('weight ')}"
 
     def _own_parts(self, pair: Pair) -> Iterator[str]:
         """What differs in the declaration itself, by the name under which each is listed."""
@@ -149,7 +168,7 @@ class Teller:
         if pair.part.kind == "step":
             before, after = self._statements(pair, pairs)
         elif pair.part.kind in ("row", "member"):
-            before, after = self._cells(pair)
+            before, after = self._weighted(pair) if self.is_weighted else self._cells(pair)
         else:
             before, after = ([said] if said else [] for said in self.said(pair))
         if pair.is_moved:
@@ -190,12 +209,27 @@ class Teller:
             return [_label(self.old, pair.old), *was], [_label(self.new, pair.new), *now]
         return was, now
 
+    def _weighted(self, pair: Pair) -> tuple[list[str], list[str]]:
+        """A weighted row is named by its first result, and has its weight before its other cells."""
+        before, after = self._cells(pair)
+        is_whole = not (pair.old and pair.new)
+        for said, wording, row in ((before, self.old, pair.old), (after, self.new, pair.new)):
+            if row and (is_whole or WEIGHT in pair.fields):
+                said[:is_whole] = [_weight_said(wording, row)]
+        return before, after
+
     def _label(self, pair: Pair) -> str:
-        return _label(self.new if pair.new else self.old, pair.part)
+        return self._title(self.new if pair.new else self.old, pair.part)
+
+    def _title(self, wording: Wording, part: Part) -> str:
+        row = part.node
+        return (
+            _cell(wording, row.cells[0]) if self.is_weighted and isinstance(row, model.Row) else _label(wording, part)
+        )
 
     def _named(self, part: Part, wording: Wording) -> str:
         is_labelled = part.name is not None or part.kind == "row"
-        return f'"{_label(wording, part) if is_labelled else _words(wording, part).rstrip(":")}"'
+        return f'"{self._title(wording, part) if is_labelled else _words(wording, part).rstrip(":")}"'
 
 
 def cells_said(wording: Wording, part: Part) -> dict[str, str]:
@@ -205,9 +239,38 @@ def cells_said(wording: Wording, part: Part) -> dict[str, str]:
     names = [name for name in part.fields if name.startswith(CELL)]
     said = {}
     for name, column, cell in zip(names, owner.columns, row.cells, strict=True):
-        value = str(wording.inset(cell.value)) if "{" in cell.text else real_signs(cell.text) or "nothing"
-        said[name] = value if name == CELL else f"{column.title}: {value}"
+        said[name] = _cell(wording, cell) if name == CELL else f"{column.title}: {_cell(wording, cell)}"
     return said
+
+
+def _cell(wording: Wording, cell: model.Cell) -> str:
+    return str(wording.inset(cell.value)) if "{" in cell.text else real_signs(cell.text) or "nothing"
+
+
+def _weight(wording: Wording, part: Part) -> tuple[int, str]:
+    """A row's weight, and its chance."""
+    table, row = wording.owner, part.node
+    assert isinstance(table, model.Table) and table.dice and isinstance(row, model.Row)
+    weight = model.weight_of(table, row)
+    return weight, percent(Fraction(weight, table.dice.sides))
+
+
+def _weight_said(wording: Wording, part: Part) -> str:
+    weight, chance = _weight(wording, part)
+    return f"weight {weight} ({chance})" if weight else "out of play"
+
+
+def outgrown_tosses(change: Change) -> frozenset[int]:
+    """By `id`, the rolls on tables whose two rows printed in place, and that have more now. Only those are marked."""
+
+    def has_grown(key: str) -> bool:
+        old, new = (rules.items.get(key) for rules in (change.old_rules, change.new_rules))
+        return isinstance(old, model.Table) and isinstance(new, model.Table) and len(old.rows) == 2 < len(new.rows)
+
+    calls = (node for node in model.walk(change.old, change.new) if isinstance(node, model.Call))
+    return frozenset(
+        id(call) for call in calls if [a.name for a in call.arguments] == ["total"] and has_grown(call.item)
+    )
 
 
 def _placed(lines: list[str], place: str) -> list[str]:

@@ -13,7 +13,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from rulewright import model
-from rulewright.documents.build.details import Detail, Teller
+from rulewright.documents.build.details import Detail, Teller, outgrown_tosses
 from rulewright.documents.build.entries import Writer
 from rulewright.documents.tree import Block, Entry, Mark, Paragraph, PrintedRow, PrintedTable, Step, Steps, step_text
 from rulewright.model.changes import Change, Pair, Part
@@ -33,10 +33,11 @@ def only_changes(entry: Entry) -> Entry | None:
     if entry.mark:
         return entry
     is_whole = any(isinstance(b, Paragraph) and b.mark and isinstance(b.source, model.Table) for b in entry.blocks)
+    is_weighted = getattr(entry.subject, "is_weighted", False)  # One weight moves the totals of other rows.
     blocks: list[Block] = []
     for block in entry.blocks:
         if isinstance(block, PrintedTable) and (is_whole or any(row.mark for row in block.rows)):
-            blocks.append(block if is_whole else replace(block, rows=tuple(_changed_rows(block.rows))))
+            blocks.append(block if is_whole or is_weighted else replace(block, rows=tuple(_changed_rows(block.rows))))
         elif isinstance(block, Steps) and (steps := tuple(_changed_steps(block.steps))):
             blocks.append(Steps(steps))
         elif isinstance(block, Paragraph) and block.mark:
@@ -122,10 +123,11 @@ class _Marking:
         self.printing = {id(pair.new.node): pair for pair in change.pairs if pair.new}
         self.rows = {id(row.source): row for b in before.blocks if isinstance(b, PrintedTable) for row in b.rows}
         self.steps = {id(step.source): step for b in before.blocks if isinstance(b, Steps) for _, step in b.walk()}
+        named = outgrown_tosses(change)
         self.reached = {
             pair
             for pair in change.pairs
-            if pair.old and pair.new and _own_figures(old, pair.old) != _own_figures(new, pair.new)
+            if pair.old and pair.new and _own_figures(old, pair.old, named) != _own_figures(new, pair.new, named)
         }
         self.unmarked = {pair for pair in change.pairs if pair.alters}
 
@@ -217,7 +219,8 @@ class _Marking:
         if not pair.old:
             return self._added(pair)
         if isinstance(row.source, model.Row):
-            return self._marked(pair, self._old_cells(table, row, pair))
+            said = self._old_cells(table, row, pair), self.teller.old_weight(pair)
+            return self._marked(pair, ", ".join(filter(None, said)))
         before = self.rows.get(id(pair.old.node))
         if before is None:
             return self._marked(pair, "")
@@ -336,10 +339,10 @@ def _figures(wording: Wording, *nodes: model.Node | None, skipped: frozenset[int
     return found
 
 
-def _own_figures(wording: Wording, part: Part) -> list[str]:
+def _own_figures(wording: Wording, part: Part, skipped: frozenset[int]) -> list[str]:
     if isinstance(part.node, model.Declaration) and not isinstance(part.node, model.Formula | model.Fact):
         return _figures(wording, getattr(part.node, "size", None))
-    inner = frozenset(id(each.node) for each in part.inner)
+    inner = skipped.union(id(each.node) for each in part.inner)
     return _figures(wording, *([*model.parts(part.node)] if part.parent is None else [part.node]), skipped=inner)
 
 

@@ -5,13 +5,16 @@ A row that has only been split or joined is unchanged, and so is one that has mo
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 from rulewright import model
 from rulewright.model.boxes import Box, box_in_both, boxes_without
 from rulewright.model.changes.parts import CELL, Pair, Part, differing, match, out_of_order
 from rulewright.runtime.values import folded
+
+WEIGHT = "weight"  # Among the fields that differ, for a row of a weighted table.
 
 _T = TypeVar("_T")
 _Bounds = list[model.Interval]
@@ -67,6 +70,8 @@ def paired_rows(old_rules: model.RuleSet, old: Part, new_rules: model.RuleSet, n
     before, after = old.node, new.node
     if not (isinstance(before, model.Table) and isinstance(after, model.Table) and (order := _order(before, after))):
         return [*(Pair(None, row) for row in news), *(Pair(row, None) for row in olds)]
+    if before.is_weighted and after.is_weighted:
+        return _weighted(before, olds, after, news)
     axes = [_Axis(old_rules, before.keys[at], new_rules, column) for at, column in zip(order, after.keys, strict=True)]
     keys = {row: [_row(row).keys[at] for at in order] for row in olds} | {row: list(_row(row).keys) for row in news}
     was, now = (
@@ -78,14 +83,7 @@ def paired_rows(old_rules: model.RuleSet, old: Part, new_rules: model.RuleSet, n
         side = int(row.parent is new)
         return _row(row).kind, *(axis.identity(key, side) for axis, key in zip(axes, keys[row], strict=True))
 
-    remeasured = _remeasured(before, after)
-
-    def unlike(first: Part, second: Part) -> frozenset[str]:
-        """A cell that is typed as before, under a heading with another unit, has changed only with its heading."""
-        ours, theirs = _row(first).cells, _row(second).cells
-        same = {name for name, (at, to) in remeasured.items() if ours[at].text == theirs[to].text}
-        return frozenset(name for name in differing(first, second) - same if name in second.fields or name == CELL)
-
+    unlike = partial(_unlike, before, after)
     former: dict[Part, Part] = {}
     gone, fresh = match(olds, news, identity, former)
     pairs = {row: Pair(was_row, row, unlike(was_row, row)) for row, was_row in former.items()}
@@ -118,6 +116,39 @@ def paired_rows(old_rules: model.RuleSet, old: Part, new_rules: model.RuleSet, n
         if not rests:
             removed.append(Pair(row, None))
     return [*(pairs[row] for row in news), *removed]
+
+
+def _weighted(before: model.Table, olds: list[Part], after: model.Table, news: list[Part]) -> list[Pair]:
+    """A weighted row goes by its first result. Its totals follow from the weights and the order, so those count."""
+    place = next((at for at, column in enumerate(before.columns) if column.name == after.columns[0].name), 0)
+
+    def first_result(row: Part) -> str:
+        return " ".join(folded(_row(row).cells[place if row.parent is olds[0].parent else 0].text).split())
+
+    def weight(row: Part) -> int:
+        return model.weight_of(after, _row(row))
+
+    former: dict[Part, Part] = {}
+    gone, fresh = olds, news
+    keys: list[Callable[[Part], Hashable]] = [lambda row: (row.meaning, weight(row)), lambda row: row.meaning]
+    for key in (*keys, first_result):
+        gone, fresh = match(gone, fresh, key, former)
+    moved = out_of_order([(former[row], row) for row in news if row in former and weight(row) and weight(former[row])])
+    pairs = []
+    for row in news:
+        was, fields = former.get(row), frozenset[str]()
+        if was:
+            fields = _unlike(before, after, was, row) | ({WEIGHT} if weight(was) != weight(row) else set())
+        pairs.append(Pair(was, row, fields, row in moved))
+    return [*pairs, *(Pair(row, None) for row in gone)]
+
+
+def _unlike(before: model.Table, after: model.Table, first: Part, second: Part) -> frozenset[str]:
+    """A cell that is typed as before, under a heading with another unit, has changed only with its heading."""
+    ours, theirs, fields = _row(first).cells, _row(second).cells, differing(first, second)
+    remeasured = _remeasured(before, after) if fields else {}
+    same = {name for name, (at, to) in remeasured.items() if ours[at].text == theirs[to].text}
+    return frozenset(name for name in fields - same if name in second.fields or name == CELL)
 
 
 class _Axis:

@@ -111,8 +111,8 @@ def _detail(detail: Detail, whole_is_new: bool) -> Iterator[str]:
         before, after = (["; ".join(side)] if side else [] for side in (before, after))
     action = "moved" if detail.place and detail.action == "changed" else detail.action
     heading = detail.name if whole_is_new else f"{action} {detail.name} {detail.place}".strip()
-    if detail.action != "changed" or before == after:
-        yield from _under(heading, before or after, 4)
+    if detail.action != "changed" or before == after or detail.brief:
+        yield from _under(heading, [detail.brief] if detail.brief else before or after, 4)
         return
     indent = 4 if detail.name == "value" else 6
     if indent == 6:
