@@ -6,6 +6,7 @@ import pytest
 
 from commands import rulewright_command
 from language.games import by_hand, value_of
+from rulewright.cli import main
 
 DUEL = """
     choice Location: head, body, leg "Lower leg"
@@ -151,3 +152,82 @@ def test_a_character_is_found_by_name_beside_the_rules(folder):
     assert run(folder, "flat", "target=@old_guard") == 12
     assert "@old_guard" in rulewright_command("show", folder.write(DUEL))
     assert run(folder, "flat", "target=@nobody", status=1)
+
+
+HANDED_ON = """
+    record G:
+      n: whole = nothing
+    fact g: G = G(n: nothing)
+    fact n: whole = g.n
+    fact other: whole = nothing
+    fact odd = no
+    rule via: whole = n
+    rule either = if odd then 1 else via
+    rule indirect = via + 1
+    rule chosen = either * 2
+    rule kept:
+      result total = 0
+      held = via
+      total = held + 1
+    rule fallen_back = default(via, 7)
+    rule mixed = (if odd then n else other) + 1
+    rule overruled = via(n: other) + 1
+"""
+
+
+def test_a_default_that_comes_to_nothing_is_missing_however_it_is_handed_on(folder):
+    game = folder.load(HANDED_ON)
+    for ask in (game, game.explain, game.odds):
+        for rule in ("indirect", "chosen", "kept"):
+            with pytest.raises(game.MissingFact) as missing:
+                getattr(ask, rule)()
+            assert missing.value.name == "n"
+    assert (game.via(), game.fallen_back(), game.indirect(n=2), game.chosen(g={"n": 4})) == (None, 7, 3, 8)
+    for rule in (game.mixed, game.overruled):
+        with pytest.raises(game.RuleError) as error:
+            rule(n=1)
+        assert not isinstance(error.value, game.MissingFact)
+
+
+RIDERS = """
+    record Horse:
+      speed: whole
+    record Rider:
+      horse: Horse
+      tag = "x"
+    fact hero: Rider
+    fact spares: list of Horse = ()
+    rule it = "{hero.horse.speed} {hero.tag} {sum(spares.speed)}"
+"""
+
+
+def with_files(folder, files, *words):
+    for name, text in files.items():
+        (folder.path / name).parent.mkdir(exist_ok=True)
+        (folder.path / name).write_text(text)
+    with pytest.raises(SystemExit) as ended:
+        main(["run", str(folder.write(RIDERS)), "it", *map(str, words)])
+    return ended.value.code or 0
+
+
+def test_a_facts_file_names_others_from_its_own_folder(folder, capsys):
+    files = {
+        "party/all.toml": 'hero = "@men/knight.toml"\nspares = ["@nag", "@men/bay", "@nag"]\n',
+        "party/men/knight.toml": 'horse = "@bay.json"\ntag = "@me"\n',
+        "party/men/bay.json": '{"speed": 9}',
+        "characters/nag.toml": "speed = 2\n",
+    }
+    assert with_files(folder, files, "--facts", folder.path / "party/all.toml") == 0
+    assert "9 @me 13" in capsys.readouterr().out
+
+
+def test_files_that_name_one_another_are_a_circle(folder, capsys):
+    files = {"a.toml": 'hero = "@b.toml"\n', "b.toml": 'horse = "@a.toml"\n'}
+    assert with_files(folder, files, "--facts", folder.path / "a.toml") == 1
+    assert "go in a circle" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["knight.toml", "sir_kay"])
+def test_a_file_without_its_at_sign_gets_a_hint(folder, capsys, name):
+    assert with_files(folder, {"characters/sir_kay.toml": ""}, f"hero={name}") == 1
+    assert f"@{name}" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulewright import model
 from rulewright.base.diagnostics import listing
-from rulewright.play.settings import InputError, suggestion
+from rulewright.play.settings import AtFile, InputError, suggestion, with_files
 from rulewright.runtime.values import name_from
 
 FOLDER = "characters"
@@ -20,9 +20,24 @@ def ready_made(rules: model.RuleSet) -> dict[str, Path]:
     return {name_from(path.stem): path for path in paths if path.suffix.lower() in (".toml", ".json")}
 
 
-def character_file(rules: model.RuleSet, typed: str) -> Path:
+def read_character(rules: model.RuleSet, named: AtFile) -> tuple[Path, dict[str, object]]:
+    """The file that is named, and the fields in it."""
+    path = _file(rules, named[1:], named.within[-1].parent if named.within else Path())
+    if any(os.path.samefile(path, outer) for outer in named.within):
+        chain = ", which names ".join(f"`{each}`" for each in (*named.within[1:], path))
+        message = f"These files go in a circle: `{named.within[0]}` names {chain}."
+        raise InputError(message, "Name another file, or write out the fields in its place.")
+    fields = {setting.key: setting.value for setting in named.read(path)}
+    return path, with_files(fields, named.read, (*named.within, path))
+
+
+def lacks_at_sign(rules: model.RuleSet, typed: str) -> bool:
+    return typed.lower().endswith((".toml", ".json")) or name_from(typed) in ready_made(rules)
+
+
+def _file(rules: model.RuleSet, typed: str, folder: Path) -> Path:
     known = ready_made(rules)
-    for path in (Path(os.path.expanduser(typed + ending)) for ending in ("", ".toml", ".json")):
+    for path in (folder / os.path.expanduser(typed + ending) for ending in ("", ".toml", ".json")):
         if os.path.isfile(path) and (path.name == Path(typed).name or name_from(typed) not in known):
             return path
     if name_from(typed) in known:

@@ -12,7 +12,7 @@ from typing import Any
 
 from rulewright.base.decoding import decode
 from rulewright.base.source import LINE_BREAK, printable
-from rulewright.play.settings import InputError, Setting
+from rulewright.play.settings import InputError, Setting, with_files
 
 MOST_BYTES = 5_000_000
 
@@ -39,6 +39,10 @@ def read_facts(path: Path, warn: Callable[[str], object] = lambda _: None) -> li
     facts = _parsed(path, _unpasted(text))
     if not isinstance(facts, dict):
         raise InputError(f"`{path}` holds {'a list' if isinstance(facts, list) else 'one value'}, not facts.", _SHAPE)
+    try:
+        facts = with_files(facts, lambda other: read_facts(other, warn), (path,))
+    except RecursionError:
+        raise _too_deep(path) from None
     return [Setting(key, value, str(path)) for key, value in facts.items()]
 
 
@@ -104,7 +108,11 @@ def _parsed(path: Path, text: str) -> object:
     except (ValueError, ArithmeticError):
         raise InputError(f"`{path}` holds a number that is too large.", "A number has at most 100 digits.") from None
     except RecursionError:
-        raise InputError(f"`{path}` has too many brackets inside one another.", _SHAPE) from None
+        raise _too_deep(path) from None
+
+
+def _too_deep(path: Path) -> InputError:
+    return InputError(f"`{path}` has too many brackets inside one another.", _SHAPE)
 
 
 def _malformed(path: Path, text: str, form: str, number: int, cause: str) -> InputError:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rulewright import model
 from rulewright.model.usage import Part
-from rulewright.play.characters import character_file
+from rulewright.play.characters import lacks_at_sign, read_character
 from rulewright.play.facts_files import as_written
 from rulewright.play.needs import is_rolled, needs_of
 from rulewright.play.settings import (
@@ -21,6 +21,7 @@ from rulewright.play.settings import (
     split_outside_brackets,
     suggestion,
     unwrapped,
+    with_files,
 )
 from rulewright.play.targets import holds_records, slots_of
 from rulewright.python import Names, load_package
@@ -208,16 +209,15 @@ class Game:
     def _from_file(self, key: str, type: model.Type, named: AtFile, lenient: bool) -> Any:
         """For a list, several files may be named, with commas between them."""
         if type.item:
-            files = [AtFile(f"@{name}") for name in re.split(r"\s*,\s*@", named[1:])]
-            for each in files:
-                each.read = named.read
+            files = with_files(re.split(r"\s*,\s*(?=@)", named), named.read, named.within)
             return [self._read(f"{key}.{n}", type.item, each, lenient) for n, each in enumerate(files, 1)]
-        path = character_file(self.rules, named[1:])
-        fields = {setting.key: setting.value for setting in named.read(path)}
+        path, fields = read_character(self.rules, named)
         with _blaming(Setting(key, fields, str(path))):
             return self._read(key, type, fields, lenient)
 
     def _repair(self, key: str, type: model.Type, value: object) -> str:
+        if holds_records(type) and isinstance(value, str) and lacks_at_sign(self.rules, value):
+            return f"To read it from a file, put `@` before the name: @{value}"
         if holds_records(type) and not type.entry:
             first = ".1" if type.item else ""
             fields = slots_of(self.rules, type.item or type)

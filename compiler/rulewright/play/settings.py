@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulewright.base.diagnostics import listing, nearest
 from rulewright.runtime.errors import FactError
@@ -29,10 +29,23 @@ class Setting(NamedTuple):
 
 
 class AtFile(str):
-    """`@bob.toml` on a command line. It names a facts file where a record is wanted, and anywhere else is text."""
+    """`@bob.toml`. It names a facts file where a record is wanted, and anywhere else is text."""
 
-    __slots__ = ("read",)
+    __slots__ = ("read", "within")
     read: Callable[[Path], list[Setting]]
+    within: tuple[Path, ...]  # The files that led to it, the one that holds it last. Empty on a command line.
+
+
+def with_files(value: Any, read: Callable[[Path], list[Setting]], within: tuple[Path, ...] = ()) -> Any:
+    """The value, in which each text that starts with `@` can name a file."""
+    if isinstance(value, list):
+        return [with_files(part, read, within) for part in value]
+    if isinstance(value, dict):
+        return {key: with_files(part, read, within) for key, part in value.items()}
+    if isinstance(value, str) and value.startswith("@"):
+        value = AtFile(value)
+        value.read, value.within = read, within
+    return value
 
 
 def read_settings(words: Iterable[str], read_file: Callable[[Path], list[Setting]] | None = None) -> list[Setting]:
@@ -45,10 +58,7 @@ def read_settings(words: Iterable[str], read_file: Callable[[Path], list[Setting
             if settings and settings[-1].value and not equals:
                 hint += f' Put quotes around a value that has spaces: {settings[-1].key}="{settings[-1].value} {word}".'
             raise InputError(f"`{word}` is not KEY=VALUE.", hint)
-        if read_file and value.startswith("@"):
-            value = AtFile(value)
-            value.read = read_file
-        settings.append(Setting(key.strip(), value))
+        settings.append(Setting(key.strip(), with_files(value, read_file) if read_file else value))
     return settings
 
 

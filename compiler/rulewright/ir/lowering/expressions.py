@@ -8,7 +8,7 @@ from typing import Any
 
 from rulewright import model
 from rulewright.ir import nodes as ir
-from rulewright.ir.lowering import arithmetic, values
+from rulewright.ir.lowering import arithmetic, facts, values
 from rulewright.ir.lowering.scope import ABSENT, Scope, noted
 from rulewright.ir.nodes import SITUATION, Const, Expr, FunctionKey, Lambda, Op, Var, op, test
 from rulewright.ir.primitives import OPPOSITES, ROLLS
@@ -194,9 +194,8 @@ def _boxed(scope: Scope, node: model.Expression) -> Expr:
 def _converted(scope: Scope, node: model.Convert) -> Expr:
     """Where a fact's default comes to nothing and a value is needed, it is that fact which is missing."""
     value, source = lower(scope, node.value), node.value.type
-    fact = scope.rules.facts.get(node.value.name if isinstance(node.value, model.FactValue) else "")
-    is_derived = fact and fact.default and not isinstance(fact.default, model.Constant)
-    if source.optional and not node.type.optional and (name := scope.default_of or (fact and is_derived and fact.name)):
+    is_needed = source.optional and not node.type.optional
+    if is_needed and (name := scope.default_of or facts.behind_nothing(scope.rules, node.value, scope.span)):
         value, source = Op("supplied", (SITUATION, value), source.required, (name,)), source.required
     return values.converted(value, source, node.type, node.what)
 

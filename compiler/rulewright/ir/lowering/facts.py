@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rulewright import model
+from rulewright.base.source import Span
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
 
@@ -32,6 +33,49 @@ def by_value(rules: model.RuleSet, item: model.Callable) -> list[model.Slot]:
 def is_derived(rules: model.RuleSet, fact: str) -> bool:
     """Whether a fact's default hangs on other facts."""
     return bool(rules.usage[Part("fact", fact)].facts)
+
+
+def behind_nothing(rules: model.RuleSet, value: model.Expression, owner: Span) -> str:
+    """The one fact whose worked-out default can make a value nothing, however it is handed on; or else "".
+
+    `owner` is the place of the declaration that holds the value.
+    """
+    found: set[str] = set()
+    seen: set[tuple[int, int]] = set()
+    home = next((item for item in rules.items.values() if item.span == owner), None)
+    pending: list[tuple[model.Expression, model.Callable | None]] = [(value, home)]
+    while pending:
+        node, item = pending.pop()
+        if not node.type.optional or (id(node), id(item)) in seen:
+            continue
+        seen.add((id(node), id(item)))
+        if isinstance(node, model.FactValue):
+            default = rules.facts[node.name].default
+            found.add("" if default is None or isinstance(default, model.Constant) else node.name)
+        elif isinstance(node, model.Call) and isinstance(called := rules.items[node.item], model.Formula):
+            pending += [(called.value, called), *((each.value, item) for each in node.arguments if each.is_fact)]
+        elif sources := _handed_on(node, item):
+            pending += ((source, item) for source in sources)
+        else:
+            return ""
+    return found.pop() if len(found) == 1 else ""
+
+
+def _handed_on(node: model.Expression, item: model.Callable | None) -> list[model.Expression]:
+    """The values of which a node gives one as it is. Empty if it may give some other."""
+    if isinstance(node, model.Convert):
+        return [node.value]
+    if isinstance(node, model.Cases):
+        return [case.value for case in node.cases]
+    if isinstance(node, model.Builtin) and node.name == "default":
+        return [node.arguments[1]]
+    if isinstance(node, model.Local) and isinstance(item, model.Procedure) and node.name in item.locals:
+        inside = list(model.walk(item))
+        if not any(
+            isinstance(n, model.Loop | model.Query) and getattr(n.variable, "name", "") == node.name for n in inside
+        ):
+            return [n.value for n in inside if isinstance(n, model.Assign) and n.name == node.name]
+    return []
 
 
 def surely_read(node: model.Node) -> Iterator[str]:
