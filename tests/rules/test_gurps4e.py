@@ -75,7 +75,9 @@ def any_value(rules, type, rng):
     if type.is_numeric:
         numbers = [-100, -3, -1, 0, 0, 1, 1, 2, 3, 5, 10, 12, 14, 30, 500]
         return rng.choice(numbers if type.kind == "whole" else [*numbers, Fraction(1, 3)])
-    return rng.choice({"dice": ["1d6", "2d6+1", "1d6-6", "3d4", 0, -2, 40], "text": ["", "x"]}.get(type.kind, [True, False]))
+    return rng.choice(
+        {"dice": ["1d6", "2d6+1", "1d6-6", "3d4", 0, -2, 40], "text": ["", "x"]}.get(type.kind, [True, False])
+    )
 
 
 def any_call(rules, item, rng):

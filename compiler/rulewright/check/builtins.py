@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulewright import model
 from rulewright.base.diagnostics import Edit, Problem
-from rulewright.check import expressions, lists, operators
+from rulewright.check import advice, expressions, lists, misreadings, operators
 from rulewright.check.context import Context, Scope, is_unknown, quoted
 from rulewright.check.types import convert, in_words, is_zero, present, shared_type
 from rulewright.model import Expression, Type
@@ -36,11 +36,19 @@ def builtin(scope: Scope, name: ast.Name, node: ast.Call, expected: Type | None)
     named = [argument.name.key for argument in node.arguments if argument.name]
     is_by = named == ["by"] and node.arguments[-1].name is not None and name.key in ("sorted", "highest", "lowest")
     if len(named) > is_by or not function.least <= len(nodes) - is_by <= function.most:
-        raise Problem(
-            "wrong-arguments", node.span, f"These are not the values that `{name.text}` takes.", function.usage
-        )
+        hint = function.usage
+        if "by" in named and name.key in ("min", "max", "sum"):
+            listed, by = nodes[0].span.text, nodes[named.index("by") - len(named)].span.text
+            best = {"min": "lowest", "max": "highest"}.get(name.key)
+            hint = f"Write `{name.key}({listed}.{by})`."
+            hint += f" For the item that has it, write `{best}({listed}, by: {by})`." if best else ""
+        elif name.key == "sorted" and {"descending", "reverse", "order"} & {*named}:
+            hint = advice.FUNCTIONS["reversed"]
+        raise Problem("wrong-arguments", node.span, f"These are not the values that `{name.text}` takes.", hint)
     if is_by:
         return lists.ranked(scope, name.key, node)
+    if name.key not in ("min", "max", "abs", "default", "whole_root", "remainder", "shift", "members", "rows"):
+        lists.refuse_table(scope, nodes[0])
     if function.whole:
         return function.whole(scope, node, expected)
     assert function.check
@@ -125,7 +133,10 @@ def _sum(context: Context, values: list[Expression]) -> Typed:
 
 
 def _count(context: Context, values: list[Expression]) -> Typed:
-    return model.WHOLE, [lists.as_list(context, values[0])]
+    counted = lists.as_list(context, values[0])
+    if values[0].type.item or values[0].type.entry:
+        misreadings.warn_of_counting(context, counted)
+    return model.WHOLE, [counted]
 
 
 def _best(context: Context, values: list[Expression]) -> Typed:

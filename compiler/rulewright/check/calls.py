@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rulewright import model
 from rulewright.base.diagnostics import Diagnostic, Edit, Label, Problem, listing, misspelt
 from rulewright.base.source import Span
-from rulewright.check import expressions, names, parts
+from rulewright.check import advice, expressions, names, parts
 from rulewright.check.builtins import BUILTINS, builtin
 from rulewright.check.context import Scope, Symbol, is_unknown, quoted, unknown
 from rulewright.check.types import convert, in_words, present, removed
@@ -44,7 +44,9 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
             if callee.key in ("chance", "average") and held is None:
                 if scope.statistic is None:
                     message = f"`{callee.text}` looks at every possible throw, so it only works in an `expect` line."
-                    raise Problem("misplaced-word", callee.span, message, "Use it in an example that has no `rolls`.")
+                    hint = "Use it in an example that has no `rolls`."
+                    hint += " For that of a list, write `sum(list) / count(list)`." if callee.key == "average" else ""
+                    raise Problem("misplaced-word", callee.span, message, hint)
                 return scope.statistic(callee, node)
     base = expressions.expression(scope, callee)
     if is_unknown(base):
@@ -56,6 +58,8 @@ def call(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
         hint = "To multiply, put `*` before the parentheses."
         if any(argument.name for argument in node.arguments):
             hint = "Only a rule, table, modifier or condition can be given other facts. Read this in a rule."
+        elif base.type.item:
+            hint = advice.for_item(callee.span.text, node.arguments[0].span.text if node.arguments else "1")
         raise Problem("wrong-arguments", node.span, message, hint)
     return _construct(scope, node, base.type.required, present(context, base))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -212,6 +212,7 @@ class Scope:
     roll_target: ast.Node | None = None  # The name at the start of the chain after `roll`, until a table takes it.
     statistic: Callable[[ast.Name, ast.Call], model.Expression] | None = None  # Set inside `expect`.
     row: Callable[[ast.Dot], model.Expression] | None = None  # Set inside a cell.
+    columns: Collection[str] = ()  # Those that the cell can read from `row`.
 
     def variable(self, name: ast.Name) -> Variable | None:
         return next((v for v in self.variables.get(name.key, ()) if self.context.sees(name.span, v.span)), None)
@@ -260,6 +261,11 @@ def is_unknown(*nodes: model.Expression) -> bool:
 
 def title_of(declaration: ast.Named | ast.Slot) -> str:
     return declaration.title or declaration.name.text.replace("_", " ").strip() or declaration.name.text
+
+
+def subject(value: model.Expression) -> str:
+    """A value at the start of a message. An item stands at the place of its list."""
+    return f"Each item of {quoted(value.span)}" if isinstance(value, model.Item) else quoted(value.span)
 
 
 def quoted(span: Span) -> str:

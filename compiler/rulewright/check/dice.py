@@ -25,15 +25,38 @@ def literal(scope: Scope, node: ast.DiceLiteral) -> Expression:
         if re.fullmatch("1?[dD]666", span.text):
             hint = "For three dice read as digits, write `(1d6 * 100 + d66)`. For 666 sides, write `(1)d666`."
             context.warn("misleading-dice", span, "This is one die of 666 sides, though `d66` is two digits.", hint)
-        return model.Constant(span, model.DICE, dice)
+        return constant(context, span, dice)
     if found := re.fullmatch(r"([0-9]+)[dD]\(\s*([0-9]+)\s*\)", span.text):
         number, sides = found.groups()
         message = f"This is {number} dice of {sides} sides, not {number}d6 with an armor divisor of {sides}."
         hint = f"Write `{number}d{sides}` for those dice. Otherwise write `{number}d6`, and give the divisor by itself."
         context.warn("misleading-dice", span, message, hint)
+    if not node.sides:
+        warn_of_marks(context, span, dice, is_counted=False)
     count = expressions.fitted(scope, node.count, model.WHOLE, "the number of dice")
     size = expressions.fitted(scope, node.sides, model.WHOLE, "the number of sides") if node.sides else None
     return model.SizedDice(span, model.DICE, dice, count, size)
+
+
+def constant(context: Context, span: Span, dice: Dice) -> Expression:
+    warn_of_marks(context, span, dice)
+    return model.Constant(span, model.DICE, dice)
+
+
+def warn_of_marks(context: Context, span: Span, dice: Dice, is_counted: bool = True) -> None:
+    """A mark that takes in every die or every face is most likely a slip."""
+    for group in dice.groups:
+        if group.reroll and len(group.rerolled) == group.sides:
+            hint = "After `ro` come the faces to throw again: `2d6ro1` rerolls each 1, and `2d6ro<=2` each 1 or 2."
+            context.warn("misleading-dice", span, f"{quoted(span)} rerolls every face, which changes nothing.", hint)
+        elif is_counted and group.number and group.keep and (abs(group.keep) > group.number or not group.counted):
+            does = f"{'drops' if group.drops else 'keeps'} {abs(group.keep)}"
+            message = f"{quoted(span)} {does} of only {group.number}, so {'no' if group.drops else 'every'} die counts."
+            hint = "The first number is how many are thrown: `3d20kh2` throws three, and keeps the highest two."
+            context.warn("misleading-dice", span, message, hint)
+        elif is_counted and group.keep == 0 and not group.drops:
+            hint = "Say how many to keep, as in `2d20kh1`."
+            context.warn("misleading-dice", span, f"{quoted(span)} keeps no dice, so it is always 0.", hint)
 
 
 def _as_amount(context: Context, span: Span) -> ast.Amount | None:

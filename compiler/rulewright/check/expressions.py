@@ -11,7 +11,7 @@ from typing import assert_never
 from rulewright import model
 from rulewright.base.diagnostics import Label, Problem
 from rulewright.base.source import Span
-from rulewright.check import calls, dice, lists, names, operators, parts
+from rulewright.check import calls, dice, lists, misreadings, names, operators, parts
 from rulewright.check.context import Context, Scope, is_unknown, unknown
 from rulewright.check.types import convert, join, list_of, read_unit, shared_type
 from rulewright.model import Expression, Type
@@ -23,10 +23,13 @@ from rulewright.syntax.notation import foreign_dice
 def expression(scope: Scope, node: ast.Expression, expected: Type | None = None) -> Expression:
     """`expected` only tells which choice a bare member is of. Use `fitted` to insist on a type."""
     try:
-        return _checked(scope, node, expected)
+        value = _checked(scope, node, expected)
     except Problem as problem:
         scope.context.record(problem.diagnostic)
         return unknown(node.span)
+    if (value.type.item or value.type.entry) and isinstance(node, ast.Name | ast.Dot):
+        misreadings.warn_of_brackets(scope, value)
+    return value
 
 
 def fitted(scope: Scope, node: ast.Expression, target: Type, what: str = "") -> Expression:
@@ -77,7 +80,9 @@ def text(scope: Scope, node: ast.Text) -> Expression:
 
 
 def _parts(scope: Scope, node: ast.Text) -> tuple[str | Expression, ...]:
-    return tuple(part if isinstance(part, str) else expression(scope, part) for part in node.parts)
+    shown = tuple(part if isinstance(part, str) else expression(scope, part) for part in node.parts)
+    misreadings.warn_of_rows(scope.context, shown)
+    return shown
 
 
 def _checked(scope: Scope, node: ast.Expression, expected: Type | None) -> Expression:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from rulewright import model
-from rulewright.base.diagnostics import Label, Problem, misspelt
+from rulewright.base.diagnostics import Edit, Label, Problem, misspelt
 from rulewright.check import expressions, names, operators
-from rulewright.check.context import Context, Scope, Variable, is_unknown, quoted, unknown
+from rulewright.check.context import Context, Scope, Variable, is_unknown, quoted, subject, unknown
 from rulewright.check.types import convert, every_member, in_words, join, list_of, present
 from rulewright.model import Expression, Type
 from rulewright.runtime.errors import MOST_ITEMS
@@ -20,6 +20,20 @@ def as_list(context: Context, value: Expression) -> Expression:
     return value if value.type.item else model.ListOf(value.span, model.list_of(value.type), (value,))
 
 
+def refuse_table(scope: Scope, node: ast.Expression) -> None:
+    """Where a list is needed, one who names a roll table means its rows."""
+    name = node.value if isinstance(node, ast.Dot) else node
+    context = scope.context
+    if not isinstance(name, ast.Name) or scope.variable(name) or name.key in context.owners:
+        return
+    table = context.items.get(name.key) if context.find(context.values, name) else None
+    if isinstance(table, model.Table) and table.dice and (name is node or name.key not in context.types):
+        ours = f"rows({name.span.text})"
+        message = f'"{table.title}" is a roll table, but a list is needed here.'
+        hint = f"Write `{ours}` for all its rows, or `roll {name.span.text}` for one."
+        raise Problem("needs-roll", name.span, message, hint, edit=Edit(name.span, ours))
+
+
 def gone_through(scope: Scope, node: ast.Expression) -> Expression:
     """What follows the `in` of a `for each`."""
     context = scope.context
@@ -30,7 +44,14 @@ def gone_through(scope: Scope, node: ast.Expression) -> Expression:
             expressions.fitted(scope, end, model.WHOLE, "a range") if end else None for end in (node.low, node.high)
         )
         return model.Range(node.span, model.list_of(model.WHOLE), low, high)
-    values = expressions.expression(scope, node)
+    with context.recovering():
+        refuse_table(scope, node)
+        return _listed(scope, node)
+    return as_list(context, unknown(node.span))
+
+
+def _listed(scope: Scope, node: ast.Expression) -> Expression:
+    context, values = scope.context, expressions.expression(scope, node)
     if values.type.kind in ("whole", "dice") and isinstance(node, ast.Amount | ast.DiceLiteral):
         hint = f"Write `{'roll each' if values.type.kind == 'dice' else '1 to'} {node.span.text}`."
         message = f"`for each` goes through a list or a range, and this is {in_words(context, values.type)}."
@@ -105,12 +126,12 @@ def _named(node: ast.Call, kind: str, usage: str) -> ast.Name:
 def draw(scope: Scope, node: ast.Call, expected: Type | None) -> Expression:
     first, *rest = (argument.value for argument in node.arguments)
     values = expressions.expression(scope, first, expected)
+    if not (values.type.item or values.type.entry or is_unknown(values)):
+        message = f"{quoted(first.span)} is {in_words(scope.context, values.type)}, but `draw` takes a list."
+        raise Problem("type-mismatch", first.span, message, "Write the list first, as in `draw(deck, 4)`.")
     count = expressions.fitted(scope, rest[0], model.WHOLE, "how many to draw") if rest else None
     if is_unknown(values):
         return values
-    if not (values.type.item or values.type.entry):
-        message = f"{quoted(first.span)} is {in_words(scope.context, values.type)}, but `draw` takes a list."
-        raise Problem("type-mismatch", first.span, message, "Write the list first, as in `draw(deck, 4)`.")
     values = as_list(scope.context, values)
     return model.Draw(node.span, values.type if count else values.type.items, values, count, scope.purpose)
 
@@ -125,18 +146,58 @@ def ranked(scope: Scope, name: str, node: ast.Call) -> Expression:
         return values
     values = as_list(context, values)
 
-    def part(path: ast.Expression) -> Expression:
-        if isinstance(path, ast.Name):
-            return names.part_of(context, model.Item(first.span, values.type.items), ast.Dot(path.span, first, path))
-        if isinstance(path, ast.Dot):
-            return names.part_of(context, part(path.value), path)
-        hint = f"Write `{name}(squad, by: rep)`. To order by anything else, give each item a field that holds it."
-        raise Problem("wrong-arguments", path.span, "`by` names a field or a column of the items.", hint)
-
-    key = sortable(context, part(by))
+    key = sortable(context, _key(scope, name, model.Item(first.span, values.type.items), by))
     return model.Ranked(
         node.span, values.type if count or name == "sorted" else values.type.items, name, values, key, count
     )
+
+
+def _key(scope: Scope, function: str, item: model.Item, path: ast.Expression) -> Expression:
+    """What an item is ordered by."""
+    context, listed, written = scope.context, item.span.text, path.span.text
+    steps: list[ast.Dot] = []
+    start = path
+    while isinstance(start, ast.Dot):
+        steps.insert(0, start)
+        start = start.value
+    if isinstance(start, ast.Name):
+        if not names.has_part(context, item.type, start):
+            if item.type.kind == "choice" and scope.has_name(start):
+                return _for_member(scope, present(context, item), path)
+            if item.type.kind in ("whole", "number", "quantity", "text") and start.key not in names.DICE_PARTS:
+                message = f"{subject(item)} is {in_words(context, item.type)}, so it has nothing else to go by."
+                hint = "Leave out `by:`. For the member that has the value, write `lowest(members(Part), by: armor)`."
+                raise Problem("wrong-arguments", path.span, message, hint)
+            if steps and names.has_part(context, item.type, steps[0].name):
+                ours, message = written.partition(".")[2], "`by` names a field or a column alone."
+                raise Problem("wrong-arguments", path.span, message, f"Write `{ours}`.", edit=Edit(path.span, ours))
+        key: Expression = item
+        for step in (ast.Dot(start.span, start, start), *steps):
+            key = names.part_of(context, key, step)
+        return key
+    hint = (
+        "Give the record a field for it, and fill that in first, as in "
+        f"`{function}((f(order: {written if 'roll' in written else '...'}) for each f in {listed}), by: order)`."
+    )
+    if isinstance(path, ast.Unary) and path.operator == "-":
+        other = f"{'lowest' if function == 'highest' else 'highest'}({listed}"
+        other += f", count({listed})" if function == "sorted" else ""
+        hint = f"For the other way round, write `{other}, by: {path.value.span.text})`."
+    elif isinstance(path, ast.Text):
+        hint = "Write its name without quotes."
+    raise Problem("wrong-arguments", path.span, "`by` names a field or a column of the items.", hint)
+
+
+def _for_member(scope: Scope, member: Expression, node: ast.Expression) -> Expression:
+    """`by: armor`, where that has a value for each member."""
+    context, values = scope.context, expressions.expression(scope, node)
+    if is_unknown(values):
+        return values
+    if not values.type.entry or values.type.by != member.type.name:
+        choice = context.describe(member.type)
+        message = f"{quoted(node.span)} is {in_words(context, values.type)}, so it cannot put members in order."
+        raise Problem("type-mismatch", node.span, message, f"Name a column of {choice}, or a value `by {choice}`.")
+    return model.Entry(node.span, values.type.entry, present(context, values), member)
 
 
 def sortable(context: Context, value: Expression) -> Expression:

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from rulewright import model
 from rulewright.base.diagnostics import Edit, Label, Problem, listing, misspelt, nearest
-from rulewright.check import calls, expressions
+from rulewright.check import advice, calls, dice, expressions
 from rulewright.check.builtins import BUILTINS
-from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, quoted, unknown
+from rulewright.check.context import Context, Scope, Symbol, Variable, is_unknown, subject, unknown
 from rulewright.check.types import in_words, present, removed, results_hint, type_hint
 from rulewright.model import Expression, Type
 from rulewright.runtime.values import name_from
@@ -18,21 +18,8 @@ from rulewright.syntax.notation import foreign_dice, read_dice
 
 _DICE = re.compile("d(?:[0-9]+|f)(?:r[or][0-9]+)?(?:(?:k[hl]?|d[hl])[0-9]*)?")
 _WORDS = ("yes", "no", "nothing", "so_far", "original", "chance", "average")
-_DICE_PARTS = ("bonus", "count", "sides", "minimum", "maximum")
+DICE_PARTS = ("bonus", "count", "sides", "minimum", "maximum")
 _FOREIGN = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "nil": "nothing"}
-_ADVICE = {
-    **dict.fromkeys(
-        ("round", "floor", "int", "ceil", "ceiling"), "Write `x rounded down`, `x rounded up` or `x rounded`."
-    ),
-    **dict.fromkeys(("len", "length"), "To count the items of a list, write `count(list)`."),
-    **dict.fromkeys(("random", "rand", "randint"), "Chance comes from `roll 1d6`, or `draw(deck, 1)`."),
-    **dict.fromkeys(("mod", "modulo"), "Write `remainder(a, b)`."),
-    **dict.fromkeys(("sort", "order"), "Write `sorted(list)`, or `sorted(squad, by: rep)`."),
-    **dict.fromkeys(("shuffle", "deal"), "`draw(deck, 4)` gives that many items of a list, at random."),
-    "sqrt": "`whole_root(x)` is the square root, rounded down.",
-    "clamp": "Write `x but at least 0 but at most 10`.",
-    "pow": "Write a power as `x ^ 2`.",
-}
 
 
 def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression:
@@ -56,7 +43,7 @@ def bare_name(scope: Scope, name: ast.Name, expected: Type | None) -> Expression
         message = f"`{name.text}` is a member of more than one choice."
         raise Problem("ambiguous-member", name.span, message, f"Say which: {listing(options, 'or')}.")
     if not (owners or removed(context, name)) and _DICE.fullmatch(name.key):
-        return model.Constant(name.span, model.DICE, read_dice(name.text, name.span))
+        return dice.constant(context, name.span, read_dice(name.text, name.span))
     raise unknown_name(scope, name, choice)
 
 
@@ -119,7 +106,7 @@ def dot(scope: Scope, node: ast.Dot) -> Expression:
     value = expressions.expression(scope, node.value)
     if isinstance(value, model.Call) and isinstance(table := context.items[value.item], model.Table):
         column = next((column for column in table.columns if column.name == node.name.key), None)
-        if column and not value.column and (len(table.columns) > 1 or not _has_part(context, column.type, node.name)):
+        if column and not value.column and (len(table.columns) > 1 or not has_part(context, column.type, node.name)):
             context.refer(node.name.span, column.span)
             return replace(
                 value, span=node.span, type=column.type, column=column.name if len(table.columns) > 1 else ""
@@ -132,7 +119,7 @@ def _is_value_with(scope: Scope, node: ast.Dot) -> bool:
     mark = scope.context.mark()
     type = expressions.expression(scope, node.value).type
     scope.context.rewind(mark)
-    return _has_part(scope.context, type.item or type, node.name)
+    return has_part(scope.context, type.item or type, node.name)
 
 
 def not_a_member(context: Context, choice: str, name: ast.Name) -> Problem:
@@ -159,10 +146,16 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
     is_type = name.key in context.types or name.key in ("whole", "number", "text", "dice")
     if is_type and not nearest(name.text, scope.variables):
         hint = f"A type follows a colon, as in `fact x: {name.text}`. Here, write a value of that type."
-        hint += f" For a list of them all, write `members({name.text})`." if name.key in context.choices else ""
+        if name.key in context.choices and scope.roll_target is name:
+            hint = f"For a member at random, write `draw(members({name.text}))`, with no `roll`."
+        elif name.key in context.choices:
+            hint += f" For a list of them all, write `members({name.text})`."
         return Problem("unknown-name", name.span, f"`{name.text}` is a type, not a value.", hint)
-    if name.key in _ADVICE:
-        return Problem("unknown-name", name.span, message, _ADVICE[name.key])
+    if not choice and (ours := _part_at_hand(scope, name)):
+        return Problem("unknown-name", name.span, message, f"Say whose: write `{ours}`.", edit=Edit(name.span, ours))
+    is_called = name.span.source.text[name.span.end : name.span.end + 2].strip().startswith("(")
+    if name.key in advice.FUNCTIONS and (is_called or "empty" in name.key):
+        return Problem("unknown-name", name.span, message, advice.FUNCTIONS[name.key])
     if re.fullmatch("roll[0-9]*d[0-9]+", name.key):
         ours = f"roll {name.text[4:]}"
         return Problem("unknown-name", name.span, message, f"Write `{ours}`.", edit=Edit(name.span, ours))
@@ -180,6 +173,15 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
         return problem if is_other else not_a_member(context, choice, name)
     hint = f"If the players supply it, declare it: `fact {name.text}: whole` or `fact {name.text}: yes/no`."
     return misspelt("unknown-name", name.span, message, name.text, [*known, *context.owners, *BUILTINS, *_WORDS], hint)
+
+
+def _part_at_hand(scope: Scope, name: ast.Name) -> str:
+    """How to read a field or a column of this name, if a variable or the row of this cell has one."""
+    if name.key in scope.columns:
+        return f"row.{name.text}"
+    variables = sorted(scope.all_variables(), key=lambda variable: variable.role != "item")
+    holders = (variable for variable in variables if has_part(scope.context, variable.type, name))
+    return next((f"{variable.span.text}.{name.text}" for variable in holders), "")
 
 
 def _fact(context: Context, key: str, name: ast.Name) -> Expression:
@@ -215,7 +217,7 @@ def _parts(context: Context, type: Type) -> tuple[model.Slot, ...] | None:
     return context.choices[type.name].columns if type.kind == "choice" else ()
 
 
-def _has_part(context: Context, type: Type, name: ast.Name) -> bool:
+def has_part(context: Context, type: Type, name: ast.Name) -> bool:
     return any(slot.name == name.key for slot in _parts(context, type) or ())
 
 
@@ -234,7 +236,7 @@ def part_of(context: Context, value: Expression, node: ast.Dot) -> Expression:
         if found := member(context, type.by, name):
             return model.Entry(node.span, type.entry, value, found)
         raise not_a_member(context, type.by, name)
-    if type.kind in ("dice", "whole") and name.key in _DICE_PARTS:
+    if type.kind in ("dice", "whole") and name.key in DICE_PARTS:
         dice = value if type.kind == "dice" else model.Convert(value.span, model.DICE, value)
         return model.Field(node.span, model.WHOLE, dice, name.key)
     slots = _parts(context, type)
@@ -246,9 +248,13 @@ def part_of(context: Context, value: Expression, node: ast.Dot) -> Expression:
             return model.Field(node.span, slot.type, value, slot.name)
     if name.key in context.broken:
         return unknown(node.span)
-    known = list(_DICE_PARTS) if type.kind == "dice" else [slot.name for slot in slots]
-    message = f"{quoted(value.span)} is {in_words(context, type)}, which has no `{name.text}`."
-    if hint := results_hint(context, type, name.key):
+    known = list(DICE_PARTS) if type.kind == "dice" else [slot.name for slot in slots]
+    message = f"{subject(value)} is {in_words(context, type)}, which has no `{name.text}`."
+    hint = results_hint(context, type, name.key)
+    if isinstance(value, model.Item) and not (hint or nearest(name.text, known)):
+        is_function = name.key in BUILTINS and BUILTINS[name.key].least == 1
+        hint = f"Write `{name.key}({value.span.text})`." if is_function else advice.FUNCTIONS.get(name.key, "")
+    if hint:
         raise Problem("unknown-column", name.span, message, hint)
     raise misspelt(
         "unknown-column", name.span, message, name.text, known, "" if known else _no_parts(context, value, node)
@@ -260,7 +266,7 @@ def _no_parts(context: Context, value: Expression, node: ast.Dot) -> str:
     name = node.name
     owners = [Type("record", key) for key, each in context.records.items() if each.origin == "record"]
     for owner in (*owners, *(Type("choice", key) for key in context.choices)):
-        if _has_part(context, owner, name) and (hint := type_hint(context, value.type, owner)):
+        if has_part(context, owner, name) and (hint := type_hint(context, value.type, owner)):
             return hint
     item = context.items.get(value.item) if isinstance(value, model.Call) else None
     if isinstance(item, model.Table) and len(item.columns) == 1 and not isinstance(node.value, ast.Dot):

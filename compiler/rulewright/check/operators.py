@@ -7,8 +7,8 @@ from typing import Any
 
 from rulewright import model
 from rulewright.base.diagnostics import Edit, Problem
-from rulewright.check import expressions, names
-from rulewright.check.context import Context, Scope, is_unknown, quoted
+from rulewright.check import advice, expressions, names
+from rulewright.check.context import Context, Scope, is_unknown, quoted, subject
 from rulewright.check.dice import as_comparison, warn_of_touching
 from rulewright.check.types import backwards, convert, in_words, is_zero, mismatch, needs_roll, present, shared_type
 from rulewright.model import Expression, Type
@@ -71,6 +71,8 @@ def binary(scope: Scope, node: ast.Binary, expected: Type | None) -> Expression:
     left, right = expressions.expression(scope, node.left), expressions.expression(scope, node.right)
     if is_unknown(left, right):
         return left if is_unknown(left) else right
+    if hint := advice.for_sign(left, operator, right):
+        raise _not_a_number(context, left, hint)
     left, right = (numeric(context, side, dice=operator in "+-*") for side in (left, right))
     if operator in "+-":
         return _sum(context, node, left, right)
@@ -137,6 +139,9 @@ def compare(scope: Scope, node: ast.Binary, left: Expression, right: Expression)
     else:
         if operator in ("=", "!="):
             _refuse_unrolled(scope, left, right)
+        elif left.type.item and left.type.item.is_numeric and right.type.is_numeric:
+            hint = f"Write `count({node.span.text})` for how many pass, or compare `sum({left.span.text})`."
+            raise _not_a_number(context, left, hint)
         else:
             left, right = ordered(context, left), ordered(context, right)
         type = shared_type(context, (left, right))
@@ -182,7 +187,7 @@ def _bound(test: Expression) -> tuple[Expression, model.KeySet] | None:
     return (test.left, (model.Interval(*cuts[test.operator]),)) if test.operator in cuts else None
 
 
-def _not_a_number(context: Context, value: Expression) -> Problem:
+def _not_a_number(context: Context, value: Expression, hint: str = "") -> Problem:
     if value.type.kind in ("dice", "record", "by"):
         return mismatch(context, value, model.WHOLE)
     hints = {
@@ -190,10 +195,11 @@ def _not_a_number(context: Context, value: Expression) -> Problem:
         "list": f"Use `sum({value.span.text})` or `count({value.span.text})`.",
         "text": 'To join text, put values in braces, as in "{first} {second}".',
     }
-    message = f"{quoted(value.span)} is {in_words(context, value.type)}, but a number is needed here."
-    return Problem(
-        "type-mismatch", value.span, message, hints.get(value.type.kind, "Use a number, or a column that has one.")
-    )
+    if isinstance(value, model.Item):
+        hints["yes/no"] = f"To count each yes, write `count({value.span.text} = yes)`."
+    message = f"{subject(value)} is {in_words(context, value.type)}, but a number is needed here."
+    hint = hint or hints.get(value.type.kind, "Use a number, or a column that has one.")
+    return Problem("type-mismatch", value.span, message, hint)
 
 
 def _refuse_unrolled(scope: Scope, *sides: Expression) -> None:
@@ -218,7 +224,9 @@ def _roll(scope: Scope, node: ast.Unary) -> Expression:
         return value
     if value.type.kind not in ("dice", "whole"):
         message = f"{quoted(value.span)} is {in_words(scope.context, value.type)}, so it cannot be rolled."
-        raise Problem("type-mismatch", value.span, message, "Only dice and roll tables can follow `roll`.")
+        hint = "Only dice and roll tables can follow `roll`."
+        hint += f" For an item at random, write `draw({value.span.text})`." if value.type.item else ""
+        raise Problem("type-mismatch", value.span, message, hint)
     dice = convert(scope.context, value, model.DICE)
     return model.Roll(node.span, model.list_of(model.WHOLE) if each else model.WHOLE, dice, each, scope.purpose)
 

@@ -9,11 +9,12 @@ from dataclasses import replace
 from rulewright import model
 from rulewright.base.diagnostics import Edit, Label, Problem, is_slip_for, misspelt
 from rulewright.base.source import Span
-from rulewright.check.context import Context, quoted
+from rulewright.check.context import Context, quoted, subject
 from rulewright.model import Expression, Type
 from rulewright.runtime.units import Unit
 from rulewright.runtime.values import folded, tidy
 from rulewright.syntax import ast
+from rulewright.syntax.recovery.lists import by_member_hint
 
 _MOST_NESTED_LISTS = 50
 _PLAIN = {type.kind: type for type in (model.WHOLE, model.NUMBER, model.YES_NO, model.TEXT, model.DICE)}
@@ -147,6 +148,8 @@ def convert(context: Context, value: Expression, target: Type, what: str = "") -
             raise mismatch(context, value, target, what)
         return value
     if target.entry and not source.entry:
+        if source.item and target.entry.kind not in ("list", "unknown"):
+            raise mismatch(context, value, target, what)
         one = convert(context, value, target.entry, what)
         return model.ByMember(value.span, target.required, every_member(context, target.by, value.span), one, False)
     if target.kind == "list":
@@ -222,7 +225,7 @@ def results_hint(context: Context, type: Type, name: str = "") -> str:
 def _mismatch(context: Context, value: Expression, target: Type, what: str, *labels: Label) -> Problem:
     source, shown = value.type, quoted(value.span)
     needs = f"{what} needs {in_words(context, target)}" if what else f"{in_words(context, target)} is needed here"
-    message = f"{shown} is {in_words(context, source)}, but {needs}."
+    message = f"{subject(value)} is {in_words(context, source)}, but {needs}."
     while (source.item and target.item) or (source.entry and source.by == target.by):
         source, target = source.item or source.entries, target.item or target.entries
     if source.kind == "number" and target.kind in ("whole", "dice"):
@@ -241,7 +244,14 @@ def _mismatch(context: Context, value: Expression, target: Type, what: str, *lab
     hint = f"Give {in_words(context, target)}."
     if source.kind == "yes/no" and target.is_numeric:
         hint = f"To count it, write `if {shown[1:-1]} then 1 else 0`."
-    if source.entry and not target.entry:
+    if target.kind == "choice" and folded(value.span.text) in context.members(target.name):
+        hint = f"Here that name is not the member. For the member, write `{context.describe(target)}.{shown[1:-1]}`."
+    elif target.entry and source.item:
+        hint = by_member_hint(context.choices[target.by].spelling)
+    elif target.kind == "yes/no" and source.item:
+        test = f"yes in {shown[1:-1]}" if source.item.kind == "yes/no" else f"count({shown[1:-1]}) > 0"
+        hint = f"To ask whether there is any, write `{test}`."
+    elif source.entry and not target.entry:
         hint = f"Say for which member, as in `{shown[1:-1]}({context.choices[source.by].members[0].name})`."
     elif source.kind == "nothing":
         hint = "Only a fact, field or result whose default is `nothing` can be nothing."

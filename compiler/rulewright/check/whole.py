@@ -5,6 +5,7 @@ from __future__ import annotations
 from rulewright import model
 from rulewright.base.diagnostics import Label, listing
 from rulewright.check.context import Context, quoted
+from rulewright.check.copies import warn_of_lost_changes
 from rulewright.check.effects import check_effects
 from rulewright.model.usage import Part
 from rulewright.runtime.graphs import components
@@ -20,6 +21,8 @@ def check_whole(context: Context, rules: model.RuleSet) -> None:
     for key, item in rules.items.items():
         if not isinstance(item, model.Table) and rules.usage.of_item(key).rolls:
             _mentions(context, rules, item)
+        if isinstance(item, model.Procedure) and context.rules.intact and not context.diagnostics:
+            warn_of_lost_changes(context, item)
     if context.rules.intact and not context.diagnostics:
         _check_unused_facts(context, rules)
 

@@ -71,8 +71,19 @@ class Line:
         return second.type in ("STRING", "NUMBER", "DICE")
 
     def has(self, *words: str) -> bool:
-        """Whether one of these keywords or marks is in the line. Any word may follow a dot, so those do not count."""
-        return self.tokens[0].word in words or any(b.word in words and a.word != "." for a, b in pairwise(self.tokens))
+        """Whether one of these keywords or marks is in the line, other than after a dot or as a query's `when`."""
+        queries = [False]  # For the line and each open parenthesis, whether it holds a `for each`.
+        before = ""
+        for token in self.tokens:
+            if token.word in words and before != "." and not (token.word == "when" and any(queries[1:])):
+                return True
+            if opens(token):
+                queries.append(False)
+            elif token.word == ")" and queries[1:]:
+                queries.pop()
+            queries[-1] |= (before, token.word) == ("for", "each")
+            before = token.word
+        return False
 
 
 def logical_lines(source: Source, comments: list[Span], problems: list[Diagnostic]) -> list[Line]:
@@ -201,6 +212,8 @@ def _stands_alone(line: Line, first: Line, last: str, is_inside: bool) -> bool:
         return True
     if last == "," and _lists_members(line) and (first.tokens[0].word == "choice" or _lists_members(first)):
         return False  # A list of members goes on, and one may be called `step "Step"`.
+    if is_inside and ("for", "each") in pairwise(line.words[:3]) and not line.opens_block:
+        return False  # A list query goes on.
     if line.starts_with(INNER_WORDS | {"replace", "remove", "section"}):
         return True
     if is_inside:

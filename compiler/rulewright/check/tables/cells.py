@@ -11,7 +11,7 @@ from functools import cached_property
 from rulewright import model
 from rulewright.base.diagnostics import Problem, misspelt
 from rulewright.base.source import Span
-from rulewright.check import expressions
+from rulewright.check import dice, expressions, misreadings
 from rulewright.check.context import Context, Scope, Unreadable, is_unknown, unknown
 from rulewright.check.types import convert, in_words, is_zero, read_type, shared_type
 from rulewright.model import Expression, Type
@@ -130,6 +130,7 @@ def read_column(
             values.append(unknown(cell.span))
     type = declared or _column_type(context, heading, written, values)
     if type.kind == "text":
+        misreadings.warn_of_rows(context, values)
         values = [_as_text(cell, value) for cell, value in zip(written, values, strict=True)]
         if not declared and (odd := next(filter(_is_newer_dice, written), None)):
             message = f"`{odd.text}` is read as words here, not as dice."
@@ -219,11 +220,13 @@ def _literal(context: Context, text: str, declared: Type | None, span: Span) -> 
     except LimitError as error:
         raise Problem("limit", span, str(error), "Make it smaller, or put `: text` in the column's heading.") from None
     if isinstance(read, bool | Dice):
-        return model.Constant(span, model.YES_NO if isinstance(read, bool) else model.DICE, read)
+        return (
+            dice.constant(context, span, read) if isinstance(read, Dice) else model.Constant(span, model.YES_NO, read)
+        )
     if read and (amount := amount_in(context, read, declared, span)):
         return amount
     if declared and declared.kind == "dice" and as_dice(cells.unmarked(text)):
-        return model.Constant(span, model.DICE, read_dice(cells.unmarked(text), span))
+        return dice.constant(context, span, read_dice(cells.unmarked(text), span))
     if declared and declared.kind != "text":
         raise _odd_cell(context, text, span, f"should be {in_words(context, declared)}")
     return model.Constant(span, model.TEXT, text)

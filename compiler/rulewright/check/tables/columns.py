@@ -46,14 +46,14 @@ class _Reader:
         return sorted({dot.name.key for dot in dots if dot.value.span.text.lower() == "row"} & self.written.keys())
 
     def value(self, name: str, row: int, declared: model.Type | None) -> Expression:
-        scope, outer = self.scope, self.scope.row
-        scope.row = partial(self._other, row)
+        scope, outer = self.scope, (self.scope.row, self.scope.columns)
+        scope.row, scope.columns = partial(self._other, row), self.written.keys() - {name}
         self.open.append(name)
         try:
             return cell_value(scope, self.written[name][1][row], declared)
         finally:
             self.open.pop()
-            scope.row = outer
+            scope.row, scope.columns = outer
 
     def _other(self, row: int, node: ast.Dot) -> Expression:
         context, name = self.scope.context, node.name.key

@@ -14,6 +14,7 @@ from rulewright.base.diagnostics import Edit, Label, Problem, is_slip_for, listi
 from rulewright.base.source import Span
 from rulewright.check import expressions
 from rulewright.check.context import Context, Scope, Unreadable, is_unknown
+from rulewright.check.dice import warn_of_marks
 from rulewright.check.tables.cells import Heading, check_heading, find_member, read_heading, rows_of, sole_expression
 from rulewright.check.tables.keys import KeyReader
 from rulewright.check.types import in_words
@@ -159,6 +160,7 @@ class Layout:
             slot, kind = self._parameter(step[1]), step[2].replace("_", " ")
         dice = (self._dice(cell) or dice) if may_roll and slot is None else None
         if dice:
+            warn_of_marks(self.context, cell.span, dice)
             self.dice, slot, kind = dice, model.Slot(cell.span, "total", "total", model.WHOLE), ""
         if slot is None:
             return False

@@ -50,9 +50,15 @@ def _weight(context: Context, cell: ast.Cell) -> int:
     if type(read) is int and read >= 0:
         return read
     hint = "A row of weight 3 comes up three times as often as one of weight 1. For ranges, remove `, weighted`."
-    context.report(
-        "bad-weight", cell.span, f"A weight is a whole number, 0 or more, and `{cell.text[:60]}` is not.", hint
-    )
+    message = f"A weight is a whole number, 0 or more, and `{cell.text[:60]}` is not."
+    if node and not context.constant(value):
+        message = f"A weight must be constant, and `{cell.text[:60]}` is only known in play."
+        hint = "Make a table for each case, or look up a modified roll in a roll table, as in `loot(roll 1d6 + luck)`."
+    elif cell.text.endswith("%"):
+        hint = "Leave out the `%`. Weights need not add up to 100."
+    elif cell.text[:1].isalpha():
+        hint = f"The weights go in the first column. To use a constant, put it in braces: {{{cell.text[:60]}}}."
+    context.report("bad-weight", cell.span, message, hint)
     return 1
 
 

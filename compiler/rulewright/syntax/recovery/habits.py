@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rulewright.base.diagnostics import Edit
 from rulewright.base.source import Span
-from rulewright.syntax.notation import DICE_LIKE, foreign_dice
+from rulewright.syntax.notation import DICE_LIKE, as_dice, foreign_dice
 from rulewright.syntax.recovery.sites import Site, Slip
 
 # Each of our spellings, with those that are tried in its place. Tokens are parted by spaces, and spellings by commas.
@@ -54,6 +54,7 @@ _SPELLINGS = [
     ("ruleset", "rule set, game"),
     ("section", "chapter, heading"),
     ("of", "extends, for, from, on"),
+    ("by", "for each, per"),
     (":", "then :, do :, then, do, {, ;, - >, ："),
     (",", ";, ，, and, or, |, /"),
 ]
@@ -82,17 +83,10 @@ def notation(site: Site) -> Iterator[Slip]:
         if is_there and (problem := foreign_dice(span)):
             said = problem.diagnostic
             yield Slip(said.code, span, said.message, said.hint, said.edit, "sure")
-
-
-def queries(site: Site) -> Iterator[Slip]:
-    """A list query that lacks its parentheses, or has Python's `if`."""
-    place, words = site.index, site.line.words
-    if place and words[place : place + 2] == ["for", "each"] and site.word(place - 1) != ":":
-        hint = "Put parentheses round it all, as in `(f.rep for each f in squad when f.alive)`."
-        yield Slip("needs-parentheses", site.span(place), "A list query stands in parentheses of its own.", hint)
-    elif site.word(place) == "," and "for" in words[1:place] and site.probe.accepts("RPAR"):
-        hint = "Put parentheses round the query, as in `highest((f.rep for each f in squad), 2)`."
-        yield Slip("needs-parentheses", site.span(place), "A list query beside other values needs parentheses.", hint)
+    if site.type(site.index - 1) == "DICE" and site.is_name(site.index):
+        span, ours = site.span(site.index - 1, site.index), site.tokens[site.index - 1] + site.tokens[site.index]
+        if site.word(site.index)[:2] in ("kh", "kl", "dh", "dl", "ro", "rr") and as_dice(ours):
+            yield Slip("bad-dice", span, "Dice are written without a space.", f"Write `{ours}`.", Edit(span, ours))
 
 
 def spellings(site: Site) -> Iterator[Slip]:
@@ -116,7 +110,8 @@ def spellings(site: Site) -> Iterator[Slip]:
 
 def _is_plausible(site: Site, place: int, theirs: tuple[str, ...], ours: str) -> bool:
     if theirs in (("at", "most"), ("at", "least")):
-        return site.line.has("when", "if", "while", "require", "expect", "condition") and site.word(place - 1) != "but"
+        is_test = site.line.has("when", "for", "if", "while", "require", "expect", "condition")
+        return is_test and site.word(place - 1) != "but"
     if theirs == ("+",):
         return site.type(place - 1) == "NUMBER" and site.touches(place)  # Otherwise it is a sum that is not finished.
     if theirs == ("-",):
@@ -195,8 +190,10 @@ def _lone_value(site: Site) -> Iterator[Slip]:
         if (is_call or is_roll) and (not place or site.word(place - 1) == ":") and "=" not in site.line.words[place:]:
             span = site.span(place, last)
             message = "This gives a value and changes nothing, so the value must be kept."
-            edit = Edit(span._replace(end=span.start), "answer = ")
-            yield Slip("syntax", span, message, f"Give it a name, as in `answer = {span.text}`.", edit, "guess")
+            remakes = site.word(place) in ("append", "without", "replace_nth", "sorted") and site.is_name(place + 2)
+            name = site.tokens[place + 2] if remakes else "answer"
+            edit = Edit(span._replace(end=span.start), f"{name} = ")
+            yield Slip("syntax", span, message, f"Give it a name, as in `{name} = {span.text}`.", edit, "guess")
 
 
 def _in_words(site: Site) -> Iterator[Slip]:
@@ -216,9 +213,10 @@ def _in_words(site: Site) -> Iterator[Slip]:
 def _updates(site: Site) -> Iterator[Slip]:
     place, last = site.index, len(site.tokens) - 1
     sign, following = site.word(place), site.word(place + 1)
-    if not (site.is_name(place - 1) and (place == 1 or site.word(place - 2) == ":")):
+    start = max((at + 1 for at in range(min(place, last)) if site.word(at) == ":"), default=0)
+    if not (start < place <= last and site.is_name(start) and (place == start + 1 or site.word(start + 1) in ".(")):
         return
-    name = site.tokens[place - 1]
+    name = site.span(start, place - 1).text
     if sign in ("+", "-", "*", "/") and (following == "=" or (following == sign and place + 1 == last)):
         span = site.span(place, place + 1)
         value = site.span(place + 2, last).text if place + 2 <= last else "1"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from rulewright.base.diagnostics import Edit, is_slip_for, listing
 from rulewright.syntax.lines import GOES_ON
-from rulewright.syntax.recovery import habits, naming, pairs
+from rulewright.syntax.recovery import habits, lists, naming, pairs
 from rulewright.syntax.recovery.sites import Site, Slip
 from rulewright.syntax.tokens import DECLARATION_WORDS, rules_grammar
 
@@ -369,7 +369,10 @@ _RECOGNISERS: tuple[Callable[[Site], Iterator[Slip]], ...] = (
     pairs.quotes,
     pairs.brackets,
     habits.notation,
-    habits.queries,
+    lists.queries,
+    lists.in_words,
+    lists.items,
+    lists.named_values,
     naming.known_bad_names,
     habits.statements,
     naming.reserved_words,
