@@ -138,7 +138,9 @@ def unknown_name(scope: Scope, name: ast.Name, choice: str | None = None) -> Pro
         )
     if not nearest(name.text, [*scope.variables, *context.values]) and (problem := foreign_dice(name.span)):
         return problem
-    if name.key == "row" and not nearest(name.text, [*scope.variables, *context.values]):
+    if (name.key == "row" or (scope.row and name.key in ("this", "self"))) and not nearest(
+        name.text, [*scope.variables, *context.values]
+    ):
         return Problem("unknown-name", name.span, message, "In a cell, `{row.cost}` reads another cell of its row.")
     if name.key in _FOREIGN:
         ours = _FOREIGN[name.key]

@@ -226,6 +226,8 @@ def _roll(scope: Scope, node: ast.Unary) -> Expression:
         message = f"{quoted(value.span)} is {in_words(scope.context, value.type)}, so it cannot be rolled."
         hint = "Only dice and roll tables can follow `roll`."
         hint += f" For an item at random, write `draw({value.span.text})`." if value.type.item else ""
+        if isinstance(value, model.Call) and getattr(scope.context.items[value.item], "dice", None):
+            hint = "A total in parentheses looks up its row. Leave out that total, or else `roll`."
         raise Problem("type-mismatch", value.span, message, hint)
     dice = convert(scope.context, value, model.DICE)
     return model.Roll(node.span, model.list_of(model.WHOLE) if each else model.WHOLE, dice, each, scope.purpose)

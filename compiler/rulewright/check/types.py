@@ -251,6 +251,10 @@ def _mismatch(context: Context, value: Expression, target: Type, what: str, *lab
     elif target.kind == "yes/no" and source.item:
         test = f"yes in {shown[1:-1]}" if source.item.kind == "yes/no" else f"count({shown[1:-1]}) > 0"
         hint = f"To ask whether there is any, write `{test}`."
+    elif source.item and not target.item and _fits(source.item, target):
+        is_drawn = isinstance(value.values if isinstance(value, model.Each) else value, model.Draw)
+        hint = "To draw one item, leave out the number." if is_drawn else f"Pick one, as in `nth({shown[1:-1]}, 1)`."
+        hint += f" For their total, write `sum({shown[1:-1]})`." if target.is_numeric else ""
     elif source.entry and not target.entry:
         hint = f"Say for which member, as in `{shown[1:-1]}({context.choices[source.by].members[0].name})`."
     elif source.kind == "nothing":

@@ -209,6 +209,9 @@ def cell_value(scope: Scope, cell: ast.Cell, declared: Type | None) -> Expressio
         return model.Constant(span, model.NOTHING, None)
     if cell.braced and (not declared or declared.kind == "text"):
         return expressions.text(scope, cell.braced)
+    if (read := re.search(r"\brow\.(\w+)", cell.text)) and folded(read[1]) in scope.columns and not declared:
+        hint = f"To read that cell, use braces, as in {{{read[0]}}}. If it is words, end the heading with `: text`."
+        context.warn("odd-cell", span, f"Without braces, `{read[0]}` is only words.", hint)
     return _literal(context, cell.text, declared, span)
 
 

@@ -22,6 +22,12 @@ def queries(site: Site) -> Iterator[Slip]:
     elif site.word(place) == "," and "for" in words[1:place] and site.probe.accepts("RPAR"):
         hint = "Put parentheses round the query, as in `highest((f.rep for each f in squad), 2)`."
         yield Slip("needs-parentheses", site.span(place), "A list query beside other values needs parentheses.", hint)
+    elif site.word(place) in ("when", "where") and not start and words[:2] == ["for", "each"] and place > 4:
+        item, end = site.tokens[2], words.index(":", place) if ":" in words[place:] else len(words)
+        hint = f"Put an `if` under it, or go through a query: `({item} for each {site.span(2, end - 1).text})`."
+        yield Slip("syntax", site.span(place), f"A loop has no `{words[place]}` of its own.", hint)
+    elif site.word(place) == "when" and start and "for" in words[place:] and "for" not in words[start:place]:
+        yield Slip("syntax", site.span(place), "In a list query, `when` comes last.", f"Write it as {_QUERY}.")
     elif start and (site.word(place) in ("when", "where") or site.word(place - 1) in ("for", "each")):
         name = next((at for at in range(start, place + 2) if site.word(at) not in ("for", "each")), start)
         message = "A list query says what to give, and then `for each`."
