@@ -102,6 +102,47 @@ def test_ask_with_a_seed_asks_only_for_facts(cli, typed):
     assert asked.out == cli("run", SKIRMISH, "shoot", "skill=14", "--seed", 1).out != ""
 
 
+def asked(cli, rules):
+    Path("a.rules").write_text(rules)
+    ran = cli("run", "a.rules", "it", "--ask", "--json")
+    return json.loads(ran.out), ran.err
+
+
+def test_ask_lists_a_draw_and_takes_names_or_places(cli, typed):
+    typed("moon", "1 1", "wheel of fate, 4", "Sun")
+    found, said = asked(cli, "choice Card: sun, wheel_of_fate, key, mask\nrule it = draw(members(Card), 3)\n")
+    assert (found["value"], found["rolls"]) == (["wheel_of_fate", "mask", "sun"], [2, 3, 1])
+    assert "[2] wheel of fate" in said and "[1] sun  [2] key\n" in said and "`moon` is not among" in said
+
+
+def test_among_numbers_a_number_is_an_item_and_a_place_has_brackets(cli, typed):
+    typed("1", "2 [3]")
+    assert asked(cli, "rule it = draw((5, 7, 9, 2), 2)\n")[0]["value"] == [2, 9]
+
+
+def test_ask_takes_several_faces_on_a_line(cli, typed):
+    typed("1 1 1 1 1 1", "6 7", "6 5", "1, 2, 3", "4")
+    found, said = asked(cli, "rule it = roll each (5d6 + 1d4)\n")
+    assert found["rolls"] == [6, 5, 1, 2, 3, 4]
+    assert all(words in said for words in ("5 faces", "5 are wanted", "cannot show 7", "Roll 3d6", "Roll 1d4"))
+
+
+def test_ask_takes_a_file_for_a_record(cli, typed):
+    Path("characters").mkdir()
+    Path("characters/guard.toml").write_text("hp = 30\nac = 4")
+    Path("knight.toml").write_text("hp = 100\nac = 2")
+    typed("@nobody", "@knight.toml", "@guard")
+    found, said = asked(cli, "record F:\n  hp: whole\n  ac: whole\nfact foe: F\nrule it(me: F) = me.hp + foe.ac\n")
+    assert found["value"] == 104 and "`@guard`" in said
+
+
+def test_a_blank_result_shows_when_it_is_named_or_with_full(cli):
+    miss = ["skill=5", "--rolls", "15"]
+    assert "injury" not in cli("run", SKIRMISH, "shoot", *miss).out
+    assert cli("run", SKIRMISH, "shoot.injury", *miss).out.endswith("injury: 0\n")
+    assert "  injury: 0\n" in cli("run", SKIRMISH, "shoot", *miss, "--full").out
+
+
 def test_ask_ends_when_the_answers_do(cli, typed):
     typed(7, 14)
     ran = cli("run", SKIRMISH, "shoot", "--ask")

@@ -82,7 +82,7 @@ def test_a_whole_shot_by_keyboard(page, raid):
         keys.type(f"{number}\n")
         expect(page.locator(".dice")).to_contain_text(asked)
     keys.type("6\n")
-    expect(page.locator(".results")).to_contain_text("Injury 14")
+    expect(page.locator(".results").first).to_contain_text("Injury 14")
     assert query(page) == {"skill": "17", "-rolls": "7,15,9,6"}
     keys.press("r")
     page.wait_for_url(re.compile("-seed="))

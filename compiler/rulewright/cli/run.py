@@ -33,6 +33,7 @@ def run(
     ] = None,
     ask: Annotated[bool, typer.Option("--ask", help="Ask for each missing fact and each roll.")] = False,
     wants_json: JsonOption = False,
+    full: Annotated[bool, typer.Option("--full", help="Show the whole working and every result.")] = False,
 ) -> None:
     """Resolve a rule, table, modifier or condition, and show how."""
     if seed is not None and rolls is not None:
@@ -52,7 +53,9 @@ def run(
     if wants_json:
         print_json(trace.as_json() | {"value": as_json(target.pick(trace.value))})
     else:
-        print(f"{trace}\n{target.title}: {show(target.pick(trace.value))}" if target.path else trace)
+        print(trace.in_full() if full else trace)
+        if target.path:
+            print(f"{target.title}: {show(target.pick(trace.value))}")
 
 
 def test(source: SourceArgument, variants: WithOption = None) -> None:

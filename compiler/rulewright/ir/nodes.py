@@ -33,6 +33,19 @@ class Entry(NamedTuple):
     page: str = ""
     variant: str = ""
     detail: str = ""
+    name: str = ""
+    role: str = ""
+    said: str = ""
+    denied: str = ""
+
+
+class Start(NamedTuple):
+    """A variable whose first value a trace needs, to tell who acts and what has changed."""
+
+    kind: str
+    name: str
+    title: str
+    value: Expr
 
 
 class Const(Struct):
@@ -119,11 +132,13 @@ class If(Statement):
 class While(Statement):
     body: Sequence[Statement]
     is_finite: bool = False
+    entry: Entry | None = None  # How a trace heads each pass.
 
 
 class For(Statement):
     target: Expr
     body: Sequence[Statement]
+    entry: Entry | None = None
 
 
 class Section(Statement, kw_only=True):
@@ -143,6 +158,7 @@ class Function:
     body: Sequence[Statement]
     effects: Effects
     entry: Entry | None = None  # None for one that a trace does not show by itself.
+    starts: tuple[Start, ...] = ()
     counts: bool = False  # It, or something that it calls, counts its steps.
     steps: int = 1  # At most this many for one call, apart from what is counted as it happens.
     charge: int = 0  # What a caller must count for it, if it is too heavy to go uncounted.

@@ -13,7 +13,8 @@ from rulewright import model
 from rulewright.live.probing import in_use
 from rulewright.live.situation import Situation
 from rulewright.runtime.errors import FactError, Forbidden, MissingFact, MissingRoll, RuleError
-from rulewright.runtime.trace import Entry, Trace
+from rulewright.runtime.telling import Line as Told
+from rulewright.runtime.trace import Entry, Trace, told, told_results
 from rulewright.runtime.values import fields_of, show
 from rulewright.wording import title_of
 
@@ -52,7 +53,7 @@ class Outcome:
     item: model.Callable
     value: str = ""  # Of what gives a single value.
     results: Sequence[tuple[str, str]] = ()  # Of what gives several, each with its title.
-    blank: str = ""  # Names the results that came to nothing.
+    all_results: Sequence[tuple[str, str]] = ()  # With the blanks and whole records, where `results` leaves any out.
     lines: Sequence[Line] = ()
     working: Sequence[Working] = ()
     rolls: Sequence[int | str] = ()
@@ -121,16 +122,16 @@ def _outcome(situation: Situation, trace: Trace[Any] | RuleError) -> Outcome:
     outcome = Outcome(
         item,
         lines=list(_lines(own)) if is_modifier else (),
-        working=_working(trace.entries, item),
+        working=_working(trace, item),
         rolls=[*trace.rolls[:_MOST_DICE_SHOWN], *(["…"] if len(trace.rolls) > _MOST_DICE_SHOWN else [])],
         in_base="" if situation.rolls_dice else _in_base(situation, trace.value),
     )
     if not situation.results or trace.value is None:
         return replace(outcome, value=show(trace.value) or "–")
-    results = [(title_of(slot), value) for slot, value in zip(situation.results, trace.value, strict=True)]
-    blank = [title for title, value in results if value is None or value == ()]
-    shown = [(title, _shown(value)) for title, value in results if title not in blank]
-    return replace(outcome, results=shown, blank=f"None: {', '.join(blank)}" if blank else "")
+    said = told_results(trace)
+    whole = [(title_of(slot), _shown(value)) for slot, value in zip(situation.results, trace.value, strict=True)]
+    shown = [(title_of(slot), said[slot.name]) for slot in situation.results if slot.name in said]
+    return replace(outcome, results=shown, all_results=whole if whole != shown else ())
 
 
 def _shown(value: object) -> str:
@@ -197,16 +198,20 @@ def _lines_behind(entry: Entry) -> Sequence[Entry]:
     return last.entries if last and last.kind == "modifier" and last.value == entry.value else ()
 
 
-def _working(entries: list[Entry], item: model.Callable) -> list[Working]:
-    """The trace in the words that `rulewright run` prints, nested by their indentation."""
-    lines = str(Trace(None, entries, [])).splitlines()
-    if len(lines) > _MOST_WORKING_LINES:
-        lines[_MOST_WORKING_LINES:] = [f"… and {len(lines) - _MOST_WORKING_LINES:,} more lines"]
-    above = [Working("")]
-    for line in lines:
-        del above[(len(line) - len(line.lstrip(" "))) // 2 + 1 :]
-        above[-1].inner.append(working := Working(line.strip()))
-        above.append(working)
+def _working(trace: Trace[Any], item: model.Callable) -> list[Working]:
+    """The trace in the words that `rulewright run` prints."""
+    seen = 0
+
+    def kept(lines: Sequence[Told]) -> list[Working]:
+        nonlocal seen
+        found = []
+        for line in lines:
+            seen += 1
+            is_kept, inner = seen <= _MOST_WORKING_LINES, kept(line.inner)
+            found += [Working(line.text, inner)] if is_kept else []
+        return found
+
+    top = kept(told(trace))
+    rest = [Working(f"… and {seen - _MOST_WORKING_LINES:,} more lines")] if seen > _MOST_WORKING_LINES else []
     # The line for the item itself would repeat the heading above it. A table's also names the row.
-    top = above[0].inner
-    return top[0].inner if len(top) == 1 and not isinstance(item, model.Table) else top
+    return (top[0].inner if len(top) == 1 and not isinstance(item, model.Table) else top) + rest

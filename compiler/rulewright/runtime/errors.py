@@ -46,11 +46,20 @@ class MissingFact(FactError):
 class MissingRoll(RuleError):
     """The rule needs a throw of `dice` for `purpose`. Call again with it after `rolls`, the dice thrown so far.
 
-    Under `explain`, `during` names the steps and rules that led to the one that rolls, outermost first.
+    Under `explain`, `during` names the steps and rules that led to the one that rolls, outermost first. `count`
+    such throws are wanted together, as for a `roll each`, and for a draw, `left` has the items that are left, in words.
     """
 
-    def __init__(self, dice: str, purpose: str, rolls: Iterable[int] = (), during: Iterable[str] = ()) -> None:
-        self.during = tuple(during)
+    def __init__(
+        self,
+        dice: str,
+        purpose: str,
+        rolls: Iterable[int] = (),
+        during: Iterable[str] = (),
+        count: int = 1,
+        left: Iterable[str] = (),
+    ) -> None:
+        self.during, self.count, self.left = tuple(during), count, tuple(left)
         aim = purpose[5:] if purpose.lower().startswith(("roll to ", "roll for ")) else f"for {purpose}"
         self.wanted = f"{dice} {aim}" + (f" ({': '.join(self.during[-2:])})" if self.during else "")
         super().__init__(f"Another roll is needed: {self.wanted}.")

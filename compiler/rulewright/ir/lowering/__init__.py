@@ -6,6 +6,7 @@ a search.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rulewright import model
@@ -84,7 +85,22 @@ def _item(lowering: Lowering, key: FunctionKey) -> Function:
     body = [*_opening(scope, item), *_body(scope, item, key, type)]
     function = _function(scope, key, f"{item.title}: {column}" if column else item.title, parameters, type, body)
     entry = ir.Entry(model.keyword_of(item), title_of(item), item.page, scope.rules.variant_of(span))
-    return function if key.role else replace(function, entry=entry)
+    if isinstance(item, model.Procedure):
+        entry = entry._replace(role="procedure")
+    held = {slot.name: variable for slot, variable in zip(slots, parameters, strict=True)}
+    return function if key.role else replace(function, entry=entry, starts=tuple(_starts(item, held)))
+
+
+def _starts(item: model.Callable, held: dict[str, Var]) -> Iterator[ir.Start]:
+    """All of a procedure's parameters and results, and the records that a formula or a condition is given."""
+    if isinstance(item, model.Procedure):
+        slots = [*item.parameters, *(r for r in item.results if all(r.name != p.name for p in item.parameters))]
+    else:
+        slots = [slot for slot in item.parameters if slot.type.kind == "record"]
+    for slot in slots:
+        kind = "parameter" if slot in item.parameters else "fact" if slot.is_fact else "result"
+        read = ir.Op("fact", (SITUATION,), slot.type, (slot.name,)) if slot.is_fact else Var(slot.name, slot.type)
+        yield ir.Start(kind, slot.name, title_of(slot), held.get(slot.name, read))
 
 
 def _opening(scope: Scope, item: model.Callable) -> list[Statement]:

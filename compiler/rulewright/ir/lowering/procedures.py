@@ -10,17 +10,17 @@ from rulewright.ir import nodes as ir
 from rulewright.ir.lowering import values
 from rulewright.ir.lowering.expressions import lower
 from rulewright.ir.lowering.facts import surely_read
+from rulewright.ir.lowering.hints import Hints
 from rulewright.ir.lowering.lines import required
 from rulewright.ir.lowering.scope import ABSENT, Scope, noted, tested
-from rulewright.ir.nodes import Entry, Expr, Set, Statement, Var
-from rulewright.wording import statement_phrase, title_of
+from rulewright.ir.nodes import Expr, Set, Statement, Var
 
 
 class ProcedureBody:
     def __init__(self, scope: Scope, procedure: model.Procedure) -> None:
         self.scope, self.procedure = scope, procedure
         slots = (*procedure.results, *procedure.parameters)
-        self.titles = {slot.name: title_of(slot) for slot in reversed(slots)}
+        self.hints = Hints(scope.rules, procedure)
         self.types = {slot.name: slot.type for slot in slots} | procedure.locals
         self.in_loop = scope.rules.usage.of_item(procedure.key).cycle is not None
 
@@ -71,7 +71,7 @@ class ProcedureBody:
         scope = self.scope
         match node:
             case model.Assign():
-                return [self._assign(node)]
+                return [self._assign(node, is_sure)]
             case model.Stop():
                 return [self._finish()]
             case model.StopRepeating():
@@ -88,12 +88,14 @@ class ProcedureBody:
             case model.Loop():
                 outer, self.in_loop = self.in_loop, True
                 value, body = lower(scope, node.value), self._block(node.body)
-                self.in_loop = outer
+                self.in_loop, entry = outer, self.hints.loop(node)
                 if node.kind == "while":
-                    return [ir.While(tested(value), body)]
+                    return [ir.While(tested(value), body, entry=entry)]
                 if isinstance(node.variable, model.Local | model.FactValue):
-                    return [ir.For(value, self._variable(node.variable.name, bool(_fact_set_by(node))), body)]
-                return [ir.For(ir.op("range", model.list_of(model.WHOLE), ir.whole(1), value), ir.EMPTY_ROW, body)]
+                    return [ir.For(value, self._variable(node.variable.name, bool(_fact_set_by(node))), body, entry)]
+                return [
+                    ir.For(ir.op("range", model.list_of(model.WHOLE), ir.whole(1), value), ir.EMPTY_ROW, body, entry)
+                ]
             case _:
                 assert_never(node)
 
@@ -101,21 +103,16 @@ class ProcedureBody:
         return self.scope.hold(name) if is_fact else Var(name, self.types[name])
 
     def _test(self, branch: model.Branch) -> Expr | None:
-        if branch.test is None:
-            return None
-        said = str(statement_phrase(self.scope.rules, branch, self.procedure)).removeprefix("Otherwise, ")
-        return noted(lower(self.scope, branch.test), Entry("test", said[:1].upper() + said[1:], branch.page))
+        test = branch.test
+        return noted(lower(self.scope, test), self.hints.test(branch, test)) if test else None
 
-    def _assign(self, node: model.Assign) -> Statement:
+    def _assign(self, node: model.Assign, is_sure: bool) -> Statement:
         value = lower(self.scope, node.value)
         if ir.name_of(value) == "refuse":
             return ir.Do(value)
         if self.in_loop and value.type.is_numeric and _may_swell(value):
             value = ir.op("sized", value.type, value)
-        title = self.titles.get(node.name) or node.name.replace("_", " ").rstrip("'").capitalize()
-        is_result = any(result.name == node.name for result in self.procedure.results)
-        entry = Entry("set", title, node.page, detail="result" if is_result else "")
-        return Set(noted(value, entry), self._variable(node.name, node.is_fact))
+        return Set(noted(value, self.hints.assignment(node, is_sure)), self._variable(node.name, node.is_fact))
 
 
 def _fact_set_by(node: model.Node) -> str | None:

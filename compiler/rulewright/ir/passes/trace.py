@@ -1,7 +1,9 @@
 """Turns the notes that lowering left into calls on a tracer, or else drops them.
 
 open(t, kind, label, ...)   starts an entry
+open_group(t, kind, label)  starts a loop, or one pass of it
 close(entry, value)         ends it, or the tracer's latest, and gives the value
+start(t, kind, name, ...)   notes a variable's first value; peek(t, lambda) reads a fact for that, if it is there
 record_roll, record_roll_each, record_draw_from, record_row
 """
 
@@ -30,18 +32,41 @@ def traced(function: Function) -> Function:
     def expand(statement: Statement) -> Sequence[Statement]:
         if isinstance(statement, ir.Return) and function.entry:
             return [ir.Return(op("close", function.type, _ENTRY, statement.value))]
+        if isinstance(statement, ir.For | ir.While) and statement.entry:
+            return _in_passes(statement, statement.entry)
         if not isinstance(statement, ir.Section):
             return [statement]
         if not statement.entry.kind:
             return statement.body
         value = [] if statement.value == ir.NONE else [statement.value, *_unit(statement.value.type)]
-        closing = ir.Do(op("close", model.UNKNOWN, TRACER, *value))
-        body = _closed_early(statement.body, closing)
-        return [ir.Do(_opening(statement.entry, model.UNKNOWN)), *body, *([] if ir.ends(body) else [closing])]
+        return _entered(_opening(statement.entry, model.UNKNOWN), statement.body, *value)
 
+    body = ir.transformed(function.body, _recorded, expand)
+    for start in reversed(function.starts):
+        # A result has its first value once its default is worked out.
+        sets = (place + 1 for place, each in enumerate(body) if each.target == start.value)
+        if function.takes_situation or ir.name_of(start.value) != "fact":
+            body.insert(next(sets) if start.kind == "result" else 0, _started(start))
     opening = [ir.Set(_opening(function.entry, function.type), _ENTRY)] if function.entry else []
-    body = [*opening, *ir.transformed(function.body, _recorded, expand)]
-    return replace(function, parameters=(*function.parameters, TRACER), body=body)
+    return replace(function, parameters=(*function.parameters, TRACER), body=[*opening, *body])
+
+
+def _entered(opening: Expr, body: Sequence[Statement], *value: Expr) -> list[Statement]:
+    closing = ir.Do(op("close", model.UNKNOWN, TRACER, *value))
+    body = _closed_early(body, closing)
+    return [ir.Do(opening), *body, *([] if ir.ends(body) else [closing])]
+
+
+def _in_passes(loop: Statement, entry: Entry) -> list[Statement]:
+    item = [_started(ir.Start("item", entry.name, entry.label, loop.target))] if entry.name else []
+    body = _entered(op("open_group", _ENTRY.type, TRACER, text("pass"), text(entry.label)), [*item, *loop.body])
+    return _entered(op("open_group", _ENTRY.type, TRACER, text(entry.kind)), [ir.with_parts(loop, body=body)])
+
+
+def _started(start: ir.Start) -> Statement:
+    value = start.value
+    read = op("peek", value.type, TRACER, ir.Lambda((), (value,))) if ir.name_of(value) == "fact" else value
+    return ir.Do(op("start", model.UNKNOWN, TRACER, *map(text, start[:3]), read, *_unit(value.type)))
 
 
 def _closed_early(body: Sequence[Statement], closing: Statement) -> Sequence[Statement]:

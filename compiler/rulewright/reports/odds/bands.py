@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rulewright.documents.pictures.charts import round_step
 from rulewright.play.enquiries import Answer, amount_of, outcomes_of
-from rulewright.runtime.trace import brief
+from rulewright.runtime.brevity import brief
 from rulewright.runtime.units import Quantity
 from rulewright.runtime.values import fields_of, show
 
