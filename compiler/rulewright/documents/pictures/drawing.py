@@ -28,7 +28,9 @@ _BY_WIDTH = r"""
 544Ahu 547n 553b 555dpq 566P 569R 571C 579K 588B 609& 615D 617G 645U 647N 652H 664OQ 718w 727M 781¼ 786W 796¾ 800—
 808½ 824% 829m 847@ 948…
 """
-WIDTHS = {" ": 0.2} | {letter: int(same[:3]) / 1000 for same in _BY_WIDTH.split() for letter in same[3:]}
+WIDTHS = dict.fromkeys(" \u00a0", 0.2) | {
+    letter: int(same[:3]) / 1000 for same in _BY_WIDTH.split() for letter in same[3:]
+}
 _BOLD = 1.05
 _NOT_IN_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
