@@ -13,7 +13,6 @@ from rulewright.base.diagnostics import Problem
 from rulewright.documents import build, default_pdf
 from rulewright.documents.render import fonts
 from rulewright.documents.render.pdf import to_pdf
-from rulewright.documents.render.typesetting import Typesetter
 from rulewright.project import compile_rules
 
 HOSTILE = r'#read("x") $ <script>a</script> $ `b` _c_ [d](e) &amp; @f ~~g~~ \ // h'
@@ -105,14 +104,14 @@ def test_a_modifiers_conditions_start_at_one_place(tmp_path):
 
 def test_a_flowchart_alone_on_a_sheet_has_the_whole_page(tmp_path):
     text = 'rule go:\n  result n = 0\n  step "Roll":\n    n = roll 1d6\nsheet s:\n  flowchart go'
-    data = Typesetter(build.sheet(rules := rules_from(tmp_path, text), rules.sheets["s"]), 9, len).data()
-    assert not data["flow"] and [plate["kind"] for plate in data["plates"]] == ["picture"]
+    (page,) = pdf_pages(default_pdf(rules_from(tmp_path, text)))
+    assert page.startswith("Go") and "Roll" in page
 
 
 def test_a_long_wide_table_goes_on_under_its_heading(tmp_path):
     rules = rules_from(tmp_path, long_table(150, "sheet s, 1 column:\n  loot", "Result {n} " + "is wordy " * 9 + "."))
     pages = pdf_pages(default_pdf(rules))
-    assert len(pages) > 1 and all("Loot1d150Find" in page for page in pages)
+    assert len(pages) > 1 and all("Loot(continued)1d150Find" in page for page in pages[1:])
     assert all(f"{n}Result{n}is" in "".join(pages) for n in range(1, 151))
 
 
@@ -140,7 +139,7 @@ def test_nothing_runs_off_the_page(tmp_path):
 def test_a_sheet_shrinks_to_fit_its_pages(tmp_path):
     wordy = "Result {n} is a find that takes most of a line to tell."
     free, fitted = (
-        default_pdf(rules_from(tmp_path, long_table(140, f"sheet s{limit}:\n  loot", wordy)))
+        default_pdf(rules_from(tmp_path, long_table(170, f"sheet s{limit}:\n  loot", wordy)))
         for limit in ("", ", 1 page")
     )
     assert (len(pdf_pages(free)), len(pdf_pages(fitted))) == (2, 1)
@@ -166,8 +165,8 @@ def test_a_variant_may_run_over_its_bases_pages_with_a_warning(tmp_path):
 
 
 def test_a_character_that_no_font_has_is_reported_where_it_stands(tmp_path, monkeypatch):
-    tried, real = [], fonts._fonts
-    monkeypatch.setattr(fonts, "_fonts", lambda with_system: tried.append(with_system) or real(False))
+    tried, real = [], fonts.own_fonts
+    monkeypatch.setattr(fonts, "own_fonts", lambda with_system, family: tried.append(with_system) or real(False))
     with pytest.raises(Problem) as raised:
         default_pdf(rules_from(tmp_path, "note sign\n> Draw \U0010fffd here."))
     found = raised.value.diagnostic

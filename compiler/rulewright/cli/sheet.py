@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +21,7 @@ from rulewright.cli.common import (
     items_of,
     report,
 )
+from rulewright.model.papers import HOW_TO_GIVE_A_SIZE, NAMED, paper_name, paper_size
 from rulewright.project.files import write_file
 
 if TYPE_CHECKING:
@@ -31,9 +31,10 @@ if TYPE_CHECKING:
 _PRINT_ALL = "Use --all to print everything."
 
 
-class Paper(StrEnum):
-    A4 = "a4"
-    LETTER = "letter"
+def _paper(typed: str | None) -> str | None:
+    if typed is not None and not paper_size(typed):
+        raise typer.BadParameter(f"`{typed}` is not a paper. Use {', '.join(NAMED)}, or {HOW_TO_GIVE_A_SIZE}.")
+    return typed and paper_name(typed)
 
 
 def sheet(
@@ -54,8 +55,16 @@ def sheet(
     changes: Annotated[bool, typer.Option("--changes", help="Print only what a variant changes.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Print the whole reference, not a sheet.")] = False,
     paper: Annotated[
-        Paper | None, typer.Option("--paper", case_sensitive=False, help="The paper, in place of the sheet's own.")
+        str | None,
+        typer.Option(
+            "--paper",
+            metavar="PAPER",
+            callback=_paper,
+            autocompletion=lambda: list(NAMED),
+            help='In place of the sheet\'s own paper: a name such as a5 or letter, or a size such as "6 x 9 in".',
+        ),
     ] = None,
+    black_and_white: Annotated[bool, typer.Option("--black-and-white", help="Save ink: no color or fills.")] = False,
     name: NameOption = None,
     force: ForceOption = False,
 ) -> None:
@@ -70,6 +79,7 @@ def sheet(
     rules = checked_rules(source, variants, name)
 
     from rulewright.documents import build
+    from rulewright.documents.build.setups import on_paper
 
     if chosen is not None:
         document = build.sheet(rules, declaration_named(rules, rules.sheets, chosen, "sheet", _PRINT_ALL))
@@ -86,7 +96,9 @@ def sheet(
     else:
         document = build.reference(rules) if everything else build.default(rules)
     if paper:
-        document = replace(document, setup=replace(document.setup, paper=paper.value))
+        document = replace(document, setup=on_paper(document.setup, paper))
+    if black_and_white:
+        document = replace(document, setup=replace(document.setup, black_and_white=True))
     write_file(output, _rendered(document, ending), force)
     print(f"Wrote {output}")
 

@@ -12,9 +12,8 @@ from typing import Literal
 
 from rulewright import model
 from rulewright.base.source import Span
+from rulewright.model.papers import paper_size
 from rulewright.wording import Phrase, joined, words
-
-Paper = Literal["a4", "letter"]
 
 HOUSE_SIGN = "◆"
 TICK = "✓"
@@ -145,14 +144,32 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Named:
+    """A file or a font that a sheet names, and where. A path starts from the folder of that rules file."""
+
+    text: str
+    span: Span = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class Setup:
     """How a document goes on paper."""
 
-    paper: Paper = "a4"
+    paper: str = "a4"  # A name or a size.
     landscape: bool = False
     columns: int = 2
     pages: int | None = None
     may_run_over: bool = False  # A variant need not fit the pages that its base's author allowed.
+    accent: str | None = None
+    font: Named | None = None
+    logo: Named | None = None
+    black_and_white: bool = False
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The width and height of a page, in points."""
+        short, long = sorted(paper_size(self.paper) or ())
+        return (long, short) if self.landscape else (short, long)
 
 
 @dataclass(frozen=True)

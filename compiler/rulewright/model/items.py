@@ -249,10 +249,14 @@ class SheetSection(Struct):
 
 class Sheet(Declaration, kw_only=True):
     sections: tuple[SheetSection, ...]
-    paper: Literal["a4", "letter"] | None = None
+    paper: str | None = None  # A name or a size, as `papers` reads them.
     landscape: bool = False
     columns: int | None = None
     pages: int | None = None
+    accent: str | None = None  # As "#8b0000".
+    font: str | None = None  # A family, or a path from the folder of the sheet's file.
+    logo: str | None = None  # A path from that folder.
+    black_and_white: bool = False
 
 
 class Removal(Node):

@@ -155,7 +155,7 @@ class Press:
     def part(self, part: model.SheetPart) -> Entry:
         if part.kind == "flowchart":
             own, usual = self._own_and_usual(part.subject)
-            return replace(own, blocks=(on_one_page(self.writer, own), *usual))
+            return replace(own, blocks=(on_one_page(self.writer, own), *usual), is_wide=part.is_wide)
         entry = replace(self.entry(part.subject), is_wide=part.is_wide)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))

@@ -10,8 +10,8 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -20,11 +20,15 @@ import typst
 
 FAMILY = "Source Sans Pro"
 
-_PROBE = f"""#set text(font: "{FAMILY}", size: 1pt, number-width: "tabular")
-#let letters = json(bytes(sys.inputs.letters))
+# Tables allow for a bold that is a twentieth wider than the regular, so a wider one counts in its place.
+_PROBE = b"""#let (letters, families) = json(bytes(sys.inputs.data))
+#set text(font: families, size: 1pt, number-width: "tabular")
 #letters.join(" ")
-#context metadata(letters.map(letter => (measure("|" + letter + "|").width - measure("||").width).pt()))
-""".encode()
+#let span(weight, words) = measure(text(weight: weight, words)).width.pt()
+#let width(weight, letter) = span(weight, "|" + letter + "|") - span(weight, "||")
+#let bold(letter) = if families.len() > 1 { width(600, letter) / 1.05 } else { 0 }
+#context metadata(letters.map(letter => calc.max(width(400, letter), bold(letter))))
+"""
 _MOST_REPORTED = 10
 
 
@@ -34,8 +38,27 @@ class MissingCharacters(Exception):
 
 
 @dataclass(frozen=True)
+class Face:
+    data: bytes
+    is_bold: bool
+    is_italic: bool
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str = FAMILY
+    faces: tuple[Face, ...] = ()  # If it came from files.
+    is_installed: bool = False  # Only the system has it.
+
+    @property
+    def with_fallback(self) -> list[str]:
+        return list(dict.fromkeys([self.name, FAMILY]))
+
+
+@dataclass(frozen=True)
 class Typeface:
     fonts: typst.Fonts
+    family: Family
     widths: dict[str, float]
 
     def measure(self, text: str) -> float:
@@ -43,14 +66,15 @@ class Typeface:
         return sum(self.widths.get(letter, 0.55) for letter in text)
 
 
-def typeface_for(text: str) -> Typeface:
+def typeface_for(text: str, family: Family | None = None) -> Typeface:
     """Fonts that have every character of `text`. Raises MissingCharacters with the first few that no font has."""
-    letters = sorted(set(text + " ") - {"\n"})
-    for fonts in map(_fonts, (False, True)):
-        if _can_show(fonts, letters):
-            widths = json.loads(_probe(fonts, letters).query("metadata", field="value", one=True))
-            return Typeface(fonts, dict(zip(letters, widths, strict=True)))
-    raise MissingCharacters(islice(_missing(fonts, letters), _MOST_REPORTED))
+    letters, family = sorted(set(text + " ") - {"\n"}), family or Family()
+    for with_system in (True,) if family.is_installed else (False, True):
+        face = Typeface(own_fonts(with_system, family), family, {})
+        if _can_show(face, letters):
+            widths = json.loads(_probe(face, letters).query("metadata", field="value", one=True))
+            return replace(face, widths=dict(zip(letters, widths, strict=True)))
+    raise MissingCharacters(islice(_missing(face, letters), _MOST_REPORTED))
 
 
 def font_files(format: str) -> list[Path]:
@@ -61,38 +85,42 @@ def font_files(format: str) -> list[Path]:
     return [folder / f"SourceSansPro-{face}.{format}" for face in ("Regular", "It", "Semibold", "SemiboldIt")]
 
 
-def _missing(fonts: typst.Fonts, letters: list[str]) -> Iterator[str]:
+def _missing(face: Typeface, letters: list[str]) -> Iterator[str]:
     if len(letters) == 1:
         yield letters[0]
         return
     for half in (letters[: len(letters) // 2], letters[len(letters) // 2 :]):
-        if not _can_show(fonts, half):
-            yield from _missing(fonts, half)
+        if not _can_show(face, half):
+            yield from _missing(face, half)
 
 
-def _can_show(fonts: typst.Fonts, letters: list[str]) -> bool:
+def _can_show(face: Typeface, letters: list[str]) -> bool:
     """Typst draws an empty box for a missing character in silence, unless it is held to an archival standard."""
     try:
-        _probe(fonts, letters).compile(format="pdf", pdf_standards=["a-2b"], timestamp=0)
+        _probe(face, letters).compile(format="pdf", pdf_standards=["a-2b"], timestamp=0)
     except typst.TypstError as error:
         return "could not be displayed" not in error.diagnostic
     return True
 
 
-def _probe(fonts: typst.Fonts, letters: list[str]) -> typst.Compiler:
-    return typst.Compiler(_PROBE, font_paths=fonts, sys_inputs={"letters": json.dumps(letters)})
+def _probe(face: Typeface, letters: list[str]) -> typst.Compiler:
+    data = json.dumps([letters, face.family.with_fallback])
+    return typst.Compiler(_PROBE, font_paths=face.fonts, sys_inputs={"data": data})
+
+
+@lru_cache(maxsize=8)
+def own_fonts(with_system: bool = False, family: Family | None = None) -> typst.Fonts:
+    """Our font and those that come with Typst, after the files of a `family`. Those replace ours if it has our name."""
+    faces = family.faces if family else ()
+    ours = [] if family and faces and family.name == FAMILY else [path.read_bytes() for path in font_files("ttf")]
+    folders = [_folder_of(data) for data in (*(face.data for face in faces), *ours)]
+    return typst.Fonts(include_system_fonts=with_system, font_paths=folders)
 
 
 @cache
-def _fonts(with_system: bool) -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=with_system, font_paths=[_folder()])
-
-
-@cache
-def _folder() -> str:
-    """The font's package has each face in two formats, of which Typst would take whichever the disk lists first."""
+def _folder_of(font: bytes) -> str:
+    """Typst reads whole folders, and of two like faces in one it would take whichever the disk lists first."""
     folder = tempfile.mkdtemp(prefix="rulewright-fonts-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path in font_files("ttf"):
-        shutil.copy(path, folder)
+    Path(folder, "face.ttf").write_bytes(font)
     return folder

@@ -2,104 +2,194 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
-from pathlib import Path
-from typing import assert_never
+from itertools import accumulate
+from typing import NamedTuple, assert_never
 from unicodedata import east_asian_width
 
 from rulewright.documents.render import layout
-from rulewright.documents.render.html_tables import cite, fitted_table
-from rulewright.documents.render.typesetting import Frame
-from rulewright.documents.tree import Block, Card, Deck, Document, Entry, Mark, Paragraph, Picture, PrintedTable, Steps
+from rulewright.documents.render.frame import CardPage, Frame
+from rulewright.documents.render.html_style import TEXT, css_name, data_url, style_of
+from rulewright.documents.render.html_tables import cite, fitted_table, table_parts
+from rulewright.documents.render.pictures import restyled
+from rulewright.documents.tree import (
+    Block,
+    Card,
+    Deck,
+    Document,
+    Entry,
+    Mark,
+    Paragraph,
+    Picture,
+    PrintedTable,
+    Section,
+    Steps,
+)
 from rulewright.project.files import MARK
 from rulewright.wording import Phrase, Run, words
 
-_TEXT = 8.5  # In points, on paper.
-_MOST_ROWS_KEPT_TOGETHER = 16
+_MOST_ROWS_KEPT_TOGETHER = 12
 _WIDTHS = dict.fromkeys(" iljtfr.,:;'’()", 0.3) | dict.fromkeys("mwABCDGHKMNOQRUVWX", 0.75)
 
 
+class _Part(NamedTuple):
+    """Some HTML, and about how many lines it takes. Unless that is none, it starts with an opening tag."""
+
+    html: str
+    lines: float = 0
+
+
 def to_html(document: Document) -> str:
-    setup = document.setup
-    width = Frame.of(document, _measure).column_width / _TEXT
-    flow: list[str] = []
-    plates: list[str] = []
-    for section in document.sections:
-        inside = [html for note in section.notes for html in _block(note, width)]
-        for entry in section.entries:
-            is_plate = any(_takes_a_page(block, width) for block in entry.blocks)
-            (plates if is_plate else inside).append(_entry(entry, width))
-        flow += [f"<h2>{escape(section.title)}{cite(section.page)}</h2>"] if section.title and inside else []
-        flow += inside
-    paper = f"{'A4' if setup.paper == 'a4' else 'letter'} {'landscape' if setup.landscape else 'portrait'}"
+    """Raises Problem if the sheet's font or logo cannot be had. Typst is loaded only to read those."""
+    setup, family, logo = document.setup, None, ""
+    if setup.font:
+        from rulewright.documents.render.families import family_of
+
+        family = family_of(setup.font)
+    if setup.logo:
+        from rulewright.documents.render.logos import logo_png
+
+        logo = data_url("image/png", logo_png(setup.logo, setup.black_and_white))
+    writer = _Writer(restyled(document, css_name(family) if family else None))
+    flow, plates = writer.flow(), writer.plates()
+    footer = f"<footer>{text_html(document.credit)}</footer>"
+    kinds = ["text" if flow else "plates", *["plain"] * setup.black_and_white]
+    emblem = f'<img alt="" src="{logo}">' if logo else ""
     lines = [
         "<!doctype html>",
         f"<!-- {MARK}. Edit the rules, not this file. -->",
         '<html><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(document.title)}</title>",
-        f"<style>\n@page {{ size: {paper}; margin: 9mm; }}",
-        f"@page cards {{ size: {paper.split()[0]} portrait; margin: 3mm; }}",
-        f"@page tall {{ size: {paper.split()[0]} portrait; }} @page wide {{ size: {paper.split()[0]} landscape; }}",
-        f":root {{ --columns: {setup.columns}; --column: {width:.1f}em; --text: {_TEXT}pt; }}",
-        f"{Path(__file__).with_name('sheet.css').read_text(encoding='utf-8')}</style></head>",
-        f'<body class="{"text" if flow else "plates"}">',
-        f"<header><h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p></header>",
-        *(["<main>", *flow, "</main>"] if flow else []),
+        f"<style>\n{style_of(setup, writer.frame, writer.cards, family)}",
+        *([f"article {{ background-image: url({logo}); }}"] if logo and writer.cards else []),
+        f'</style></head><body class="{" ".join(kinds)}">',
+        f"<header><h1>{emblem}{escape(document.title)}</h1><p>{escape(document.subtitle)}</p></header>",
+        *(["<main>", *_closed(flow, footer), "</main>"] if flow else []),
         *(f'<div class="plate">{plate}</div>' for plate in plates),
-        f"<footer>{text_html(document.credit)}</footer>",
+        *([] if flow else [footer]),
         "</body></html>\n",
     ]
     return "\n".join(lines)
 
 
-def _takes_a_page(block: Block, width: float) -> bool:
-    return block.width / block.text_size > 1.2 * width if isinstance(block, Picture) else isinstance(block, Deck)
+def _closed(flow: list[str], footer: str) -> list[str]:
+    """The credit ends the last column, or else the entry that spans them, so it never has a page to itself."""
+    last = next((html for html in reversed(flow) if html.startswith(("<section", "<h2"))), "")
+    is_inside = 'class="spanning"' in last.partition(">")[0] and flow[-1] == "</section>"
+    return [*flow[:-1], footer, flow[-1]] if is_inside else [*flow, footer]
 
 
-def _entry(entry: Entry, width: float) -> str:
-    if entry.summary:
-        line = text_html(words(Run(f"{entry.title}:", bold=True), " ", entry.summary))
-        head = f'<p class="summary">{line}{_mark(entry.mark)}{cite(entry.page)}</p>'
-    else:
-        head = f"<h3>{escape(entry.title)}{_mark(entry.mark)}{cite(entry.page)}</h3>"
-    blocks = (html for block in entry.blocks for html in _block(block, width))
-    return "\n".join(['<section class="minor">' if entry.summary else "<section>", head, *blocks, "</section>"])
+class _Writer:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.frame = Frame.of(document, _measure)
+        self.entries = [entry for section in document.sections for entry in section.entries]
+        has_cards = any(isinstance(block, Deck) for entry in self.entries for block in entry.blocks)
+        self.cards = CardPage.of(document) if has_cards else None
+
+    def plates(self) -> list[str]:
+        return ["\n".join(part.html for part in self._entry(entry)) for entry in self.entries if self._is_plate(entry)]
+
+    def flow(self) -> list[str]:
+        """The browser breaks the pages, so the last lines are tied together: the last page has at least those."""
+        parts = [part for section in self.document.sections for part in self._section(section)]
+        column, count = self.frame.column_height / TEXT / 1.25, self.frame.columns
+        left = list(accumulate(part.lines for part in reversed(parts)))[::-1]
+        tail = min(0.3 * count, 0.75) * column if parts and left[0] > 0.7 * count * column else 0
+        return [
+            part.html.replace(">", " data-tied>", 1) if part.lines and rest < tail else part.html
+            for part, rest in zip(parts, left, strict=True)
+        ]
+
+    def _section(self, section: Section) -> Iterator[_Part]:
+        entries = [entry for entry in section.entries if not self._is_plate(entry)]
+        is_wide = bool(entries) and entries[0].is_wide
+        if section.title and (entries or section.notes):
+            kind = ' class="spanning"' if is_wide else ""
+            yield _Part(f"<h2{kind}>{escape(section.title)}{cite(section.page)}</h2>", 2.5)
+        for note in section.notes:
+            yield from self._block(note, self.frame.column_width / TEXT)
+        for entry in entries:
+            yield from self._entry(entry)
+
+    def _width(self, entry: Entry) -> float:
+        return (self.frame.text_width if entry.is_wide else self.frame.column_width) / TEXT
+
+    def _is_plate(self, entry: Entry) -> bool:
+        pictures = (block for block in entry.blocks if isinstance(block, Picture))
+        is_large = any(picture.width / picture.text_size > 1.2 * self._width(entry) for picture in pictures)
+        return is_large or any(isinstance(block, Deck) for block in entry.blocks)
+
+    def _entry(self, entry: Entry) -> Iterator[_Part]:
+        kind = ' class="spanning"' if entry.is_wide else ' class="minor"' if entry.summary else ""
+        width, end = self._width(entry), f"{_mark(entry.mark)}{cite(entry.page)}"
+        if entry.summary:
+            line = words(Run(f"{entry.title}:", bold=True), " ", entry.summary)
+            yield _Part(f'<section{kind}><p class="summary">{text_html(line)}{end}</p>', _lines(line, width))
+        else:
+            yield _Part(f"<section{kind}><h3>{escape(entry.title)}{end}</h3>", 1.8)
+        for block in entry.blocks:
+            yield from self._block(block, width)
+        yield _Part("</section>")
+
+    def _block(self, block: Block, width: float) -> Iterator[_Part]:
+        match block:
+            case Paragraph():
+                opening = '<p class="note">' if block.is_note else "<p>"
+                yield _Part(f"{opening}{text_html(block.text)}{_mark(block.mark)}</p>", _lines(block.text, width))
+            case PrintedTable():
+                yield from _table(block, width)
+            case Steps():
+                for depth, step in block.walk():
+                    label = (
+                        f'<span class="number">{step.number}</span> <b>{escape(step.label)}{"." * bool(step.text)}</b> '
+                    )
+                    line = f"{label if step.number else ''}{text_html(step.text)}{_mark(step.mark)}{cite(step.page)}"
+                    yield _Part(f'<p class="step" style="--depth:{depth}">{line}</p>', _lines(step.text, width))
+            case Picture():
+                yield _Part(self._picture(block), block.height / block.text_size / 1.25)
+            case Deck():
+                assert self.cards
+                for start in range(0, len(block.cards), self.cards.holds):
+                    cards = "".join(map(_card, block.cards[start : start + self.cards.holds]))
+                    yield _Part(f'<div class="cards">{cards}</div>')
+            case _:
+                assert_never(block)
+
+    def _picture(self, picture: Picture) -> str:
+        said = escape(" ".join(f"{step.label} {step.text}".strip() for _, step in picture.in_words.walk()))
+        upright = min(self.frame.width, self.frame.height) - 2 * self.frame.margin
+        way = "wide" if picture.width > max(picture.height, upright) else "tall"  # How to turn a page of its own.
+        shape = f'class="picture {way}" style="width:{picture.width / picture.text_size:.1f}em"'
+        if self.document.setup.font:  # An image cannot use the page's fonts.
+            return picture.svg.replace("<svg ", f'<svg {shape} aria-label="{said}" ', 1)
+        return f'<img {shape} alt="{said}" src="{data_url("image/svg+xml", picture.svg.encode())}">'
 
 
-def _block(block: Block, width: float) -> Iterator[str]:
-    match block:
-        case Paragraph():
-            opening = '<p class="note">' if block.is_note else "<p>"
-            yield f"{opening}{text_html(block.text)}{_mark(block.mark)}</p>"
-        case PrintedTable():
-            block, closing = layout.tightened(block, width, _measure)
-            for band in layout.arrange(block, width, _measure):
-                panels = (fitted_table(block, panel, text_html, width, _measure) for panel in band)
-                kind = "band short" if len(band[0].rows) <= _MOST_ROWS_KEPT_TOGETHER else "band"
-                yield f'<div class="{kind}">{"".join(panels)}</div>'
-            yield from [f"<p>{text_html(closing)}</p>"] if closing else ()
-            for note, letter in block.footnotes.items():
-                yield f'<p class="note"><sup>{letter}</sup> {text_html(note)}</p>'
-        case Steps():
-            for depth, step in block.walk():
-                label = (
-                    f'<span class="number">{step.number}</span> <b>{escape(step.label)}{"." if step.text else ""}</b> '
-                )
-                line = f"{label if step.number else ''}{text_html(step.text)}{_mark(step.mark)}{cite(step.page)}"
-                yield f'<p class="step" style="--depth:{depth}">{line}</p>'
-        case Picture():
-            said = escape(" ".join(f"{step.label} {step.text}".strip() for _, step in block.in_words.walk()))
-            source = f"data:image/svg+xml;base64,{b64encode(block.svg.encode()).decode()}"
-            way = "wide" if block.width > max(block.height, 545) else "tall"  # How to turn a page of its own.
-            yield f'<img class="{way}" alt="{said}" style="width:{block.width / block.text_size:.1f}em" src="{source}">'
-        case Deck():
-            for start in range(0, len(block.cards), 9):
-                yield f'<div class="cards">{"".join(map(_card, block.cards[start : start + 9]))}</div>'
-        case _:
-            assert_never(block)
+def _table(table: PrintedTable, width: float) -> Iterator[_Part]:
+    table, closing = layout.tightened(table, width, _measure)
+    for first, *others in layout.arrange(table, width, _measure, 2 * _MOST_ROWS_KEPT_TOGETHER):
+        # Panels side by side are read down and then across, so a break in them would shuffle the rows.
+        if others or len(first.rows) <= _MOST_ROWS_KEPT_TOGETHER and first.lines < 2 * _MOST_ROWS_KEPT_TOGETHER:
+            panels = (fitted_table(table, panel, text_html, width, _measure) for panel in (first, *others))
+            lines = 1 + sum(layout.row_lines(row, first, _measure) + 0.2 for row in first.rows)
+            yield _Part(f'<div class="band short">{"".join(panels)}</div>', lines)
+            continue
+        head, *rows = table_parts(table, first, text_html, width, _measure)
+        yield _Part(f'<div class="band">{head}', 1)
+        for html, row in zip(rows, first.rows, strict=True):
+            yield _Part(html, layout.row_lines(row, first, _measure) + 0.2)
+        yield _Part("</table></div>")
+    if closing:
+        yield _Part(f"<p>{text_html(closing)}</p>", _lines(closing, width))
+    for note, letter in table.footnotes.items():
+        yield _Part(f'<p class="note"><sup>{letter}</sup> {text_html(note)}</p>', _lines(note, width))
+
+
+def _lines(text: Phrase, width: float) -> float:
+    return layout.lines_of(str(text), 1.1 * width, _measure) + 0.2
 
 
 def _card(card: Card) -> str:

@@ -30,6 +30,13 @@ def fitted_table(
     table: PrintedTable, panel: layout.Panel, text: Text, width: float = 0, measure: layout.Measure = len
 ) -> str:
     """One panel of a table, which was laid out for a column of that width."""
+    return "\n".join([*table_parts(table, panel, text, width, measure), "</table>"])
+
+
+def table_parts(
+    table: PrintedTable, panel: layout.Panel, text: Text, width: float, measure: layout.Measure
+) -> list[str]:
+    """The opening of a table with its headings, then each row."""
     widths = [column.width for column in panel.columns] + ([panel.pages] if panel.pages else [])
     lines = [f'<table style="width:{sum(widths) / width:.1%}">' if width else "<table>"]
     lines += [*(f'<col style="width:{share / sum(widths):.1%}">' for share in widths if width), "<thead>"]
@@ -41,13 +48,14 @@ def fitted_table(
         f'<th scope="col"{_classes(numeric=column.is_numeric)}>{text(table.headings[column.index])}</th>'
         for column in panel.columns
     ]
-    lines.append(f"<tr>{' '.join(headings)}{'<td></td>' if panel.pages else ''}</tr>")
+    if any(table.headings):
+        lines.append(f"<tr>{' '.join(headings)}{'<td></td>' if panel.pages else ''}</tr>")
     if panel.beneath:
         heading = text(table.headings[panel.beneath[-1]])
         lines.append(f'<tr><th colspan="{len(widths)}"><div class="beneath">{heading}</div></th></tr>')
     letters = table.footnotes
     rows = (_row(table, panel, row, letters.get(row.footnote, ""), text, measure) for row in panel.rows)
-    return "\n".join([*lines, "</thead>", *rows, "</table>"])
+    return ["\n".join([*lines, "</thead>"]), *rows]
 
 
 def cite(page: str) -> str:

@@ -10,17 +10,21 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import ceil
+from typing import TypeVar
 
-from rulewright.documents.tree import PrintedRow, PrintedTable
+from rulewright.documents.tree import TICK, PrintedRow, PrintedTable
 from rulewright.wording import Phrase, Run, joined, words
 
 Measure = Callable[[str], float]  # The width of some text.
+_T = TypeVar("_T")
 
 PADDING = 0.32  # On each side of a cell.
 GAP = 0.6  # Between panels.
 INDENT = 0.8  # For each group that a row is in.
 SMALL = 0.86  # The size of headings and page references.
+FEWEST_ROWS = 3  # On either side of a break in a table.
 
 _NUMBER = re.compile(r"[-+−×<>]?[0-9.,/¼-¾]*[0-9¼-¾]%?|–")
 _LONGEST_WORD = 11.0  # A longer word is broken if there is no room for it.
@@ -56,6 +60,10 @@ class Panel:
     pages: float  # The width of a last column, which holds the page references and any room left over; or 0.
     lines: float  # About how tall it is.
 
+    @property
+    def width(self) -> float:
+        return sum(column.width for column in self.columns) + self.pages
+
 
 Band = tuple[Panel, ...]
 
@@ -70,9 +78,10 @@ def tightened(table: PrintedTable, width: float, measure: Measure) -> tuple[Prin
             brief = [value for value in values if not is_number(value) and measure(str(value)) < _BRIEF_VALUE]
             beside = values if natural <= width else brief if 4 * len(brief) >= len(values) else []
             table = replace(table, rows=tuple(_linked(row, table.link, row.cells[1] not in beside) for row in rows))
-        if len(table.headings) == 3 and not any(row.cells[2] for row in rows):
-            rows = [replace(row, cells=row.cells[:2]) for row in table.rows]
-            table = replace(table, headings=table.headings[:2], rows=tuple(rows))
+        if len(table.headings) in (2, 3) and not any(cell for row in rows for cell in row.cells[2:]):
+            # A situation and its number explain themselves, so they go without headings.
+            rows = [replace(row, cells=_with_bold_number(*row.cells[:2])) for row in table.rows]
+            table = replace(table, headings=(Phrase(), Phrase()), rows=tuple(rows))
         return table, Phrase()
     if width >= _LEAST_TURNED and (turned := _on_its_side(table, width, measure)):
         return turned, Phrase()
@@ -92,6 +101,10 @@ def tightened(table: PrintedTable, width: float, measure: Measure) -> tuple[Prin
             note = joined([row.footnote, words(table.headings[index], ": ", row.cells[index], ".")], " ")
             rows[place] = replace(row, cells=(*row.cells[:index], _VARIES, *row.cells[index + 1 :]), footnote=note)
     return replace(table, rows=tuple(rows)), Phrase()
+
+
+def _with_bold_number(label: Phrase, value: Phrase) -> tuple[Phrase, Phrase]:
+    return label, value.styled(bold=is_number(value))
 
 
 def _linked(row: PrintedRow, link: str, is_tight: bool) -> PrintedRow:
@@ -124,11 +137,11 @@ def _on_its_side(table: PrintedTable, width: float, measure: Measure) -> Printed
     return turned if needed + GAP * len(rows) <= width else None
 
 
-def arrange(table: PrintedTable, width: float, measure: Measure, tallest: int = 26) -> list[Band]:
+def arrange(table: PrintedTable, width: float, measure: Measure, tallest: int | None = None) -> list[Band]:
     """A table as bands, one below another, of panels side by side. A folded band has at most `tallest` rows."""
     fitter = _Fitter(table, measure)
     every = list(range(len(table.headings)))
-    if folded := fitter.folded(every, width, tallest):
+    if folded := fitter.folded(every, width, tallest or len(table.rows)):
         return folded
     if not fitter.fits(every, 0.9 * width) and not is_numeric(row.cells[-1] for row in table.rows):
         fitter.pages = 0  # Page references then close each row's last cell.
@@ -146,10 +159,10 @@ def arrange(table: PrintedTable, width: float, measure: Measure, tallest: int = 
     rest = [index for index in every if index not in keys]
     for count in range(2, len(rest) + 2):
         size = max(1, ceil(len(rest) / count))
-        dealt = [keys + rest[start : start + size] for start in range(0, max(1, len(rest)), size)]
-        if size == 1 or all(fitter.fits(shown, width) for shown in dealt):
+        lots = [keys + rest[start : start + size] for start in range(0, max(1, len(rest)), size)]
+        if size == 1 or all(fitter.fits(shown, width) for shown in lots):
             break
-    return [(fitter.panel(table.rows, shown, (), width),) for shown in dealt]
+    return [(fitter.panel(table.rows, shown, (), width),) for shown in lots]
 
 
 def natural_width(table: PrintedTable, measure: Measure) -> float:
@@ -164,7 +177,13 @@ def is_number(cell: Phrase) -> bool:
 
 def is_numeric(cells: Iterable[Phrase]) -> bool:
     filled = [cell for cell in cells if cell]
-    return bool(filled) and all(map(is_number, filled))
+    return bool(filled) and all(is_number(cell) or str(cell) == TICK for cell in filled)
+
+
+def dealt(rows: Sequence[_T], count: int) -> list[Sequence[_T]]:
+    """Rows in `count` lots, in order. The first lots take one more each of any that are left over."""
+    size, more = divmod(len(rows), count)
+    return [rows[start:end] for start, end in pairwise(size * n + min(n, more) for n in range(count + 1))]
 
 
 def span_of(row: PrintedRow, columns: Sequence[Column], place: int) -> int:
@@ -257,12 +276,9 @@ class _Fitter:
         folds = min(int((width + GAP) // (natural + GAP)), len(rows) // 3, 4)
         if folds < 2 or len(rows) < _FEWEST_FOLDED or any(row.depth or not all(row.cells) for row in rows):
             return []
-        height = ceil(len(rows) / folds / ceil(len(rows) / folds / tallest))
-        folds = min(folds, ceil(len(rows) / height))
-        room = (width - GAP * (folds - 1)) / folds
-        first = self.panel(rows[:height], shown, (), room)
-        panels = [replace(first, rows=rows[start : start + height]) for start in range(0, len(rows), height)]
-        return [tuple(panels[start : start + folds]) for start in range(0, len(panels), folds)]
+        first = self.panel(rows[: ceil(len(rows) / folds)], shown, (), (width - GAP * (folds - 1)) / folds)
+        bands = dealt(rows, ceil(len(rows) / folds / tallest))
+        return [tuple(replace(first, rows=tuple(lot)) for lot in dealt(band, folds)) for band in bands]
 
     def panel(
         self, rows: tuple[PrintedRow, ...], shown: Sequence[int], beneath: tuple[int, ...], width: float
@@ -287,6 +303,8 @@ class _Fitter:
         table = self.table
         cells = [row.cells[index] for row in table.rows if row.cells[index]]
         numbers = [cell for cell in cells if is_number(cell) and str(cell) != "–"]
+        if index and not numbers and is_numeric(cells):
+            return Column(index, width, is_numeric=True)  # Ticks and dashes.
         if not numbers or (index < table.keys and (not index or not is_numeric(cells))):
             return Column(index, width, is_numeric=False)
         is_terse = all(len(str(cell)) <= (14 if table.across else 10) for cell in cells) and all(
@@ -322,7 +340,7 @@ class _Fitter:
 
 def row_lines(row: PrintedRow, panel: Panel, measure: Measure) -> int:
     """About how many lines a row takes."""
-    whole = sum(column.width for column in panel.columns) + panel.pages - 2 * PADDING
+    whole = panel.width - 2 * PADDING
     tallest = 1
     for place, column in enumerate(panel.columns):
         room = sum(each.width for each in panel.columns[place : place + span_of(row, panel.columns, place)])

@@ -8,12 +8,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, assert_never
+from dataclasses import replace
+from itertools import groupby
+from math import ceil
+from typing import assert_never
 
 from rulewright.documents.render import layout
-from rulewright.documents.render.layout import Measure, Panel, lines_of
+from rulewright.documents.render.frame import LINE, CardPage, Frame
+from rulewright.documents.render.layout import FEWEST_ROWS, Band, Measure, Panel, lines_of
+from rulewright.documents.render.paging import NEVER, Data, Piece, Stretch
+from rulewright.documents.render.pieces import Runs, cut_prose, cut_row, stacked
 from rulewright.documents.tree import (
     Block,
     Card,
@@ -25,67 +29,19 @@ from rulewright.documents.tree import (
     Picture,
     PrintedRow,
     PrintedTable,
+    Section,
     Steps,
 )
-from rulewright.project.files import MARK
 from rulewright.wording import Phrase, Run, joined, words
 
-Data = dict[str, Any]
+SMALLEST_TEXT = 7.0  # In points.
 
-PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}  # In points, as are all lengths here.
-SMALLEST_TEXT = 7.0
-
-_MARGIN = 26.0
-_GUTTER = 12.0
-_FOOTER_TEXT = 6.2
 _CARD_LINE = 146.0
-_LINE = 1.2  # In ems.
 _BOLD, _ITALIC, _BREAKS = 1, 2, 4
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The measurements of a document's pages."""
-
-    width: float
-    height: float
-    columns: int
-    footer_lines: int
-
-    @staticmethod
-    def of(document: Document, measure: Measure) -> Frame:
-        setup = document.setup
-        width, height = PAPERS[setup.paper][:: -1 if setup.landscape else 1]
-        lines = lines_of(
-            str(document.credit), (width - 2 * _MARGIN) / _FOOTER_TEXT - 10 - measure(_running_title(document)), measure
-        )
-        return Frame(width, height, setup.columns, lines)
-
-    @property
-    def has_credit(self) -> bool:
-        """A credit that is too long for a footer closes the text instead."""
-        return self.footer_lines <= 4
-
-    @property
-    def bottom(self) -> float:
-        return _MARGIN + 2 + _LINE * _FOOTER_TEXT * (self.footer_lines if self.has_credit else 1)
-
-    @property
-    def column_width(self) -> float:
-        return (self.width - 2 * _MARGIN + _GUTTER) / self.columns - _GUTTER
-
-    @property
-    def column_height(self) -> float:
-        return self.height - _MARGIN - self.bottom
-
-    def pages_up_to(self, page: int, x: float, y: float) -> float:
-        """How many pages' worth of columns come before a point."""
-        column = int((x - _MARGIN + _GUTTER / 2) // (self.column_width + _GUTTER))
-        return page - 1 + (column + (y - _MARGIN) / self.column_height) / self.columns
-
-
-def _running_title(document: Document) -> str:
-    return f"{document.title} · " if len(document.title) <= 40 else ""
+_PROSE_LINES = 5  # Longer prose is cut into parts of about this length, between which a column may end.
+_NEVER_SPLIT, _SELDOM_SPLIT = 0.2, 0.35  # The share of a column that such a table takes.
+# The cost of each kind of break, as the square of the share of a column that is worth leaving empty to avoid it.
+_BETWEEN_ENTRIES, _IN_LONG, _IN_SHORT, _BEFORE_REMARK = 0.02**2, 0.06**2, 0.12**2, 0.16**2
 
 
 class Typesetter:
@@ -95,52 +51,65 @@ class Typesetter:
         self.measure = measure
         self.frame = Frame.of(document, measure)
         self.width = self.frame.column_width / size  # Of a column, in ems.
-        self.lines = self.frame.column_height / size / _LINE  # That a column holds.
+        self.lines = self.frame.column_height / size / LINE  # That a column holds.
 
-    def data(self) -> Data:
-        """The columns of text come first, then whatever takes whole pages: large pictures and cards."""
+    def heading(self) -> Data:
+        """What heads the first page, and closes each."""
         document, frame = self.document, self.frame
-        flow: list[Data] = []
-        plates: list[Data] = []
-        for section in document.sections:
-            inside = [data for note in section.notes for data in self._block(note, None)]
-            entries = []
-            for entry in section.entries:
-                whole = [block for block in entry.blocks if self._takes_a_page(block)]
-                plates += (self._plate(entry, block) for block in whole)
-                entries += [] if whole else [entry]
-            inside += self._paired(entries)
-            if inside and section.title:
-                flow.append({"kind": "section", **self._title(section.title, section.page)})
-            flow += inside
-        if not frame.has_credit:
-            flow += self._block(Paragraph(document.credit, is_note=True), None)
         return {
-            "title": self._text(words(document.title), frame.width / 18),
-            "name": document.title,
+            "title": self._text(words(document.title), frame.text_width / 24),
             "subtitle": self._text(words(document.subtitle), frame.width / 12),
             "credit": self._text(document.credit if frame.has_credit else Phrase(), frame.width / 12),
-            "running-title": _running_title(document),
-            "generator": MARK,
-            "size": self.size,
-            "frame": vars(frame) | {"margin": _MARGIN, "bottom": frame.bottom, "gutter": _GUTTER},
-            "spacing": {"padding": layout.PADDING, "gap": layout.GAP, "indent": layout.INDENT, "small": layout.SMALL},
-            "footer-size": _FOOTER_TEXT,
-            "flow": flow,
-            "plates": plates,
         }
 
-    def _paired(self, entries: list[Entry]) -> Iterator[Data]:
+    def plates(self) -> list[Data]:
+        """Whatever takes whole pages, after the columns of text: large pictures and cards."""
+        entries = [entry for section in self.document.sections for entry in section.entries]
+        return [self._plate(entry, b) for entry in entries for b in entry.blocks if self._takes_a_page(entry, b)]
+
+    def stretches(self) -> list[Stretch]:
+        """The text, as pieces that go in the page's columns or across them."""
+        lots = [lot for section in self.document.sections for lot in self._section(section)]
+        if not self.frame.has_credit:
+            credit = self._block(Paragraph(self.document.credit, is_note=True), None)
+            lots.append(Stretch(self._opening(list(credit), 1), self.frame.columns))
+        same = groupby(lots, lambda lot: lot.columns)
+        return [Stretch([piece for lot in run for piece in lot.pieces], columns) for columns, run in same]
+
+    def _section(self, section: Section) -> Iterator[Stretch]:
+        entries = [entry for entry in section.entries if not any(self._takes_a_page(entry, b) for b in entry.blocks)]
+        runs = [(is_wide, list(run)) for is_wide, run in groupby(entries, lambda entry: entry.is_wide)]
+        for index, (is_wide, run) in enumerate(runs or ([(False, [])] if section.notes else [])):
+            setter = self._within(self.frame.text_width / self.size) if is_wide else self
+            notes = [] if index else [list(setter._block(note, None)) for note in section.notes]
+            pieces = [piece for note in notes for piece in self._opening(note, 0.68)]
+            pieces += (p for each in run for p in setter._entry(each)) if is_wide else setter._paired(run)
+            if section.title and not index:
+                pieces[0] = replace(pieces[0], cost=NEVER, space=0.7 * self.size, stretches=False)
+                title = {"kind": "section", **setter._title(section.title, section.page)}
+                pieces.insert(0, Piece([title], 1.15 * self.size, 0, stretches=True))
+            yield Stretch(pieces, 1 if is_wide else self.frame.columns)
+
+    def _within(self, width: float) -> Typesetter:
+        other = copy(self)
+        other.width = width
+        return other
+
+    def _opening(self, pieces: list[Piece], space: float) -> list[Piece]:
+        """Pieces that start afresh, this many ems below whatever comes before."""
+        first = replace(pieces[0], space=space * self.size, cost=_BETWEEN_ENTRIES, head=(), stretches=True)
+        return [first, *pieces[1:]]
+
+    def _paired(self, entries: list[Entry]) -> Iterator[Piece]:
         """The entries in order, with two small tables side by side wherever that saves room."""
-        half = copy(self)
-        half.width = (self.width - 2 * layout.GAP) / 2
+        half = self._within((self.width - 2 * layout.GAP) / 2)
         narrow = [half._holds(entry) for entry in entries]
         shapes = [
             [(len(b.headings), len(b.rows)) for b in entry.blocks if isinstance(b, PrintedTable)] for entry in entries
         ]
         index = 0
         while index < len(entries):
-            data, two = self._entry(entries[index]), entries[index : index + 2]
+            pieces, two = self._entry(entries[index]), entries[index : index + 2]
             # Two tables of one shape are usually twins, so they are not parted for the sake of the one before.
             twins_follow = (
                 narrow[index + 1 : index + 3] == [True, True]
@@ -148,115 +117,131 @@ class Typesetter:
             )
             if narrow[index : index + 2] == [True, True] and not twins_follow:
                 pair = [half._entry(entry) for entry in two]
-                apart = data["lines"] + self._entry(two[1])["lines"]
-                if max(each["lines"] for each in pair) < min(0.9 * apart, 0.45 * self.lines):
-                    data, index = {"kind": "pair", "entries": pair}, index + 1
-            yield data
+                apart = _lines_in(pieces) + _lines_in(self._entry(two[1]))
+                if max(map(_lines_in, pair)) < min(0.9 * apart, 0.45 * self.lines):
+                    both = _beside(half.width, 2 * layout.GAP) | {"stacks": list(map(stacked, pair))}
+                    pieces, index = self._opening([Piece([both], name=two[1].title)], 1.05), index + 1
+            yield from pieces
             index += 1
 
     def _holds(self, entry: Entry) -> bool:
         """Whether an entry is a table that needs no wrapping here, nor does its title."""
-        table = entry.blocks[0] if entry.blocks else None
+        table = next((block for block in entry.blocks if not isinstance(block, Paragraph)), None)
         is_brief = 1.16 * self.measure(entry.title) + self.measure(entry.page) + 0.5 < self.width and not entry.mark
-        return isinstance(table, PrintedTable) and is_brief and layout.natural_width(table, self.measure) <= self.width
+        if not (isinstance(table, PrintedTable) and is_brief):
+            return False
+        table = layout.tightened(table, self.width, self.measure)[0] if table.link else table
+        return layout.natural_width(table, self.measure) <= self.width
 
-    def _entry(self, entry: Entry) -> Data:
-        title = {**self._title(entry.title, entry.page), "mark": self._mark(entry.mark)}
-        blocks: list[Data] = []
+    def _entry(self, entry: Entry) -> list[Piece]:
+        title = {"kind": "title", **self._title(entry.title, entry.page), "mark": self._mark(entry.mark), "lines": 2}
         if entry.summary:
             line = words(Run(f"{entry.title}:", bold=True), " ", entry.summary)
-            blocks += (
-                {**d, "kind": "summary", "page": title["page"]}
-                for d in self._block(Paragraph(line, mark=entry.mark), None)
-            )
-        elif not (entry.blocks and isinstance(entry.blocks[0], PrintedTable)):
-            blocks.append({"kind": "title", **title, "lines": 2})
+            pieces = list(self._prose({"kind": "summary", "page": title["page"]}, line, entry.mark, 0, NEVER))
+        else:
+            pieces = [Piece([title])]
+        is_opening = True  # Nothing has come yet but the title and the words that lead in.
         for block in entry.blocks:
-            blocks += self._block(block, None if blocks else title)
-        for above, below in pairwise(blocks):
-            # A remark that opened a column without its table would seem to be about nothing.
-            if above["kind"] == "band" and below["kind"] in ("paragraph", "note", "footnote"):
-                above["leads"] = above["lines"] + below["lines"] < 0.6 * self.lines
-        lines = sum(block["lines"] for block in blocks)
-        traits = {"lines": lines, "whole": lines < 0.3 * self.lines, "minor": bool(entry.summary)}
-        return {"kind": "entry", "name": entry.title, "blocks": blocks, **traits}
+            more = list(self._block(block, title))
+            if more and is_opening:
+                is_brief = len(pieces) == 1 or (not isinstance(block, Paragraph) and _lines_in(pieces) < 7)
+                more[0].cost = NEVER if is_brief else _IN_SHORT
+            elif more and isinstance(block, Paragraph):
+                # A remark that opened a column without its table would seem to be about nothing.
+                more[0].cost = _BEFORE_REMARK
+            if more and isinstance(block, PrintedTable) and pieces[-1].parts[0] is title:
+                more[0].space = 0
+            is_opening &= isinstance(block, Paragraph)
+            pieces += more
+        is_short = _lines_in(pieces) < _SELDOM_SPLIT * self.lines
+        for piece in pieces:
+            piece.name, piece.cost = entry.title, max(piece.cost, _IN_SHORT * is_short)
+        return self._opening(pieces, 0.68 if entry.summary else 1.05)
 
-    def _block(self, block: Block, title: Data | None) -> Iterator[Data]:
-        """A table that opens an entry takes its `title`, so as to repeat it wherever the table goes on."""
+    def _block(self, block: Block, title: Data | None) -> Iterator[Piece]:
+        """A table repeats its entry's `title` wherever it goes on."""
         match block:
             case Paragraph():
-                lines = self._lines(block.text, block.mark)
-                kind = "note" if block.is_note else "paragraph"
-                yield {"kind": kind, "text": self._text(block.text), "mark": self._mark(block.mark), "lines": lines}
+                kind, space = ("note", 0.48) if block.is_note else ("paragraph", 0.6)
+                yield from self._prose({"kind": kind}, block.text, block.mark, space, _IN_LONG)
             case PrintedTable():
                 yield from self._table(block, title)
             case Steps():
+                is_led_into = False
                 for depth, step in block.walk():
                     label = Run(f"{step.label}{'.' if step.text else ''} ", bold=True) if step.label else ""
-                    text = words(label, step.text)
-                    lines = self._lines(text, step.mark) + 0.5
-                    yield {
-                        "kind": "step",
-                        "number": step.number,
-                        "text": self._text(text, max(self.width / 2, self.width - 1.5 * depth) - 3),
-                        "page": self._text(words(step.page)),
-                        "depth": min(depth, int(self.width / 3)),
-                        "leads": bool(step.inner) and lines < 6,
-                        "mark": self._mark(step.mark),
-                        "lines": lines,
-                    }
+                    item: Data = {"kind": "step", "number": step.number, "page": self._text(words(step.page))}
+                    item["depth"] = min(depth, int(self.width / 3))
+                    inner = self._within(max(self.width / 2, self.width - 1.5 * depth))
+                    cost = NEVER if is_led_into else _IN_LONG if step.number else _IN_SHORT
+                    is_led_into = bool(step.inner)
+                    yield from inner._prose(
+                        item, words(label, step.text), step.mark, 0.62 if step.number else 0.48, cost
+                    )
             case Picture():
-                width = block.width * self._scale_in_column(block)
-                yield {"kind": "picture", "svg": block.svg, "width": width, "lines": 0}
+                width = block.width * self._scale_within(block, self.width * self.size)
+                item = {"kind": "picture", "svg": block.svg, "width": width, "lines": self.lines}
+                yield Piece([item], 0.6 * self.size, _IN_SHORT)
             case Deck():
                 pass
             case _:
                 assert_never(block)
 
-    def _table(self, table: PrintedTable, title: Data | None) -> Iterator[Data]:
-        table, closing = layout.tightened(table, self.width, self.measure)
-        for index, band in enumerate(layout.arrange(table, self.width, self.measure, int(0.5 * self.lines))):
-            if title and index == 1:
-                title = title | {"title": [*title["title"], (" (continued)", 0)], "mark": []}
-            if title and len(band) > 1:
-                yield {"kind": "title", **title, "lines": 2}
-            lines = band[0].lines + 2
-            # Panels side by side are read down and then across, so a break in them would shuffle the rows.
-            is_short = lines < (0.85 if len(band) > 1 else 0.5 if len(band[0].rows) <= 16 else 0.35) * self.lines
-            panels = [self._panel(table, panel, title if len(band) == 1 else None) for panel in band]
-            yield {"kind": "band", "panels": panels, "whole": is_short, "leads": False, "lines": lines}
-        yield from self._block(Paragraph(closing), None) if closing else ()
-        for note, letter in table.footnotes.items():
-            yield {"kind": "footnote", "letter": letter, "text": self._text(note), "lines": self._lines(note, None)}
+    def _prose(self, item: Data, text: Phrase, mark: Mark | None, space: float, cost: float) -> Iterator[Piece]:
+        lines = lines_of(str(joined([text, mark.phrase if mark else Phrase()], " ")), self.width - 2, self.measure)
+        whole = {"page": [], **item, "text": self._text(text), "mark": self._mark(mark), "goes-on": False}
+        parts = list(cut_prose(whole, lines, _PROSE_LINES))
+        for part in parts:
+            above, price = (0.46, _IN_SHORT) if part["goes-on"] else (space, cost)
+            yield Piece([part | {"lines": lines / len(parts) + 0.2}], above * self.size, price)
 
-    def _panel(self, table: PrintedTable, panel: Panel, title: Data | None) -> Data:
-        letters = table.footnotes
-        rows = [self._row(table, panel, row, letters.get(row.footnote, "")) for row in panel.rows]
-        headings = [
-            (self._text(table.headings[column.index], column.width / layout.SMALL - 0.7), column.is_numeric)
-            for column in panel.columns
-        ]
-        return {
-            "title": title,
-            "widths": [column.width for column in panel.columns],
-            "pages": panel.pages,
+    def _table(self, table: PrintedTable, title: Data | None) -> Iterator[Piece]:
+        table, closing = layout.tightened(table, self.width, self.measure)
+        again = [Piece([title | {"title": [*title["title"], (" (continued)", 0)], "mark": []}])] if title else []
+        for index, band in enumerate(layout.arrange(table, self.width, self.measure)):
+            header = self._header(table, band)
+            first, *rest = *map(replace, header), *self._rows(table, band, (*again, *header))
+            yield replace(first, space=(0.8 if index else 0.4) * self.size, cost=_IN_LONG, head=tuple(again))
+            yield from rest
+        if closing:
+            yield from self._prose({"kind": "paragraph"}, closing, None, 0.6, NEVER)
+        for note, letter in table.footnotes.items():
+            yield from self._prose({"kind": "footnote", "letter": letter}, note, None, 0.48, _BEFORE_REMARK)
+
+    def _header(self, table: PrintedTable, band: Band) -> list[Piece]:
+        if not any(table.headings):
+            return []
+        panel = band[0]
+        header = {
+            "kind": "header",
+            **_widths(panel),
             "across": self._text(table.across),
             "keys": sum(column.index < table.keys for column in panel.columns),
-            "headings": headings,
+            "headings": [
+                (self._text(table.headings[column.index], column.width / layout.SMALL - 0.7), column.is_numeric)
+                for column in panel.columns
+            ],
             "beneath": self._text(table.headings[panel.beneath[-1]] if panel.beneath else Phrase()),
-            "clumps": self._clumps(panel, rows),
         }
+        across = _beside(panel.width, layout.GAP) | {"stacks": [[(0, header)]] * len(band)}
+        return [Piece([(across if band[1:] else header) | {"lines": 1.5}])]
 
-    def _clumps(self, panel: Panel, rows: list[Data]) -> list[Data]:
-        """Rows that stay in one column: the first three, the last two, and a group's label with its first line."""
-        clumps: list[Data] = []
-        for index, row in enumerate(rows):
-            is_tied = index and (index < 3 or index == len(rows) - 1 or panel.rows[index - 1].is_group)
-            if not is_tied or clumps[-1]["lines"] + row["lines"] > 0.2 * self.lines:
-                clumps.append({"rows": [], "lines": 0})
-            clumps[-1]["rows"].append(row | {"striped": index % 2 == 0})
-            clumps[-1]["lines"] += row["lines"]
-        return [clump | {"whole": clump["lines"] <= 0.2 * self.lines} for clump in clumps]
+    def _rows(self, table: PrintedTable, band: Band, head: tuple[Piece, ...]) -> Iterator[Piece]:
+        """Each line of a table. A folded one is dealt into its panels anew in each column, so it reads in order."""
+        panel, count, letters = band[0], len(band), table.footnotes
+        printed = [row for each in band for row in each.rows]
+        rows = [self._row(table, panel, row, letters.get(row.footnote, "")) for row in printed]
+        fold = _beside(panel.width, layout.GAP) | {"count": count} if count > 1 else None
+        is_whole = sum(row["lines"] for row in rows) / count < _NEVER_SPLIT * self.lines
+        for at in range(0, len(rows), count):
+            is_tied = is_whole or min(at, len(rows) - at) < FEWEST_ROWS * count or printed[at - 1].is_group
+            row = rows[at] | {"striped": at % 2 == 0}
+            parts = [rows[at : at + count]] if fold else [[row]]
+            if not fold and row["lines"] > 0.6 * self.lines:
+                parts = [[part] for part in cut_row(row, ceil(row["lines"] / (0.2 * self.lines)))]
+            parts[-1][0]["last"] = at == len(rows) - 1
+            for index, line in enumerate(parts):
+                yield Piece(line, 0, _IN_SHORT if index else NEVER if is_tied else _IN_LONG, head, fold)
 
     def _row(self, table: PrintedTable, panel: Panel, row: PrintedRow, letter: str) -> Data:
         cells, place = [], 0
@@ -272,6 +257,11 @@ class Typesetter:
             place += span
         proviso, inset = layout.proviso(panel, row)
         return {
+            "kind": "row",
+            **_widths(panel),
+            "striped": False,
+            "last": False,
+            "house": bool(row.mark),
             "cells": cells,
             "proviso": (self._text(proviso, panel.columns[-1].width - 2 * layout.PADDING), inset),
             "depth": row.depth,
@@ -279,20 +269,21 @@ class Typesetter:
             "page": self._text(words(row.page), (panel.pages or panel.columns[-1].width) / layout.SMALL - 0.7),
             "beneath": self._text(layout.beneath(table, panel, row)),
             "mark": self._mark(row.mark),
-            "lines": layout.row_lines(row, panel, self.measure),
+            "lines": layout.row_lines(row, panel, self.measure) + 0.1,
         }
 
-    def _takes_a_page(self, block: Block) -> bool:
+    def _takes_a_page(self, entry: Entry, block: Block) -> bool:
         if isinstance(block, Picture):
-            entries = [entry for section in self.document.sections for entry in section.entries]
-            is_alone = all(any(isinstance(each, Picture | Deck) for each in entry.blocks) for entry in entries)
-            is_tiny = block.text_size * self._scale_in_column(block) < SMALLEST_TEXT - 0.5
-            return self.frame.columns == 1 or is_alone or is_tiny
+            entries = [other for section in self.document.sections for other in section.entries]
+            is_alone = all(any(isinstance(each, Picture | Deck) for each in other.blocks) for other in entries)
+            width = self.frame.text_width if entry.is_wide else self.frame.column_width
+            is_tiny = block.text_size * self._scale_within(block, width) < SMALLEST_TEXT - 0.5
+            return (self.frame.columns == 1 and not entry.is_wide) or is_alone or is_tiny
         return isinstance(block, Deck)
 
-    def _scale_in_column(self, picture: Picture) -> float:
-        room = self.frame.column_height - 9 * self.size
-        return min(self.frame.column_width / picture.width, room / picture.height, self.size / picture.text_size)
+    def _scale_within(self, picture: Picture, width: float) -> float:
+        room = self.frame.column_height - 10 * self.size
+        return min(width / picture.width, room / picture.height, self.size / picture.text_size)
 
     def _plate(self, entry: Entry, block: Block) -> Data:
         title = {**self._title(entry.title, entry.page), "name": entry.title, "mark": self._mark(entry.mark)}
@@ -310,7 +301,7 @@ class Typesetter:
             }
             for card in block.cards
         ]
-        return {"kind": "deck", **title, "cards": cards}
+        return {"kind": "deck", **title, "cards": cards, "paper": vars(CardPage.of(self.document))}
 
     def _largest_text(self, card: Card) -> float:
         """The size of text, in points, above which a card's longest words would stick out."""
@@ -326,13 +317,10 @@ class Typesetter:
     def _title(self, title: str, page: str) -> Data:
         return {"title": self._text(words(title), 0.8 * self.width - 1), "page": self._text(words(page))}
 
-    def _mark(self, mark: Mark | None) -> list[tuple[str, int]]:
+    def _mark(self, mark: Mark | None) -> Runs:
         return self._text(mark.phrase) if mark else []
 
-    def _lines(self, text: Phrase, mark: Mark | None) -> float:
-        return lines_of(str(joined([text, mark.phrase if mark else Phrase()], " ")), self.width - 2, self.measure)
-
-    def _text(self, phrase: Phrase, room: float | None = None) -> list[tuple[str, int]]:
+    def _text(self, phrase: Phrase, room: float | None = None) -> Runs:
         """Runs with their style. A word that is wider than `room` may break anywhere, or it would stick out."""
         room = self.width - 3 if room is None else room
         text = str(phrase)
@@ -343,3 +331,16 @@ class Typesetter:
                 breaks = self.measure(piece) > room / 3 and any(word in piece or piece in word for word in wide)
                 runs.append((piece.replace("\t", " "), _BOLD * run.bold | _ITALIC * run.italic | _BREAKS * breaks))
         return runs
+
+
+def _lines_in(pieces: Iterable[Piece]) -> float:
+    """About how tall they are, before Typst has measured them."""
+    return sum(float(piece.parts[0]["lines"]) for piece in pieces)
+
+
+def _beside(width: float, gap: float) -> Data:
+    return {"kind": "beside", "width": width, "gap": gap}
+
+
+def _widths(panel: Panel) -> Data:
+    return {"widths": [column.width for column in panel.columns], "pages": panel.pages}
