@@ -40,6 +40,7 @@ nav:
       - Your first house rule: guides/first-house-rule.md
       - Importing tables: guides/tables.md
       - Printing: guides/printing.md
+      - The look of a sheet: guides/sheet-looks.md
       - Site and flowcharts: guides/site.md
       - Odds: guides/odds.md
       - The live page: guides/live-page.md

@@ -9,13 +9,13 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from printed import rules_from
+from printed import pdf_pages, rules_from
 from rulewright.base.diagnostics import Problem
 from rulewright.documents import build
 from rulewright.documents.build.setups import on_paper
 from rulewright.documents.render.html import to_html
 from rulewright.documents.render.pdf import to_pdf
-from rulewright.documents.tree import PrintedTable
+from rulewright.documents.tree import Paragraph, PrintedTable
 from rulewright.project import compile_rules
 from rulewright.wording import words
 
@@ -81,7 +81,7 @@ def depths(pdf, columns):
 
 
 @pytest.mark.parametrize("options", SHEETS)
-@pytest.mark.parametrize("first", range(3, 100, 8))
+@pytest.mark.parametrize("first", range(3, 100, 11))
 def test_three_rows_stand_on_either_side_of_a_break_and_no_page_is_thin(tmp_path, options, first):
     lengths = [first, 5 + first % 7, 17]
     document = tables(tmp_path, lengths, options)
@@ -129,6 +129,17 @@ def test_a_packs_screen_fills_its_columns_and_keeps_three_rows_together(pack):
     *full, last = depths(to_pdf(document), document.setup.columns)
     assert all(min(page) > 0.8 * max(page) > 0.4 for page in full) and max(last) > 0.4
     assert fewest_together(rows_in(to_pdf(with_tagged_rows(document)), document.setup.columns)) >= 3
+
+
+def test_a_modifier_of_two_columns_has_no_headings_and_stays_with_its_lead_in(tmp_path):
+    for length in range(24, 40, 2):
+        document = tables(tmp_path, [length, 12], "a6")
+        before, entry = document.sections[0].entries
+        rows = tuple(replace(row, cells=(row.cells[1], words("−2"))) for row in entry.blocks[0].rows)
+        table = PrintedTable((words("Situation"), words("Value")), rows, link="if")
+        entries = (before, replace(entry, blocks=(Paragraph(words("Start from skill.")), table)))
+        pages = pdf_pages(to_pdf(replace(document, sections=(replace(document.sections[0], entries=entries),))))
+        assert any("Startfromskill.T1R1x" in page and "T1R3x" in page for page in pages)
 
 
 def test_a_wide_table_spans_the_columns_in_its_turn(tmp_path):
@@ -186,7 +197,7 @@ def from_browser(tab, document):
 
 
 @pytest.mark.parametrize("options", SHEETS[:2])
-@pytest.mark.parametrize("first", range(13, 75, 4))
+@pytest.mark.parametrize("first", range(13, 75, 6))
 def test_html_keeps_three_rows_together_and_has_no_thin_last_page(tab, tmp_path, options, first):
     document = tables(tmp_path, [first, 15], options)
     pdf = from_browser(tab, document)

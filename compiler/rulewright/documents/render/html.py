@@ -30,14 +30,17 @@ from rulewright.project.files import MARK
 from rulewright.wording import Phrase, Run, words
 
 _MOST_ROWS_KEPT_TOGETHER = 12
+_CLEAN = ("", "")
 _WIDTHS = dict.fromkeys(" iljtfr.,:;'’()", 0.3) | dict.fromkeys("mwABCDGHKMNOQRUVWX", 0.75)
 
 
 class _Part(NamedTuple):
-    """Some HTML, and about how many lines it takes. Unless that is none, it starts with an opening tag."""
+    """Some HTML, and about how many lines it takes."""
 
     html: str
     lines: float = 0
+    seam: tuple[str, str] | None = None  # If the tail may start here, the tags to close before it and open again.
+    is_wide: bool = False
 
 
 def to_html(document: Document) -> str:
@@ -52,8 +55,8 @@ def to_html(document: Document) -> str:
 
         logo = data_url("image/png", logo_png(setup.logo, setup.black_and_white))
     writer = _Writer(restyled(document, css_name(family) if family else None))
-    flow, plates = writer.flow(), writer.plates()
     footer = f"<footer>{text_html(document.credit)}</footer>"
+    flow, plates = writer.flow(footer), writer.plates()
     kinds = ["text" if flow else "plates", *["plain"] * setup.black_and_white]
     emblem = f'<img alt="" src="{logo}">' if logo else ""
     lines = [
@@ -66,19 +69,12 @@ def to_html(document: Document) -> str:
         *([f"article {{ background-image: url({logo}); }}"] if logo and writer.cards else []),
         f'</style></head><body class="{" ".join(kinds)}">',
         f"<header><h1>{emblem}{escape(document.title)}</h1><p>{escape(document.subtitle)}</p></header>",
-        *(["<main>", *_closed(flow, footer), "</main>"] if flow else []),
+        *(["<main>", *flow, "</main>"] if flow else []),
         *(f'<div class="plate">{plate}</div>' for plate in plates),
         *([] if flow else [footer]),
         "</body></html>\n",
     ]
     return "\n".join(lines)
-
-
-def _closed(flow: list[str], footer: str) -> list[str]:
-    """The credit ends the last column, or else the entry that spans them, so it never has a page to itself."""
-    last = next((html for html in reversed(flow) if html.startswith(("<section", "<h2"))), "")
-    is_inside = 'class="spanning"' in last.partition(">")[0] and flow[-1] == "</section>"
-    return [*flow[:-1], footer, flow[-1]] if is_inside else [*flow, footer]
 
 
 class _Writer:
@@ -92,27 +88,30 @@ class _Writer:
     def plates(self) -> list[str]:
         return ["\n".join(part.html for part in self._entry(entry)) for entry in self.entries if self._is_plate(entry)]
 
-    def flow(self) -> list[str]:
-        """The browser breaks the pages, so the last lines are tied together: the last page has at least those."""
+    def flow(self, footer: str) -> list[str]:
+        """The browser breaks the pages, so the last lines go in a tail that it keeps whole: the last page has those."""
         parts = [part for section in self.document.sections for part in self._section(section)]
+        html = [part.html for part in parts]
         column, count = self.frame.column_height / TEXT / 1.25, self.frame.columns
         left = list(accumulate(part.lines for part in reversed(parts)))[::-1]
-        tail = min(0.3 * count, 0.75) * column if parts and left[0] > 0.7 * count * column else 0
-        return [
-            part.html.replace(">", " data-tied>", 1) if part.lines and rest < tail else part.html
-            for part, rest in zip(parts, left, strict=True)
-        ]
+        least = min(0.28 * count, 0.65) * column
+        starts = [(at, part.seam) for at, part in enumerate(parts) if part.seam and left[at] >= least]
+        if not starts or left[0] < 0.6 * count * column:
+            return [*html, footer] if html else []
+        clean = [(at, seam) for at, seam in starts if not seam[0] and left[at] < least + 0.3 * column]
+        at, (closing, opening) = (clean or starts)[-1]
+        kind = "tail spanning" if any(part.is_wide for part in parts[at:]) else "tail"
+        return [*html[:at], f'{closing}<div class="{kind}">{opening}', *html[at:], footer, "</div>"]
 
-    def _section(self, section: Section) -> Iterator[_Part]:
+    def _section(self, section: Section) -> list[_Part]:
         entries = [entry for entry in section.entries if not self._is_plate(entry)]
-        is_wide = bool(entries) and entries[0].is_wide
-        if section.title and (entries or section.notes):
-            kind = ' class="spanning"' if is_wide else ""
-            yield _Part(f"<h2{kind}>{escape(section.title)}{cite(section.page)}</h2>", 2.5)
-        for note in section.notes:
-            yield from self._block(note, self.frame.column_width / TEXT)
-        for entry in entries:
-            yield from self._entry(entry)
+        parts = [part for note in section.notes for part in self._block(note, self.frame.column_width / TEXT)]
+        parts += (part for entry in entries for part in self._entry(entry))
+        if not (section.title and parts):
+            return parts
+        first = parts[0]._replace(seam=None)
+        kind = ' class="spanning"' if first.is_wide else ""
+        return [_Part(f"<h2{kind}>{escape(section.title)}{cite(section.page)}</h2>", 2.5, _CLEAN), first, *parts[1:]]
 
     def _width(self, entry: Entry) -> float:
         return (self.frame.text_width if entry.is_wide else self.frame.column_width) / TEXT
@@ -125,20 +124,25 @@ class _Writer:
     def _entry(self, entry: Entry) -> Iterator[_Part]:
         kind = ' class="spanning"' if entry.is_wide else ' class="minor"' if entry.summary else ""
         width, end = self._width(entry), f"{_mark(entry.mark)}{cite(entry.page)}"
-        if entry.summary:
-            line = words(Run(f"{entry.title}:", bold=True), " ", entry.summary)
-            yield _Part(f'<section{kind}><p class="summary">{text_html(line)}{end}</p>', _lines(line, width))
-        else:
-            yield _Part(f"<section{kind}><h3>{escape(entry.title)}{end}</h3>", 1.8)
-        for block in entry.blocks:
-            yield from self._block(block, width)
+        line = words(Run(f"{entry.title}:", bold=True), " ", entry.summary)
+        head = (
+            f'<p class="summary">{text_html(line)}{end}</p>'
+            if entry.summary
+            else f"<h3>{escape(entry.title)}{end}</h3>"
+        )
+        yield _Part(f"<section{kind}>{head}", _lines(line, width) + 0.5, _CLEAN, entry.is_wide)
+        for index, part in enumerate(part for block in entry.blocks for part in self._block(block, width)):
+            seam = (f"{part.seam[0]}</section>", f"<section{kind}>{part.seam[1]}") if part.seam and index > 1 else None
+            yield part._replace(seam=seam, is_wide=entry.is_wide)
         yield _Part("</section>")
 
     def _block(self, block: Block, width: float) -> Iterator[_Part]:
         match block:
             case Paragraph():
                 opening = '<p class="note">' if block.is_note else "<p>"
-                yield _Part(f"{opening}{text_html(block.text)}{_mark(block.mark)}</p>", _lines(block.text, width))
+                yield _Part(
+                    f"{opening}{text_html(block.text)}{_mark(block.mark)}</p>", _lines(block.text, width), _CLEAN
+                )
             case PrintedTable():
                 yield from _table(block, width)
             case Steps():
@@ -147,7 +151,7 @@ class _Writer:
                         f'<span class="number">{step.number}</span> <b>{escape(step.label)}{"." * bool(step.text)}</b> '
                     )
                     line = f"{label if step.number else ''}{text_html(step.text)}{_mark(step.mark)}{cite(step.page)}"
-                    yield _Part(f'<p class="step" style="--depth:{depth}">{line}</p>', _lines(step.text, width))
+                    yield _Part(f'<p class="step" style="--depth:{depth}">{line}</p>', _lines(step.text, width), _CLEAN)
             case Picture():
                 yield _Part(self._picture(block), block.height / block.text_size / 1.25)
             case Deck():
@@ -175,12 +179,14 @@ def _table(table: PrintedTable, width: float) -> Iterator[_Part]:
         if others or len(first.rows) <= _MOST_ROWS_KEPT_TOGETHER and first.lines < 2 * _MOST_ROWS_KEPT_TOGETHER:
             panels = (fitted_table(table, panel, text_html, width, _measure) for panel in (first, *others))
             lines = 1 + sum(layout.row_lines(row, first, _measure) + 0.2 for row in first.rows)
-            yield _Part(f'<div class="band short">{"".join(panels)}</div>', lines)
+            yield _Part(f'<div class="band short">{"".join(panels)}</div>', lines, _CLEAN)
             continue
         head, *rows = table_parts(table, first, text_html, width, _measure)
         yield _Part(f'<div class="band">{head}', 1)
-        for html, row in zip(rows, first.rows, strict=True):
-            yield _Part(html, layout.row_lines(row, first, _measure) + 0.2)
+        for index, (html, row) in enumerate(zip(rows, first.rows, strict=True)):
+            is_inner = min(index, len(rows) - index) >= layout.FEWEST_ROWS
+            seam = ("</table></div>", f'<div class="band">{head}') if is_inner else None
+            yield _Part(html, layout.row_lines(row, first, _measure) + 0.2, seam)
         yield _Part("</table></div>")
     if closing:
         yield _Part(f"<p>{text_html(closing)}</p>", _lines(closing, width))

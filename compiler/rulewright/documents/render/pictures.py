@@ -11,7 +11,10 @@ from rulewright.documents.render.palette import luminance
 from rulewright.documents.tree import Block, Document, Entry, Picture
 
 _PAINT = re.compile(r'\b(fill|stroke)="(#[0-9a-f]{6}|white|black)"')
-_WHITE_ON_BLACK = re.compile(r'<\w+ [^>]*fill="black"[^>]*/>(?:\s*<text [^>]*fill="white".*?</text>)+')
+_WHITE_ON_BLACK = re.compile(
+    r'<\w+ [^>]*fill="black"[^>]*/>(?:\s*<[^>]*fill="none"[^>]*/>)*'
+    r'(?:\s*<text [^>]*fill="white".*?</text>)+'
+)
 _LINE = re.compile(r'(<text [^>]*font-size=")([0-9.]+)("[^>]*textLength="([0-9.]+)"[^>]*>(.*?)</text>)')
 
 

@@ -148,7 +148,7 @@ class Typesetter:
                 more[0].cost = NEVER if is_brief else _IN_SHORT
             elif more and isinstance(block, Paragraph):
                 # A remark that opened a column without its table would seem to be about nothing.
-                more[0].cost = _BEFORE_REMARK
+                more[0].cost = NEVER if _lines_in(more) < 3 and pieces[-1].head else _BEFORE_REMARK
             if more and isinstance(block, PrintedTable) and pieces[-1].parts[0] is title:
                 more[0].space = 0
             is_opening &= isinstance(block, Paragraph)
