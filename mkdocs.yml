@@ -41,6 +41,7 @@ nav:
       - Importing tables: guides/tables.md
       - Printing: guides/printing.md
       - Flowcharts: guides/flowcharts.md
+      - The look of a sheet: guides/sheet-looks.md
       - Site and flowcharts: guides/site.md
       - Odds: guides/odds.md
       - The live page: guides/live-page.md

@@ -29,11 +29,11 @@ class CallWording(ListWording, ABC):
         target = self.rules.items.get(item.name)
         arguments = list(node.arguments)
         is_rolled = isinstance(item, model.Table) and self._is_rolled(item, arguments)
+        if item.reads_as and not (self.in_full or item.is_original or is_rolled):
+            return self._as_it_reads(node, item, bool(title))
         given = self._arguments(item, arguments[:-1] if is_rolled else arguments)
         usual = "usual " if item.is_original else ""
         heading = re.sub("^The ", "the ", str(words(distinct_title(self.rules, item)).capitalized()))
-        if item.reads_as and not (self.in_full or item.is_original or is_rolled):
-            return self._as_it_reads(node, item, bool(title))
         if (value := self.written_in_place(node)) and not title:
             return self.inside(item).worded(value)
         if isinstance(item, model.Formula) and is_written_out(self.rules, item):
@@ -62,7 +62,7 @@ class CallWording(ListWording, ABC):
         if not given and is_shadowed(self.rules, self.owner, str(named)):
             given = words(f"the {model.keyword_of(item)}")
         elif given and isinstance(item, model.Table) and not self.in_full:
-            return Worded(words(named, " for ", self._looked_up(item, arguments, is_rolled) or given), Level.TRAILED)
+            return Worded(words(named, " for ", given), Level.TRAILED)
         return Worded(words(named, " (", given, ")") if given else named)
 
     def written_in_place(self, node: model.Call) -> model.Expression | None:
@@ -90,13 +90,6 @@ class CallWording(ListWording, ABC):
         said = (given[piece] if at % 2 else Run(piece, self.rules.items[item.name]) for at, piece in enumerate(pieces))
         return Worded(words(*said), Level.SIGNED if pieces[1:] else Level.WHOLE)
 
-    def _looked_up(self, table: model.Table, arguments: list[model.Argument], is_rolled: bool) -> Phrase:
-        """The values alone, where there is one for each key. Else empty."""
-        names = [slot.name for slot in table.parameters]
-        if [argument.name for argument in arguments] != names or any(a.value.type.kind == "yes/no" for a in arguments):
-            return Phrase()
-        return joined((self.operand(a.value, Level.TRAILED) for a in arguments[: len(names) - is_rolled]), last=" and ")
-
     def _is_rolled(self, table: model.Table, arguments: list[model.Argument]) -> bool:
         """Whether the last argument is a plain roll of the table's own dice."""
         total = bare(arguments[-1].value) if table.dice and arguments and arguments[-1].name == "total" else None
@@ -118,6 +111,9 @@ class CallWording(ListWording, ABC):
         """Each value after the title of what it is for, unless there is only one thing that it could be for."""
         parameters = {slot.name: slot for slot in item.parameters}
         has_dice = isinstance(item, model.Table) and item.dice is not None
+        is_each_key = [each.name for each in arguments if each.value.type.kind != "yes/no"] == list(parameters)
+        if is_each_key and isinstance(item, model.Table) and not self.in_full:
+            return joined((self.operand(each.value, Level.TRAILED) for each in arguments), last=" and ")
         said = []
         for argument in arguments:
             value, slot = bare(argument.value), parameters.get(argument.name)

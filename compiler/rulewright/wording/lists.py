@@ -80,7 +80,7 @@ class ListWording(ValueWording, ABC):
         return Worded(words(self.operand(node.body, Level.SUM), " for ", each), Level.CASES)
 
     def _ranked(self, node: model.Ranked) -> Worded:
-        values, key = self.operand(node.values, Level.SIGNED), self.phrase(node.key)
+        values, key = self.operand(node.values, Level.SIGNED), self.phrase(_without_item(node.key))
         if node.name == "sorted":
             return Worded(words(values, ", lowest ", key, " first"), Level.TRAILED)
         count = self.operand(node.count) if node.count else words("first")
@@ -129,3 +129,9 @@ class ListWording(ValueWording, ABC):
         pieces = pattern.replace("{", "}").split("}")
         said = words(*(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(pieces)))
         return Worded(said, Level.SIGNED if len(parts) == 1 and pattern.endswith("}") else Level.TRAILED)
+
+
+def _without_item(key: model.Expression) -> model.Expression:
+    """In `by: armor`, the value for each member is named as the whole."""
+    node = bare(key)
+    return node.value if isinstance(node, model.Entry) and isinstance(bare(node.member), model.Item) else key

@@ -58,7 +58,7 @@ def sheet(rules: model.RuleSet, chosen: model.Sheet, facts: Facts = NOTHING) -> 
     press = Press(rules, [*(part.subject for part in parts), *later], notes, True, facts, [name for _, name in shown])
     sections = [Section("", (), notes=press.writer.notes(chosen.note))]
     for section in printed:
-        entries = tuple(map(press.part, section.parts))
+        entries = tuple(press.part(part, chosen.pages == 1 and len(parts) > 1) for part in section.parts)
         sections.append(Section(section.title, entries, notes=press.writer.notes(section.note)))
     if any(part.kind != "cards" for part in parts):
         sections.append(Section("House rules", tuple(filter(None, map(only_changes, map(press.entry, later))))))
@@ -192,12 +192,13 @@ class Press:
         spelt = with_marks(self._condenser.modifier(subject).spelt(), marks_of(entry), before, marker)
         return self._condenser.with_rows(entry, subject, list(spelt))
 
-    def part(self, part: model.SheetPart) -> Entry:
+    def part(self, part: model.SheetPart, shares_a_page: bool = False) -> Entry:
         change = self._change(part.subject)
         changed = [name.removeprefix(CELL) for pair in (change.differences if change else ()) for name in pair.fields]
         if part.kind == "flowchart":
             own, usual = self._own_and_usual(part.subject)
-            return replace(own, blocks=(on_one_page(self.writer, picked(own, part.picks)), *usual))
+            chart = on_one_page(self.writer, picked(own, part.picks), shares_a_page)
+            return replace(own, blocks=(chart, *usual), is_wide=part.is_wide)
         entry = replace(self.entry(part.subject, part.kind != "cards"), is_wide=part.is_wide)
         entry = picked(entry, part.picks, changed)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):

@@ -27,10 +27,10 @@ from rulewright.documents.tree import Entry, Picture, Steps
 __all__ = ["on_one_page", "on_screen"]
 
 
-def on_one_page(writer: Writer, entry: Entry) -> Picture:
+def on_one_page(writer: Writer, entry: Entry, shares_a_page: bool = False) -> Picture:
     """A procedure and its notes as a picture for A4 or Letter. Raises Problem if that takes text under 7 pt."""
     assert isinstance(entry.subject, model.Procedure)
-    page = pages.fitted(chart_of(writer, entry), _shares_a_page(writer.rules, entry.subject))
+    page = pages.fitted(chart_of(writer, entry), shares_a_page)
     if page is None:
         message = f'The flowchart of "{entry.title}" does not fit on one page even at 7 pt.'
         hint = "Move a part of it into a rule of its own, or put it in steps with short notes, which stand in for it."
@@ -52,13 +52,6 @@ def chart_of(writer: Writer, entry: Entry) -> Body:
     assert isinstance(entry.subject, model.Procedure)
     library = _library(writer.rules, _called(writer.rules, entry.subject))
     return traced(_place(library, writer, entry.subject), entry, False, has_notes=True)
-
-
-def _shares_a_page(rules: model.RuleSet, rule: model.Procedure) -> bool:
-    """Whether a sheet of one page holds the rule's chart and something else."""
-    sheets = (sheet for sheet in rules.sheets.values() if sheet.pages == 1)
-    listed = ([part for section in sheet.sections for part in section.parts] for sheet in sheets)
-    return any(p.kind == "flowchart" and p.subject.name == rule.name for parts in listed if parts[1:] for p in parts)
 
 
 def _place(library: Library, writer: Writer, rule: model.Procedure) -> Place:
