@@ -42,7 +42,7 @@ nav:
       - Printing: guides/printing.md
       - Flowcharts: guides/flowcharts.md
       - The look of a sheet: guides/sheet-looks.md
-      - Site and flowcharts: guides/site.md
+      - The reference site: guides/site.md
       - Odds: guides/odds.md
       - The live page: guides/live-page.md
       - Editors and formatting: guides/editors.md

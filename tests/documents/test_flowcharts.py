@@ -194,7 +194,9 @@ def test_house_rules_are_marked_also_in_what_is_drawn_in_place(tmp_path):
 @pytest.mark.parametrize(("pages", "forks"), [("1 page", 0), ("2 pages", 1)])
 def test_a_chart_that_must_share_its_page_has_only_its_own_decisions(tmp_path, pages, forks):
     sheet = f"sheet screen, {pages}:\n  luck\n  flowchart play"
-    assert len(graph_of(tmp_path, "fate = roll luck", sheet).questions) == forks
+    rule = "rule play:\n  result fate: Fate = lost\n  fate = roll luck\n"
+    (picture,) = build.default(rules_from(tmp_path, f"{GAME}{sheet}\n{rule}")).sections[0].entries[1].blocks
+    assert len(Graph(picture.mermaid).questions) == forks
 
 
 def test_any_text_stays_text_in_every_form(tmp_path):

@@ -67,7 +67,7 @@ def test_a_replaced_number_is_marked_wherever_it_shows(variant):
     text = sheet_of(variant("replace rule fog_penalty = -3"))
     assert "| Fog | −3 | *◆ Ours: was −2* |" in text
     assert "| Luck (a) | +1 | *◆ Ours: was Fog costs −2.* |" in text
-    assert "| Base | +10 |  |" in text
+    assert "Start from 10.\n" in text
 
 
 def test_what_is_removed_is_named_with_its_old_value(variant):

@@ -54,9 +54,13 @@ def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
                 else [""]
             )
             assert any(all(piece in window for piece in pieces) for window in near), rules.place(node.span)
-        elif isinstance(node, model.Group | model.Line) and node.label not in {p.subject.title for p in parts}:
+        elif isinstance(node, model.Line) and node.when and node.operation == "add" and _is_a_number(node.value):
             assert plain(node.label) in text, rules.place(node.span)
     assert not set("".join(pages)) & set("_{}")
+
+
+def _is_a_number(value):
+    return isinstance(value, model.Constant) and value.type.is_numeric
 
 
 def plain(text):

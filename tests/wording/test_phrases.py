@@ -130,7 +130,7 @@ def test_a_line_leaves_out_only_what_goes_without_saying(rules, number, source):
     [
         ('"Smoke": -2 when smoke and not running', "−2", "unless running"),
         ('"Smoke": -2 when smoke and not running and armor != 2', "−2", "unless running or DR is 2"),
-        ('"Smoke": -2 when smoke and running', "−2", "smoke and running"),
+        ('"Smoke": -2 when smoke and running', "−2", "running"),
         ('"Smoke": -2', "−2", "always"),
         ('"Footing": -2 when bad_footing', "−2", "footing is bad"),
         ('"Haze": -2 when smoke and not running', "−2", "smoke and not running"),

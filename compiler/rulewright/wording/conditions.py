@@ -169,7 +169,7 @@ class ConditionWording(CallWording):
         named = said.runs[0].target if holds and len(said.runs) == 1 else None
         if named and named.reads_as and name_from(named.reads_as) == name_from(label):
             return True
-        sayings = [str(said), *([named.name.replace("_", " ")] if named and named.name == name_from(label) else [])]
+        sayings = [str(said)]
         if isinstance(node, model.Binary) and node.operator == ("=" if holds else "!="):
             left, right = bare(node.left), bare(node.right)
             if isinstance(left, model.FactValue | model.Local) and right.type.kind == "choice" and self.literal(right):

@@ -25,7 +25,7 @@ def label_states(rules: model.RuleSet, owner: model.Declaration | None, label: s
 
 
 def ways_to_read(rules: model.RuleSet, owner: model.Declaration | None, label: str) -> int:
-    """How many tests of one thing a label could be: a yes/no name, title or denial, or a member of a choice."""
+    """How many tests of one thing a label could be: a yes/no title or its denial, or a member of a choice."""
     ways = _readings(rules)[_gist(label)]
     return ways + (_own_readings(rules, owner)[_gist(label)] if isinstance(owner, model.Callable) else 0)
 
@@ -36,11 +36,7 @@ def _readings(rules: model.RuleSet) -> Counter[Gist]:
     subjects: list[model.Fact | model.Callable] = [*rules.facts.values(), *items]
     fields = (field for record in rules.records.values() if record.origin == "record" for field in record.fields)
     named = [(distinct_title(rules, subject), subject.type) for subject in subjects]
-    ways = _counted(rules, named + [(field.title, field.type) for field in fields])
-    for subject, (title, type) in zip(subjects, named, strict=True):
-        if type.kind == "yes/no" and (gist := _gist(subject.name.replace("_", " "))) not in _gists(folded(title)):
-            ways[gist] += 1
-    return ways
+    return _counted(rules, named + [(field.title, field.type) for field in fields])
 
 
 @remembered

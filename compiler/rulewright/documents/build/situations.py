@@ -33,7 +33,7 @@ class Situation(NamedTuple):
     value: model.Expression
     terms: tuple[Term, ...]  # What must hold besides.
     stands_alone: bool = False  # It needs no label to be understood.
-    subject: Phrase = BLANK  # What `words` are values of, where they are only numbers.
+    subject: Phrase = BLANK  # What `words` are values of, where that is not plain from them.
 
 
 def expressions_of(line: model.Line | model.Group) -> Iterator[model.Expression]:
@@ -97,8 +97,9 @@ class Speller:
         cases = self.trials.cases(value, {}, self.hidden)
         paths = list(dict.fromkeys(path for tried, _ in cases for path in tried))
         found = self._by_one(value, paths[0], terms) if paths else None
-        found = found or self._by_several(value, cases, terms) or self._by_row(written, terms)
-        found = found or self._by_case(written, terms)
+        if found is None:
+            found = self._by_several(value, cases, terms) or self._by_row(written, terms)
+            found = found or self._by_case(written, terms)
         if found is None:
             return None
         found = [each for each in found if keeps_zeros or not is_zero(each.value)]
@@ -121,7 +122,9 @@ class Speller:
             if bare(result) != model.Constant(result.span, result.type, None):
                 alike.setdefault((result, left), []).append(each)
         is_flag = subject.type.kind == "yes/no"
-        named = self.wording.phrase(subject) if subject.type.is_numeric else BLANK
+        facts = [fact for fact in self.wording.rules.facts.values() if fact.type.name == subject.type.name]
+        is_one_of_several = subject.type.kind == "choice" and facts[1:] and not isinstance(bare(value), model.Field)
+        named = self.wording.phrase(subject) if subject.type.is_numeric or is_one_of_several else BLANK
         return [
             Situation(self._some(subject, some, every), result, left, is_flag and bool(some[0]), named)
             for (result, left), some in alike.items()
