@@ -4,7 +4,10 @@ from fractions import Fraction
 
 import pytest
 
+import rulewright
 from language.games import value_of
+from rulewright.play.needs import needs_of
+from rulewright.project import compile_rules
 
 
 def test_a_weighted_table_may_roll_only_in_a_row_that_never_comes_up(folder):
@@ -99,3 +102,18 @@ def test_a_local_may_be_set_between_two_ways_out_of_a_loop(folder, loop, earlier
     """)
     goes_on = Fraction(1, 4)
     assert dict(game.odds.it(of="score")) == {0: 1 - goes_on, 1: goes_on * (1 - goes_on), 2: goes_on**2}
+
+
+def test_a_parameter_that_is_a_member_may_share_its_name_with_a_fighter(tmp_path):
+    text = "choice Pose: up, down\nrecord Man:\n  pose: Pose = down\nfact foe: Man = Man()\n"
+    text += "rule edge(foe: Pose) = if foe is down then 2 else 0\nrule total = edge(foe.pose) + edge(up)\n"
+    (tmp_path / "game.rules").write_text(text)
+    game = rulewright.load(tmp_path / "game.rules")
+    assert (game.total(), game.total(foe={"pose": "up"}), game.edge(foe="down")) == (2, 0, 2)
+
+
+def test_a_fact_whose_default_comes_to_nothing_is_listed_as_required(tmp_path):
+    text = "record Man:\n  skill: whole = nothing\n  hp = 9\nfact hero: Man = Man()\n"
+    (tmp_path / "game.rules").write_text(f"{text}fact skill = hero.skill + 0\nfact hp = hero.hp\nrule x = skill + hp\n")
+    rules = compile_rules(tmp_path / "game.rules").require()
+    assert [need.subject.name for need in needs_of(rules, rules.items["x"]) if need.is_required] == ["skill"]

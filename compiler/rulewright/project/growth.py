@@ -23,6 +23,7 @@ def kept_apart(book: Book) -> tuple[dict[Source, str], list[Diagnostic]]:
     found = list(claims(book))
     edits: dict[Span, str] = {}
     references: dict[Book, Sequence[tuple[Span, Span]]] = {}
+    defined: dict[Book, list[tuple[ast.Named, ast.Name] | tuple[None, None]]] = {}
     warnings = []
     for claim in found:
         rivals = [other.variant for other in found if other.gain is claim.gain]
@@ -37,8 +38,9 @@ def kept_apart(book: Book) -> tuple[dict[Source, str], list[Diagnostic]]:
             else:
                 references[user] = references.get(user) or check(merge(user)[0]).references
                 edits |= dict.fromkeys(_uses(claim.defined, references[user]), new)
-        for gain in claim.base.gains:
-            owner, name = defined_by(claim.base, gain) or (None, None)
+        if claim.base not in defined:
+            defined[claim.base] = [defined_by(claim.base, gain) or (None, None) for gain in claim.base.gains]
+        for gain, (owner, name) in zip(claim.base.gains, defined[claim.base], strict=True):
             edits |= {gain.span: edits[name.span]} if name and name.span in edits else {}
             edits |= {gain.owner.span: new} if gain.owner and owner and owner.name is claim.defined else {}
         warnings.append(_warning(claim, new))

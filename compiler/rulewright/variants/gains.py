@@ -77,10 +77,15 @@ def defined_by(book: Book, gain: ast.Gain) -> tuple[ast.Named, ast.Name] | None:
     wanted = gain.owner or gain.name
     named = [line for line in book.declarations if isinstance(line, ast.Named) and line.name.key == wanted.key]
     for owner in sorted(named, key=lambda line: line.name.text != wanted.text):
-        names = _labels(owner) if gain.is_label else [*_parts(owner), *_locals(owner)] if gain.owner else [owner.name]
+        names = _labels(owner) if gain.is_label else _inside(owner) if gain.owner else [owner.name]
         if found := next((name for name in names if name.key == gain.name.key), None):
             return owner, found
     return None
+
+
+def _inside(owner: ast.Named) -> Iterator[ast.Name]:
+    yield from _parts(owner)
+    yield from _locals(owner)
 
 
 def _parts(owner: ast.Named) -> Iterator[ast.Name]:
@@ -106,15 +111,12 @@ def _locals(node: ast.Node) -> list[ast.Name]:
     for part in ast.walk(node):
         if isinstance(part, ast.Assign) and not part.part and id(part) not in given:
             found += [] if _reads(part.value, part.name.key) else [part.name]
-    return [name for name in found if not _reads_before(node, name)]
+    first = {name.key: name.span.start for name in sorted(_bare_names(node), key=lambda name: -name.span.start)}
+    return [name for name in found if first.get(name.key, name.span.start) >= name.span.start]
 
 
 def _reads(node: object, key: str) -> bool:
     return any(name.key == key for name in _bare_names(node))
-
-
-def _reads_before(node: ast.Node, name: ast.Name) -> bool:
-    return any(other.key == name.key and other.span.start < name.span.start for other in _bare_names(node))
 
 
 def _bare_names(node: object) -> list[ast.Name]:
