@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import rulewright
-from rulewright.cli import build, check, diff, editing, new, odds, run, serve, sheet, show, site, tables
+from rulewright.cli import build, check, diff, editing, new, odds, probe, run, serve, sheet, show, site, tables
 from rulewright.cli.usage import Command
 
 
@@ -48,6 +48,7 @@ _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("run", run.run, "Resolve one rule, and show how."),
     ("show", show.show, "List what a rule set holds, or print one item."),
     ("test", run.test, "Run the examples."),
+    ("probe", probe.probe, "Hunt for situations in which the rules fail."),
     ("odds", odds.odds, "Show exact odds."),
     ("diff", diff.diff, "Show what a variant changes, in words or in odds."),
     ("sheet", sheet.sheet, "Print a sheet, cards, a flowchart or the whole reference."),

@@ -47,7 +47,7 @@ _METHODS = {
     "record_draw_from": "draw_from",
     "record_row": "row",
 }
-_RECEIVERS = ("Tracer", "Opened", "Question")  # Every primitive of theirs is a method.
+_RECEIVERS = ("Tracer", "Opened", "Question", "Watch")  # Every primitive of theirs is a method.
 
 # What a variable must not hide. Other built-in names, such as `type`, are the author's to use.
 _USED = frozenset({*HOME_OF, "min", "max", "abs", "sum", "len", "tuple", "range", "int", "str", "bool", "locals"})

@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -38,7 +38,7 @@ def load_package(rules: model.RuleSet, is_quick: bool = True) -> ModuleType:
                 f"\0{layer.name}\0{source.name.replace(chr(92), '/').rpartition('/')[2]}\0".encode(errors="replace")
             )
             digest.update(source.text.replace("\r\n", "\n").encode(errors="replace"))
-    return _FINDER.load(f"{_PREFIX}{digest.hexdigest()[:20]}", rules, is_quick)
+    return _FINDER.load(f"{_PREFIX}{digest.hexdigest()[:20]}", lambda: Package(rules, is_quick))
 
 
 def unload_package(package: ModuleType) -> None:
@@ -77,11 +77,18 @@ def package_with(rules: model.RuleSet, extras: Sequence[model.Callable]) -> Iter
         }
         more = trimmed(rules, extras)
         more = replace(more, records={**more.records, **results})
-        name = f"{_PREFIX}passing_{next(_serial)}"
-        try:
-            yield _FINDER.load(name, more, is_quick=False), Names(more)
-        finally:
-            _FINDER.unload(name)
+        with passing(Package(more, is_quick=False)) as package:
+            yield package, Names(more)
+
+
+@contextmanager
+def passing(package: Package) -> Iterator[ModuleType]:
+    """Loads a package that nobody else shares, for a while."""
+    name = f"{_PREFIX}passing_{next(_serial)}"
+    try:
+        yield _FINDER.load(name, lambda: package)
+    finally:
+        _FINDER.unload(name)
 
 
 def trimmed(rules: model.RuleSet, offered: Sequence[model.Callable]) -> model.RuleSet:
@@ -117,12 +124,12 @@ class _Finder:
         self._packages: dict[str, Package] = {}
         self._lock = threading.RLock()  # Writing a module hands out names that its package's other modules share.
 
-    def load(self, name: str, rules: model.RuleSet, is_quick: bool) -> ModuleType:
+    def load(self, name: str, make: Callable[[], Package]) -> ModuleType:
         with self._lock, deep_recursion():
             if self not in sys.meta_path:
                 sys.meta_path.insert(0, self)
             if name not in self._packages:
-                self._packages[name] = Package(rules, is_quick)
+                self._packages[name] = make()
         return import_module(name)
 
     def unload(self, name: str) -> None:

@@ -66,11 +66,11 @@ _PLAIN = {"whole": "int", "yes/no": "bool", "text": "str", "nothing": "None"}
 class Package:
     """Without `is_quick`, a package is sooner written and its small rules are slower to call."""
 
-    def __init__(self, rules: model.RuleSet, is_quick: bool = True) -> None:
+    def __init__(self, rules: model.RuleSet, is_quick: bool = True, lowering: Lowering | None = None) -> None:
         self.rules, self.is_quick = rules, is_quick
         self.quick: Any = None  # Its quick functions, once they are written.
         self.names = Names(rules)
-        self.lowering = Lowering(rules)
+        self.lowering = lowering or Lowering(rules)
         self.noted = metered(lowered(self.lowering))
         self.functions = {key: untraced(function) for key, function in self.noted.items()}
         self.private = Namespace(RESERVED | self.names.class_names)

@@ -31,14 +31,14 @@ def lower(scope: Scope, node: model.Expression) -> Expr:
         value = _lower(scope, node)
         # What took no work, such as a conversion between like units, still changes the type.
         is_alike = value.type is node.type or isinstance(value, Const) or value.type == node.type
-        return value if is_alike else replace(value, type=node.type)
+        return scope.lowering.watched(node, value if is_alike else replace(value, type=node.type))
     *links, first = spine
     part = scope.fresh("part", first.type)
     rest: model.Expression = model.Local(first.span, first.type, part.name)
     for link, inner in zip(reversed(links), reversed(spine), strict=False):
         changed: dict[str, Any] = {name: rest for name, held in vars(link).items() if held is inner}
         rest = replace(link, **changed)
-    return ir.let([(part, lower(scope, first))], _lower(scope, rest))
+    return scope.lowering.watched(node, ir.let([(part, lower(scope, first))], _lower(scope, rest)))
 
 
 def call(scope: Scope, node: model.Call, role: str = "") -> Expr:

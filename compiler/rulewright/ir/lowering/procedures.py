@@ -43,6 +43,7 @@ class ProcedureBody:
         """`is_sure` says that every path to what follows has been through these statements."""
         body: list[Statement] = []
         for statement in statements:
+            body += self.scope.lowering.before(statement)
             if is_sure and isinstance(statement, model.If | model.Loop):
                 for fact in filter(None, map(_fact_set_by, model.walk(statement))):
                     body += self._before_setting(fact)

@@ -36,6 +36,14 @@ class Lowering:
             self.queue.append(key)
         return key
 
+    def watched(self, node: model.Expression | model.Table, value: Expr) -> Expr:
+        """For a subclass that observes play: what stands for an expression, or for the search of a table's rows."""
+        return value
+
+    def before(self, statement: model.Statement) -> list[ir.Statement]:
+        """For a subclass that observes play: what runs ahead of a statement."""
+        return []
+
     def is_constant(self, node: model.Expression) -> bool:
         return model.constant_of(node, self.rules.items) is not None
 

@@ -41,7 +41,7 @@ def table_body(scope: Scope, table: model.Table, part: Part, type: model.Type) -
         cell = op("index", table.type, op("cells", model.UNKNOWN, data), row)
         return values.field(cell, part.column, type) if part.column else cell
 
-    found = op("noted_row", model.WHOLE, _row_found(scope, table, data), data)
+    found = op("noted_row", model.WHOLE, scope.lowering.watched(table, _row_found(scope, table, data)), data)
     if scope.lowering.is_data(part):
         return [Return(stored(found))]
     row, rows = scope.fresh("row", model.WHOLE), worked_rows(scope, table, part.column)
