@@ -11,10 +11,25 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from rulewright.base.diagnostics import CompileError, Diagnostic
+    from rulewright.questions import Findings
+    from rulewright.questions.api import aim, best, diff, matters, odds, where
 
     __version__: str
 
-__all__ = ["CompileError", "Diagnostic", "__version__", "load", "unload"]
+__all__ = [
+    "CompileError",
+    "Diagnostic",
+    "Findings",
+    "__version__",
+    "aim",
+    "best",
+    "diff",
+    "load",
+    "matters",
+    "odds",
+    "unload",
+    "where",
+]
 
 
 def load(source: str | PathLike[str], variants: Iterable[str | PathLike[str]] = ()) -> ModuleType:
@@ -41,5 +56,6 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("rulewright")
     if name in __all__:
-        return getattr(import_module("rulewright.base.diagnostics"), name)
+        home = "base.diagnostics" if name in ("CompileError", "Diagnostic") else "questions.api"
+        return getattr(import_module(f"rulewright.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

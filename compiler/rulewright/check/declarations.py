@@ -108,5 +108,7 @@ def formula(context: Context, symbol: Symbol, node: ast.Formula) -> model.Formul
     if type.origin == model.NOTHING.origin or (type.optional and not type.origin):
         type = type.or_nothing(f'the rule "{title_of(node)}"')
     constant = None if parameters or is_unknown(value) else context.constant(value)
-    heading = slots.heading(context, node)
+    heading = slots.heading(context, node, ["question"])
+    if slots.has_option(node, "question"):
+        heading |= {"is_question": True, "unprinted": node.span}
     return model.Formula(**heading, key=symbol.key, parameters=parameters, type=type, value=value, constant=constant)

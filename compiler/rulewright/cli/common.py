@@ -78,7 +78,11 @@ def items_of(rules: model.RuleSet, kind: type[_D]) -> dict[str, _D]:
 
 
 def rules_to_play(source: str, variants: Sequence[str] | None = None) -> model.RuleSet:
-    """As `checked_rules`, except that warnings take one line, so that they do not bury an answer."""
+    return compiled_to_play(source, variants).require()
+
+
+def compiled_to_play(source: str, variants: Sequence[str] | None = None) -> Compilation:
+    """As `compiled`, except that warnings take one line, so that they do not bury an answer."""
     compilation = compile_rules(source, variants or ())
     if compilation.rules is None:
         report(compilation.diagnostics)
@@ -87,7 +91,7 @@ def rules_to_play(source: str, variants: Sequence[str] | None = None) -> model.R
     report(misread)  # The answer itself may be garbled.
     if warnings := len(compilation.diagnostics) - len(misread):
         typer.echo(f"warning: These rules have {counted(warnings, 'warning')}. See `rulewright check`.", err=True)
-    return compilation.rules
+    return compilation
 
 
 def require_folder(output: Path, what: str) -> None:

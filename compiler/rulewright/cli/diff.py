@@ -32,7 +32,7 @@ def diff(
     ],
     item: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME[.RESULT]]", help="Compare the odds of this rule, table, modifier or condition."),
+        typer.Argument(metavar="[QUESTION]", help="Compare the odds of this NAME, NAME.RESULT or expression."),
     ] = None,
     words: SettingsArgument = None,
     variants: WithOption = None,
@@ -44,11 +44,13 @@ def diff(
     simulate: odds.SimulateOption = None,
     seed: odds.SeedOption = None,
     approximate: odds.ApproximateOption = False,
+    csv: odds.CsvOption = False,
+    where: Annotated[bool, typer.Option("--where", help="Search for the situations where the odds differ.")] = False,
     force: ForceOption = False,
 ) -> None:
-    """Show what a variant changes; with NAME, its odds beside the base's."""
-    options = odds.OddsOptions(words, facts, plot, budget, simulate, seed, approximate)
-    if item is None and any(option is not False and option not in (None, []) for option in options):
+    """Show what a variant changes; with QUESTION, its odds beside the base's."""
+    options = odds.OddsOptions(words, facts, plot, budget, simulate, seed, approximate, csv)
+    if item is None and any(option is not False and option not in (None, []) for option in (*options, where)):
         raise typer.BadParameter("Those options are for comparing odds. Name a rule too, as in `attack.injury`.")
 
     from rulewright.reports.diff import compare, report_json, report_text, upsets
@@ -57,7 +59,9 @@ def diff(
     base = _base_of(variant)
     old, new = base.require(), variant.require()
     if item is not None:
-        return odds.show_odds([old, new], item, options, as_json, force)
+        from rulewright import questions
+
+        return odds.show_odds([base, variant], item, options, as_json, force, questions.where if where else None)
     findings = old, new, compare(old, new), list(upsets(base, variant))
     if as_json:
         print_json(report_json(*findings))

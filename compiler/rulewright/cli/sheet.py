@@ -15,7 +15,7 @@ from rulewright.cli.common import (
     NameOption,
     SourceArgument,
     WithOption,
-    checked_rules,
+    compiled,
     declaration_named,
     fail,
     items_of,
@@ -81,7 +81,8 @@ def sheet(
         raise typer.BadParameter(f"{listing(given)} each print something different. Give one of them.")
     if (words or files) and (changes or everything):
         raise typer.BadParameter(f"{given[0]} prints the rules for anyone, so it takes no facts.")
-    rules = checked_rules(source, variants, name)
+    compilation = compiled(source, variants, name)
+    rules = compilation.require()
     facts = _facts(rules, words, files)
 
     from rulewright.documents import build
@@ -98,7 +99,9 @@ def sheet(
     elif changes:
         if len(rules.layers) == 1:
             fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")
-        document = build.changes(rules)
+        from rulewright.questions.handout import with_odds
+
+        document = with_odds(build.changes(rules), compilation)
     else:
         document = build.reference(rules) if everything else build.default(rules, facts)
     if facts:

@@ -226,6 +226,7 @@ class Condition(Callable, kw_only=True):
 class Formula(Callable, kw_only=True):
     value: Expression
     constant: Expression | None = field(default=None, compare=False)  # The value worked out, if it needs nothing.
+    is_question: bool = False  # A sheet of changes closes with its odds.
 
 
 class Procedure(Callable, kw_only=True):

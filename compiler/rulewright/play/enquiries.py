@@ -15,7 +15,7 @@ from rulewright.play.settings import InputError, Setting
 from rulewright.play.sweeps import MOST_POINTS, sweep_of
 from rulewright.play.targets import Target, find_target, slots_of
 from rulewright.runtime.budget import DEFAULT_BUDGET, Budget
-from rulewright.runtime.errors import Forbidden, RuleError
+from rulewright.runtime.errors import Forbidden, MissingFact, RuleError
 from rulewright.runtime.odds.answers import Odds
 from rulewright.runtime.odds.asking import Approximation, Z
 from rulewright.runtime.values import as_json
@@ -97,10 +97,13 @@ class Enquiry:
     budget: int = DEFAULT_BUDGET
     approximation: Approximation | None = None  # With none, a question that is past the limits is refused.
     progress: Callable[[str], object] = lambda _: None
+    is_lenient: bool = False  # A point that lacks a fact is then set aside, like one that is refused.
+    most_points: int = MOST_POINTS
+    spent: int = 0  # The steps that all its answers have taken.
 
     def target(self, name: str) -> Target:
         """What `NAME` or `NAME.RESULT` means. Raises InputError unless every side has it."""
-        found = self._targets(name)
+        found = self.targets(name)
         if len(found) < len(self.games):
             (game, target), *_ = found
             message = f"Only {game.rules.title} has `{target.name}`, so there is nothing to compare it with."
@@ -112,7 +115,7 @@ class Enquiry:
         target = self.target(name)
         names = [
             f"{own.name}.{slot.name}"
-            for game, own in reversed(self._targets(name))
+            for game, own in reversed(self.targets(name))
             if own.type.kind == "record" and game.rules.records[own.type.name].origin == "results"
             for slot in slots_of(game.rules, own.type)
         ]
@@ -123,34 +126,40 @@ class Enquiry:
 
         A point that the rules refuse does not end the sweep. Forbidden is raised only if no point is left.
         """
-        sides = self._targets(name)
+        sides = self.targets(name)
         item = sides[-1][1].item.name
-        sweeps = {
-            index: (place.key, texts)
-            for index, setting in enumerate(self.settings)
-            if not setting.origin
-            for game, place in [self._place(item, setting.key)]
-            if (texts := sweep_of(game, place, setting.value))
-        }
-        if prod(len(texts) for _, texts in sweeps.values()) > MOST_POINTS:
-            raise InputError(f"These sweeps make more than {MOST_POINTS:,} points, the most allowed.", "Narrow them.")
+        sweeps = self.sweeps(item)
+        if prod(len(texts) for _, texts in sweeps.values()) > self.most_points:
+            message = f"These sweeps make more than {self.most_points:,} points, the most allowed."
+            raise InputError(message, "Narrow them.")
         swept = tuple(key for key, _ in sweeps.values())
         asked = []
         # Every point is checked before any is worked out, since that may take long.
         for labels in product(*(texts for _, texts in sweeps.values())):
             changed = dict(zip(sweeps, labels, strict=True))
             settings = [s._replace(value=changed.get(index, s.value)) for index, s in enumerate(self.settings)]
-            asked.append((labels, self._values(item, settings)))
+            asked.append((labels, self.values(item, settings)))
         points = []
         for labels, values in asked:
             at = ", ".join(f"{key}={label}" for key, label in zip(swept, labels, strict=True))
             answers = tuple(self.answer(game, target, values[game], at) for game, target in sides)
             points.append(Point(labels, {k: v for each in values.values() for k, v in each.items()}, answers))
         if not any(point.is_allowed for point in points):
-            raise next(answer.refusal for answer in points[0].answers if answer.refusal)
+            refusal = next(answer.refusal for answer in points[0].answers if answer.refusal)
+            raise refusal.__cause__ or refusal
         return Report(sides[-1][1], tuple(game.rules.title for game, _ in sides), swept, tuple(points))
 
-    def _targets(self, name: str) -> list[tuple[Game, Target]]:
+    def sweeps(self, item: str) -> dict[int, tuple[str, list[str]]]:
+        """By the place of its setting, each key that is swept and the text of its points."""
+        return {
+            index: (place.key, texts)
+            for index, setting in enumerate(self.settings)
+            if not setting.origin
+            for game, place in [self.place(item, setting.key)]
+            if (texts := sweep_of(game, place, setting.value))
+        }
+
+    def targets(self, name: str) -> list[tuple[Game, Target]]:
         found, errors = [], []
         for game in self.games:
             try:
@@ -161,13 +170,13 @@ class Enquiry:
             raise errors[-1]
         return found
 
-    def _place(self, item: str, key: str) -> tuple[Game, Place]:
+    def place(self, item: str, key: str) -> tuple[Game, Place]:
         for game in reversed(self.games):
             with suppress(UnknownKey):
                 return game, game.place(game.rules.items[item], key)
         return self.games[-1], self.games[-1].place(self.games[-1].rules.items[item], key)
 
-    def _values(self, item: str, settings: Sequence[Setting]) -> dict[Game, dict[str, Any]]:
+    def values(self, item: str, settings: Sequence[Setting]) -> dict[Game, dict[str, Any]]:
         *others, last = self.games
         # What only the base knows is kept from the variant. All else must be known to the variant.
         unknown = {s.key for s in settings if others and not last.knows(last.rules.items[item], s.key)}
@@ -190,7 +199,7 @@ class Enquiry:
 
         options: dict[str, Any] = {
             "of": target.path[0].name if target.path else None,
-            "budget": Budget(self.budget, progress),
+            "budget": (budget := Budget(self.budget, progress)),
             game.names.approximate(target.item): self.approximation or False,
         }
         self.progress(doing)
@@ -199,6 +208,14 @@ class Enquiry:
                 odds = game.call("odds", target.item, values, **options)
         except Forbidden as refusal:
             return Answer(Odds({}, 1), refusal)
+        except MissingFact as missing:
+            if not self.is_lenient:
+                raise
+            lack = Forbidden(f"it needs {missing.name}")
+            lack.__cause__ = missing
+            return Answer(Odds({}, 1), lack)
+        finally:
+            self.spent += budget.spent
         return Answer(_picked(odds, target) if len(target.path) > 1 else odds)
 
 

@@ -102,7 +102,7 @@ class Game:
                 with _blaming(setting):
                     part = self._read(place.key, place.type, setting.value, lenient)
                     if place.path and value is ABSENT and (place.path[1:] or not root.type.entry):
-                        value = self._default(item, root, values)
+                        value = self.usual(item, root, values)
                     value = self._laid(root.name, root.type, value, place.path, part)
             values[root.name] = self._completed(root.name, root.type, value, root.default)
         for slot in item.parameters:
@@ -269,7 +269,7 @@ class Game:
                 raise self._missing(f"{key}.{slot.name}", slot)
         return fields if type.entry else self._class(type)(**fields)
 
-    def _default(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
+    def usual(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
         """What a fact or a parameter would be if it were not given, or ABSENT."""
         if root.default is None:
             return ABSENT

@@ -31,5 +31,5 @@ class _AsGiven(Game):
     def _completed(self, key: str, type: model.Type, value: Any, default: model.Expression | None = None) -> Any:
         return value
 
-    def _default(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
+    def usual(self, item: model.Callable, root: Subject, values: Mapping[str, Any]) -> Any:
         return ABSENT

@@ -1,13 +1,16 @@
-"""Reads a sweep, such as `8..16`, `10yd..100yd:10` or `standing..lying_down`, as the text of each of its points."""
+"""Reads a sweep, such as `8..16`, `10yd..100yd:10`, `10,12,15` or just `..`, as the text of each of its points."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from typing import NoReturn
 
 from rulewright import model
 from rulewright.play.game import Game, Place
-from rulewright.play.settings import InputError
+from rulewright.play.settings import AtFile, InputError, with_files
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.units import Quantity
@@ -19,9 +22,48 @@ _SWEEP = re.compile(r"(.*?)\.\.(.*?)(?::(.*))?")
 
 
 def sweep_of(game: Game, place: Place, typed: object) -> list[str] | None:
-    """Both ends are included, and the first may be the higher. None if `typed` is not a sweep."""
-    found = _SWEEP.fullmatch(typed) if isinstance(typed, str) else None
-    if not found or place.type.kind in ("text", "record", "list", "by"):
+    """None if `typed` is not a sweep. Commas list values only where they have no meaning in a value."""
+    if not isinstance(typed, str):
+        return None
+    if isinstance(typed, AtFile) and place.type.kind == "record":
+        names = re.split(r"\s*,\s*@", typed[1:])
+        return [with_files(f"@{name}", typed.read, typed.within) for name in names] if names[1:] else None
+    if place.type.kind in ("text", "record", "list", "by"):
+        return None
+    if typed.strip() == "..":
+        return every_value(game, place) or _no_end(place)
+    ends = found.groups("") if (found := _SWEEP.fullmatch(typed)) else [typed]
+    if all("," not in end or _is_one_value(game, place, end) for end in ends):  # As in 1,000..5,000.
+        return _range(game, place, typed)
+    parts = [part.strip() for part in typed.split(",") if part.strip()]
+    return list(dict.fromkeys(text for part in parts for text in _range(game, place, part) or [part]))
+
+
+def every_value(game: Game, place: Place) -> list[str]:
+    """Empty for a type that has no end to its values, or too many."""
+    type = place.type
+    texts = [member.name for member in game.rules.choices[type.name].members] if type.kind == "choice" else []
+    if type.kind == "whole" and type.low is not None and type.high is not None and type.high - type.low < MOST_POINTS:
+        texts = [str(number) for number in range(int(type.low), int(type.high) + 1)]
+    texts = ["no", "yes"] if type.kind == "yes/no" else texts
+    return ["nothing", *texts] if texts and type.optional else texts
+
+
+def _no_end(place: Place) -> NoReturn:
+    raise InputError(f"`{place.key}=..` means every value, and there are too many.", "Give both ends, as in 8..16.")
+
+
+def _is_one_value(game: Game, place: Place, typed: str) -> bool:
+    with suppress(RuleError):
+        game.reader(replace(place.type, low=None, high=None)).given(place.key, typed)
+        return True
+    return False
+
+
+def _range(game: Game, place: Place, typed: str) -> list[str] | None:
+    """Both ends are included, and the first may be the higher."""
+    found = _SWEEP.fullmatch(typed)
+    if not found:
         return None
     first, last, step = (part.strip() for part in found.groups(""))
     try:

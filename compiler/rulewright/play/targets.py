@@ -9,6 +9,8 @@ from rulewright.play.settings import InputError, known_name, suggestion
 from rulewright.runtime.values import fields_of
 from rulewright.wording import title_of
 
+ASKED = "the question"  # The key of the procedure that stands for an expression. No rule has a space in its name.
+
 
 class Target(NamedTuple):
     item: model.Callable
@@ -16,11 +18,19 @@ class Target(NamedTuple):
 
     @property
     def name(self) -> str:
-        return ".".join([self.item.name, *(slot.name for slot in self.path)])
+        return (
+            self.item.title
+            if self.item.key == ASKED
+            else ".".join([self.item.name, *(slot.name for slot in self.path)])
+        )
 
     @property
     def title(self) -> str:
-        return ": ".join([title_of(self.item), *(slot.title for slot in self.path)])
+        return (
+            self.name
+            if self.item.key == ASKED
+            else ": ".join([title_of(self.item), *(slot.title for slot in self.path)])
+        )
 
     @property
     def type(self) -> model.Type:
@@ -42,6 +52,8 @@ def item_named(rules: model.RuleSet, typed: str) -> model.Callable | None:
 
 
 def find_target(rules: model.RuleSet, typed: str) -> Target:
+    if isinstance(asked := rules.items.get(ASKED), model.Procedure):
+        return Target(asked, asked.results)
     name, *parts = typed.split(".")
     items = {key: item.title for key, item in rules.items.items() if not item.is_original}
     key = known_name(name, items)

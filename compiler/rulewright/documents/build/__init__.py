@@ -78,7 +78,7 @@ def changes(rules: model.RuleSet) -> Document:
     press = Press(rules, rules.contents, on_sheet=True)
     notes = [note for layer, note in rules.notes.items() if layer.is_variant]
     sections = [Section("", (), notes=tuple(found for note in notes for found in press.writer.notes(note)))]
-    for section in press.whole():
+    for section in press.whole({each.span for each in press.rules.contents if not getattr(each, "is_question", False)}):
         entries = tuple(filter(None, map(only_changes, section.entries)))
         sections.append(replace(section, entries=entries, notes=tuple(note for note in section.notes if note.mark)))
     gone = [c.subject for c in press.changes if not (c.new or isinstance(c.old, model.Section | model.Sheet))]

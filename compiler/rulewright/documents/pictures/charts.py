@@ -54,6 +54,15 @@ def line_chart(title: str, across: str, series: Sequence[Series], chances: bool 
     return chart.finished()
 
 
+def span_chart(
+    title: str, spans: Mapping[str, Sequence[Fraction]], usual: Fraction, chances: bool, width: float = 460
+) -> str:
+    """A level bar for each label, from its least to its most, about a line at what is `usual`."""
+    chart = _Chart(title, [], width, lambda index: "")
+    chart.spans(spans, usual, percent if chances else lambda value: real_signs(f"{float(value):.2f}"))
+    return chart.finished()
+
+
 def round_step(least: Fraction) -> Fraction:
     """The first of 1, 2 or 5 times a power of ten that is `least` or more."""
     power = Fraction(10) ** as_decimal(least).adjusted()
@@ -95,6 +104,28 @@ class _Chart:
                 self.shapes.append(shape("rect", x=left, y=top + 0.5, width=length, height=_LINE - 1, fill=colour))
                 self._text(percent(chance), left + length + 4, top + 0.75 * _LINE, 0)
             self.y += height + 4
+
+    def spans(self, spans: Mapping[str, Sequence[Fraction]], usual: Fraction, said: Callable[[Fraction], str]) -> None:
+        texts = [wrapped(words(label), 0.35 * self.width / _TEXT) for label in spans]
+        left = _MARGIN + max((measure(line) for lines in texts for line in lines), default=0) * _TEXT + 6
+        every = [usual, *(value for values in spans.values() for value in values)]
+        scale = Fraction(self.width - left - _MARGIN - 72) / (max(every) - min(every) or 1)
+
+        def x_of(value: Fraction) -> float:
+            return left + 36 + float(scale * (value - min(every)))
+
+        self._text(f"now {said(usual)}", x_of(usual), self.y + 0.75 * _LINE, 0.5)
+        top = self.y = self.y + _LINE + 2
+        for values, lines in zip(spans.values(), texts, strict=True):
+            for index, line in enumerate(lines):
+                self._text(line, left - 6, self.y + (index + 0.75) * _LINE, 1)
+            for end, colour, side in ((min(*values, usual), _COLOURS[1], -1), (max(*values, usual), ACCENT, 1)):
+                if end != usual:
+                    start, length = x_of(min(end, usual)), abs(x_of(end) - x_of(usual))
+                    self.shapes.append(shape("rect", x=start, y=self.y, width=length, height=_LINE - 1, fill=colour))
+                    self._text(said(end), x_of(end) + 4 * side, self.y + 0.75 * _LINE, side < 0)
+            self.y += len(lines) * _LINE + 4
+        self.shapes.append(shape("rect", x=x_of(usual) - 0.4, y=top - 2, width=0.8, height=self.y - top, fill=MUTED))
 
     def columns(self, labels: Sequence[str]) -> None:
         left, step, height_of = self._axes(labels, 0, self._highest(), chances=True)

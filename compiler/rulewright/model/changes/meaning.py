@@ -39,7 +39,7 @@ _WITHOUT_MEANING: dict[type, tuple[str, ...]] = {
     model.Callable: ("key", "type"),
     model.Modifier: ("widest",),
     model.Condition: ("is_formula",),
-    model.Formula: ("constant",),
+    model.Formula: ("constant", "is_question"),
     model.Procedure: ("locals",),
 }
 

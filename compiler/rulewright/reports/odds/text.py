@@ -23,16 +23,17 @@ from rulewright.reports.odds.bands import (
     likeliest,
     thresholds,
 )
-from rulewright.reports.odds.words import caveats, figure, heading_of, mean_of
+from rulewright.reports.odds.words import TINY, caveats, chance_text, figure, heading_of, mean_of, one_in
 from rulewright.runtime.units import Quantity
 
 _LONGEST_BAR = 40
+_MOST_NAMED = 12
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
 
 def odds_text(report: Report, width: int = 100, blocks: bool = True) -> str:
     """Without `blocks`, bars are drawn in ASCII."""
-    refusals = [line for refusal in _refusals(report) for line in paragraph(refusal, width, "  ")]
+    refusals = [line for refusal in refusals_of(report) for line in paragraph(refusal, width, "  ")]
     report = report.allowed
     title = printable(heading_of(report))
     outcomes = outcomes_of(report.answers)
@@ -55,9 +56,14 @@ def _bars(answer: Answer, width: int, blocks: bool) -> list[str]:
     aligns = ">>>" if any(least) else "<>>"
     used = max(map(len, columns(rows, aligns)))
     room, most = max(12, min(_LONGEST_BAR, width - used - 2)), max(chances, default=1)
-    bars = ["", *(_bar(room * chance / most, blocks) for chance in chances)]
+    bars = ["", *(_bar_or_odds(answer, chance, room * chance / most, blocks) for chance in chances)]
     lines = columns([[*row, bar] for row, bar in zip(rows, bars, strict=True)], aligns + "<", width) if bands else []
     return [*lines, f"  mean {mean_of(answer)}"] if have_means([answer]) else lines
+
+
+def _bar_or_odds(answer: Answer, chance: Fraction, length: Fraction, blocks: bool) -> str:
+    is_tiny = 0 < chance < (TINY if answer.odds.keys() <= {True, False} else SLIGHT) and not answer.samples
+    return one_in(chance) if is_tiny else bar_text(length, blocks)
 
 
 def _beside(report: Report, width: int) -> list[str]:
@@ -95,16 +101,15 @@ def _sweep(report: Report, width: int) -> list[str]:
         bands = thresholds(answers)
         legend = [f"  {bands[0].label} is the chance of {bands[0].label[:-1]} or more."]
     rows = [[*report.swept, *(["mean"] if has_mean else []), *(band.label for band in bands)]]
+    said = chance_text if len(bands) == 1 and not any(answer.samples for answer in answers) else percent
     for point, answer in zip(report.points, answers, strict=True):
-        rows.append(
-            [*point.labels, *([mean_of(answer)] if has_mean else []), *(percent(b.chance(answer)) for b in bands)]
-        )
+        rows.append([*point.labels, *([mean_of(answer)] if has_mean else []), *(said(b.chance(answer)) for b in bands)])
     lines = columns(rows, ">" * len(rows[0]))
     turned = columns([list(column) for column in zip(*rows, strict=True)], "<" + ">" * len(report.points), width)
     return (turned if max(map(len, lines)) > max(width, *map(len, turned)) else lines) + legend
 
 
-def _refusals(report: Report) -> Iterator[str]:
+def refusals_of(report: Report) -> Iterator[str]:
     """The points of a sweep that are left out of its table, gathered by who refuses them and why."""
     places: dict[tuple[str, str], list[str]] = {}
     for point in report.points:
@@ -114,6 +119,9 @@ def _refusals(report: Report) -> Iterator[str]:
             if why:
                 places.setdefault((side, why), []).append(at)
     for (side, why), points in places.items():
+        points[_MOST_NAMED:] = (
+            [f"and {len(points) - _MOST_NAMED:,} more"] if points[_MOST_NAMED + 1 :] else points[_MOST_NAMED:]
+        )
         yield f"not allowed{f' in {side}' if side else ''} with {'; '.join(points)}: {why}"
 
 
@@ -136,7 +144,7 @@ def _compared(old: Fraction, new: Fraction) -> list[str]:
     return [percent(old), percent(new), f"{sign}{'0.0%' if 0 < change < SLIGHT else percent(change).lstrip('>')}"]
 
 
-def _bar(length: Fraction, blocks: bool) -> str:
+def bar_text(length: Fraction, blocks: bool) -> str:
     if not blocks:
         return "#" * round(length)
     whole, part = divmod(ceil(length * 8 - Fraction(1, 2)), 8)

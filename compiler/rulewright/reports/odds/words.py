@@ -12,6 +12,19 @@ from rulewright.play.enquiries import Answer, Report, amount_of
 from rulewright.reports.odds.bands import SLIGHT
 from rulewright.runtime.units import Quantity
 
+TINY = Fraction(1, 100)
+
+
+def one_in(chance: Fraction) -> str:
+    """As in "1 in 216" and "1 in 5,300"."""
+    times = as_decimal(1 / chance)
+    return f"1 in {round(times) if times < 1000 else Decimal(f'{times:.2g}'):,{'f' if 1000 <= times < 10**15 else ''}}"
+
+
+def chance_text(chance: Fraction, is_change: bool = False) -> str:
+    """A percentage, which for a slight chance would say too little."""
+    return f"{percent(chance)} ({one_in(chance)})" if 0 < chance < TINY / 10 and not is_change else percent(chance)
+
 
 def heading_of(report: Report) -> str:
     if any(answer.samples for answer in report.answers):
