@@ -43,9 +43,11 @@ def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
     assert len(pages) <= most and all(len(page) > 400 for page in pages)
     text = plain("".join(pages))
     parts = [part for section in rules.sheets["screen"].sections for part in section.parts if part.kind == "item"]
-    for node in model.walk(*(part.subject for part in parts)):
+    for part, node in ((each, node) for each in parts for node in model.walk(each.subject)):
         if isinstance(node, model.Row):
-            typed = [cell.text for cell in (*node.keys, *node.cells)]
+            columns = zip(part.subject.columns, node.cells, strict=True)
+            cells = [cell for column, cell in columns if not part.picks or column.name in part.picks]
+            typed = [cell.text for cell in (*node.keys, *cells)]
             pieces = [plain(cell) for cell in typed if "{" not in cell and "_" not in cell]
             # A cell may go beneath its row, and a grid's key above it, so each is looked for near the row's first.
             near = (

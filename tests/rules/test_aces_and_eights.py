@@ -3,6 +3,8 @@
 import contextlib
 import inspect
 import random
+import subprocess
+import sys
 import tomllib
 from collections import Counter
 
@@ -66,6 +68,7 @@ def any_argument(aces, rng, name):
         return {field: rng.choice(WHOLE) for field in aces.GunInPlay._fields}
     options = {"action": aces.Action, "place": aces.Place, "technique": aces.Technique, "kind": aces.GunKind}
     options |= {"conditions": aces.Visibility, "empty": [True, False], "distance": FEET}
+    options |= {"action_kind": aces.ActionKind}
     options |= {"lost": NATURAL, "ended_on": NATURAL, "maximum": POSITIVE, "shot_number": POSITIVE}
     options |= {"actions": [rng.choices(list(aces.Action), k=rng.randrange(4))]}
     options |= {"fired_on": [rng.choices(WHOLE, k=rng.randrange(3))], "ranges": [[], [{"up_to": 5, "accuracy": 1}]]}
@@ -145,3 +148,11 @@ def test_shots_taken_one_call_at_a_time_match_the_gunfight(aces):
             shooter, target, rolls = turn.value.shooter, turn.value.target, rolls[len(turn.rolls) :]
         assert shooter == trace.value.first_gunman
         assert target.hit_points_lost == trace.value.second_lost
+
+
+def test_a_gunmans_screen_has_his_own_accuracy_and_damage(tmp_path):
+    path = tmp_path / "guard.md"
+    subprocess.run(
+        [sys.executable, "-m", "rulewright", "sheet", "aces_and_eights", "shooter=@guard", "-o", path], check=True
+    )
+    assert all(said in path.read_text(encoding="utf-8") for said in ("For Guard", "Start from 2 (", "2d4+2"))
