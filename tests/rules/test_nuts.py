@@ -2,6 +2,8 @@
 
 import inspect
 import random
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -152,3 +154,10 @@ def test_sorted_dice_matter_only_where_shots_are_shared_out(nuts):
     one, two = [unarmed], [unarmed, unarmed]
     assert dict(house.odds.skirmish(**facts, targets=one)) == dict(nuts.odds.skirmish(**facts, targets=one))
     assert dict(house.odds.skirmish(**facts, targets=two)) != dict(nuts.odds.skirmish(**facts, targets=two))
+
+
+def test_a_figures_screen_has_its_own_rep_and_impact(tmp_path):
+    path = tmp_path / "sergeant.md"
+    subprocess.run([sys.executable, "-m", "rulewright", "sheet", "nuts", "shooter=@sergeant", "-o", path], check=True)
+    text = path.read_text(encoding="utf-8")
+    assert all(said in text for said in ("For Sergeant", "Start from 5 (Rep)", "**Impact of a hit:** 1"))
