@@ -1,10 +1,13 @@
-"""What the examples of gurps4e cannot hold: the ready-made fighters, the variants in a fight, and a fuzz."""
+"""What the examples of gurps4e cannot hold: the ready-made fighters, the variants in a fight, the screen, and a fuzz."""
 
 import random
+import subprocess
+import sys
 import tomllib
 from collections import Counter
 from fractions import Fraction
 
+import pypdf
 import pytest
 
 import rulewright
@@ -60,6 +63,26 @@ def test_a_variant_reaches_the_fight(gurps, variant):
     pair = ("archer", "guard") if "bands" in variant else ("brute", "guard")
     base, changed = (fights(package, *pair, distance=30) for package in (gurps, rulewright.load(variant)))
     assert [bout.turns for bout in base] != [bout.turns for bout in changed]
+
+
+def printed(path, *facts):
+    subprocess.run([sys.executable, "-m", "rulewright", "sheet", "gurps4e", *facts, "-o", str(path)], check=True)
+    return path
+
+
+def test_the_screen_fits_six_pages_without_small_type(tmp_path):
+    pages, sizes = pypdf.PdfReader(printed(tmp_path / "screen.pdf")).pages, Counter()
+    for page in pages:
+        page.extract_text(visitor_text=lambda text, _, __, ___, size: sizes.update({round(size, 1): len(text)}))
+    assert len(pages) <= 6 and sizes.most_common(1)[0][0] >= 8.6
+
+
+@pytest.mark.parametrize("name", FIGHTERS)
+def test_a_fighters_screen_has_their_skill_and_damage(tmp_path, name):
+    text = printed(tmp_path / "own.md", f"attacker=@{name}", f"defender=@{name}").read_text(encoding="utf-8")
+    fighter = FIGHTERS[name]
+    assert f"Start from {fighter['skill']} (skill)" in text
+    assert "{damage}, {damage_type}".format(**fighter["weapon"]) in text
 
 
 def any_value(rules, type, rng):
