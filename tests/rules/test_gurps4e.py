@@ -1,4 +1,4 @@
-"""What the examples of gurps4e cannot hold: the ready-made fighters, the variants in a fight, the screen, and a fuzz."""
+"""What the examples of gurps4e cannot hold: ready-made fighters, the variants in a fight, the screen, and a fuzz."""
 
 import random
 import subprocess
