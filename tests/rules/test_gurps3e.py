@@ -1,6 +1,8 @@
 """What the examples of gurps3e cannot say: which facts are asked for, whole fights, and odd situations."""
 
 import random
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -100,3 +102,18 @@ def test_the_characters_fight_to_a_finish(pack, first):
         sides = {"attacker": CHARACTERS[first], "defender": second}
         fights = [pack.fight(**sides, distance=15, random_location=True, rng=rng) for _ in range(20)]
         assert sum(fight.winner == "nobody" for fight in fights) <= 2
+
+
+@pytest.mark.parametrize(
+    ("facts", "shown"),
+    [
+        ("attacker=@guard defender=@guard", ["Start from 13", "Start from 4", "score:** 6", "Start from 6", "1d6+2 +"]),
+        ("attacker=@brute defender=@brute", ["Start from 13", "Start from 5", "Start from 6", "2d6+3 +"]),
+        ("skill=14", ["Start from 14", "Start from Move"]),
+    ],
+)
+def test_a_fighters_screen_has_his_own_numbers(facts, shown, tmp_path):
+    command = [sys.executable, "-m", "rulewright", "sheet", "gurps3e", *facts.split(), "-o", tmp_path / "own.md"]
+    subprocess.run(command, check=True, capture_output=True)
+    text = (tmp_path / "own.md").read_text(encoding="utf-8")
+    assert [each for each in shown if each not in text] == []
