@@ -121,6 +121,20 @@ def test_a_zero_stays_where_it_can_win(tmp_path):
     assert "- - Standing | 0" in printed(tmp_path, text)
 
 
+def test_a_group_keeps_its_condition_and_so_does_a_rival_line(tmp_path):
+    text = 'modifier m:\n  "Storm" when smoke, lowest only:\n    "Wind": -1\n    "Murk": darkness when darkness != 0'
+    assert printed(tmp_path, text) == [
+        "**Storm** | lowest only | smoke",
+        "- Wind | −1",
+        "- Murk | +1 to +9 | partial darkness is not 0",
+    ]
+
+
+def test_a_note_can_show_a_cell_of_its_own_choice(tmp_path):
+    text = "choice Gun:\n  | gun | range |\n  | Colt | 50 |\n> A Colt reaches {Gun.colt.range}."
+    assert "A Colt reaches 50." in printed(tmp_path, text, "Gun")
+
+
 def test_a_limit_is_not_moved_past_a_line_that_comes_after_it(tmp_path):
     text = 'modifier m:\n  "Smoke": -3 when smoke\n  "Cap": at most 9 when smoke\n  "Luck": +1'
     assert printed(tmp_path, text) == ["Smoke | −3", "Cap | at most 9 | smoke", "Luck | +1"]

@@ -36,7 +36,7 @@ def placed(pdf):
     return [piece for piece in found if piece[0]]
 
 
-@pytest.mark.parametrize(("pack", "most"), [("gurps3e", 4), ("gurps4e", 8), ("aces_and_eights", 2), ("nuts", 2)])
+@pytest.mark.parametrize(("pack", "most"), [("gurps3e", 4), ("gurps4e", 6), ("aces_and_eights", 2), ("nuts", 2)])
 def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
     rules = compile_rules(pack).require()
     pages = pdf_pages(default_pdf(rules))
@@ -48,7 +48,7 @@ def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
             columns = zip(part.subject.columns, node.cells, strict=True)
             cells = [cell for column, cell in columns if not part.picks or column.name in part.picks]
             typed = [cell.text for cell in (*node.keys, *cells)]
-            pieces = [plain(cell) for cell in typed if "{" not in cell and "_" not in cell]
+            pieces = [plain(cell) for cell in typed if not re.search("[{_]|^(yes|no)$", cell)]
             # A cell may go beneath its row, and a grid's key above it, so each is looked for near the row's first.
             near = (
                 (text[max(0, at.start() - 900) : at.end() + 900] for at in re.finditer(re.escape(pieces[0]), text))
@@ -57,7 +57,7 @@ def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
             )
             assert any(all(piece in window for piece in pieces) for window in near), rules.place(node.span)
         elif isinstance(node, model.Line) and node.when and node.operation == "add" and _is_a_number(node.value):
-            assert plain(node.label) in text, rules.place(node.span)
+            assert part.picks or plain(node.label) in text, rules.place(node.span)
     assert not set("".join(pages)) & set("_{}")
 
 

@@ -161,6 +161,7 @@ class _Checker:
         for key, symbol in context.types.items():
             if isinstance(symbol.declaration, ast.Choice):
                 context.choices[key], self.choice_rows[key] = choices.with_members(context, symbol.declaration)
+                context.awaiting_columns.update([key] if self.choice_rows[key] else [])
                 for member in context.choices[key].members:
                     context.owners.setdefault(member.name, []).append(key)
         before = len(context.diagnostics)
@@ -245,6 +246,7 @@ class _Checker:
                 item = declarations.old_default(context, symbol, node)
             case ast.Choice() if "@" not in key:
                 context.choices[key] = choices.with_columns(context, symbol, node, self.choice_rows[key])
+                context.awaiting_columns.discard(key)
             case ast.Record() if "@" not in key:
                 context.records[key] = declarations.record(context, node)
             case ast.Table():

@@ -69,6 +69,7 @@ class Context:
         self.facts: dict[str, model.Fact] = {}
         self.items: dict[str, model.Callable] = {}
         self.choices: dict[str, model.Choice] = {}
+        self.awaiting_columns: set[str] = set()  # The choices whose columns have not been read yet.
         self.records: dict[str, model.Record] = {}
 
         self._layers = {source: layer for layer in rules.layers for source in layer.sources}

@@ -216,7 +216,9 @@ def _parts(context: Context, type: Type) -> tuple[model.Slot, ...] | None:
     """None while a record or a choice still waits to be checked."""
     if type.kind == "record":
         return context.records[type.name].fields if type.name in context.records else None
-    return context.choices[type.name].columns if type.kind == "choice" else ()
+    if type.kind == "choice":
+        return None if type.name in context.awaiting_columns else context.choices[type.name].columns
+    return ()
 
 
 def has_part(context: Context, type: Type, name: ast.Name) -> bool:

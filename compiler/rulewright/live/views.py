@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from importlib.resources import files
 from typing import NamedTuple
@@ -10,13 +12,16 @@ from urllib.parse import quote
 
 from rulewright import model
 from rulewright.base.diagnostics import Problem, nearest
+from rulewright.live import asking
 from rulewright.live.answers import answer
 from rulewright.live.chances import chances
 from rulewright.live.forms import form_for
 from rulewright.live.pages import render
 from rulewright.live.situation import Situation
 from rulewright.live.watching import Edition, LiveRules, State, apology
+from rulewright.play import InputError
 from rulewright.project import deep_recursion
+from rulewright.runtime.errors import MissingFact, RuleError
 from rulewright.runtime.values import folded
 
 _MEDIA = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -143,6 +148,31 @@ def _odds(visit: _Visit) -> Response:
     return Response(render("odds.html", odds=chances(visit.situation, visit.give_up_if_unwanted)))
 
 
+def _ask(visit: _Visit, as_csv: bool) -> Response:
+    edition = visit.edition
+    form = {key: visit.query.get(key, "") for key in ("-kind", "-of", "-given", "-by", "-aim")}
+    facts = (f"{key}={value}" for key, value in visit.query.items() if value and not key.startswith("-"))
+    form |= {"-kind": form["-kind"] or "odds", "-given": form["-given"] or shlex.join(facts)}
+    found, chart, slip = None, "", ""
+    try:
+        found = asking.findings(edition, form, visit.give_up_if_unwanted) if form["-of"].strip() else None
+        with suppress(InputError):  # Too much for one chart.
+            chart = found.chart() if found and found.chart else ""
+    except RuleError as error:
+        repair = f"Add {error.name}=VALUE to what is given." if isinstance(error, MissingFact) else ""
+        slip = f"{error} {getattr(error, 'hint', repair)}"
+    if as_csv and found:
+        return Response(
+            found.as_csv(), media="text/csv", headers={"Content-Disposition": "attachment; filename=odds.csv"}
+        )
+    kinds = {k: words for k, words in asking.KINDS.items() if edition.compilation.base or k not in asking.OF_A_VARIANT}
+    procedures = (item for item in edition.rules.contents if isinstance(item, model.Procedure))
+    results = [f"{item.name}.{slot.name}" for item in procedures for slot in item.results]
+    return visit.page(
+        "ask.html", form=form, kinds=kinds, results=results, found=found, chart=chart, slip=slip, most=200
+    )
+
+
 def _nowhere(_: _Visit) -> Response:
     raise _NotFound("There is no page at this address.")
 
@@ -162,6 +192,8 @@ _VIEWS: dict[str, Callable[[_Visit], Response]] = {
     "/revision": lambda visit: Response(visit.state.revision, media="text/plain"),
     "/sheet.pdf": partial(_pdf, whole=False),
     "/reference.pdf": partial(_pdf, whole=True),
+    "/ask": partial(_ask, as_csv=False),
+    "/ask.csv": partial(_ask, as_csv=True),
     "/play/NAME": _play,
     "/answer/NAME": _answer,
     "/odds/NAME": _odds,

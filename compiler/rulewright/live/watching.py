@@ -91,7 +91,7 @@ class Edition:
     def __init__(self, compilation: Compilation, shelf: _Shelf, earlier: Edition | None = None) -> None:
         self.rules = compilation.require()
         self.pdfs: dict[str, bytes] = {}
-        self._compilation = compilation
+        self.compilation = compilation
         self._shelf = shelf
         self._documents: dict[str, Document] = {}
         self._base: Edition | None = None
@@ -107,7 +107,7 @@ class Edition:
 
     @property
     def base(self) -> Edition | None:
-        if self._base is None and (base := self._compilation.base) and base.rules:
+        if self._base is None and (base := self.compilation.base) and base.rules:
             self._base = Edition(base, self._shelf)
         return self._base
 

@@ -76,7 +76,7 @@ def where(asking: Asking) -> Findings:
 
 
 def _cells(asking: Asking, bite: _Bite) -> list[Cell]:
-    situation = " ".join(f"{key}={text.replace(' ', '')}" for key, text in bite.moves.items()) or "as given"
+    situation = " ".join(f"{key}={text.replace(' ', '')}" for key, text in sorted(bite.moves.items())) or "as given"
     sides: list[Cell] = [
         "not allowed" if a.refusal else asking.cell(asking.figure(a)) if asking.has_figure else "" for a in bite.answers
     ]
@@ -223,7 +223,7 @@ class _Search:
         ends = [Fraction(end) for end in (type.low, type.high) if end is not None]
         near = [start + step for step in (0, 1, -1, 2, -2, 4, -4, 8, -8)]
         if type.low is None and start >= 0 and not any(mark < -1 for mark in marks):
-            near = [number for number in near if number >= min(start - 4, Fraction())]
+            near, marks = ([n for n in each if n >= (0 if start else -2)] for each in (near, marks))
         texts = within(type, sorted({*near, *marks, *ends}, key=lambda number: (abs(number - start), -number)))
         return texts if now in (ABSENT, None) else [text for text in texts if text not in within(type, [start])]
 

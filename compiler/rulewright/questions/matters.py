@@ -56,6 +56,9 @@ def matters(asking: Asking) -> Findings:
             effects.append(effect)
         else:
             (idle if len(figures) > 1 else untried).append(lever.key)
+    # A field that only feeds a fact of the same name would be listed twice.
+    plain = {effect.key: effect.figures for effect in effects}
+    effects = [e for e in effects if "." not in e.key or plain.get(e.key.rpartition(".")[2]) != e.figures]
     effects.sort(key=lambda effect: -effect.size)
     cells: list[list[Cell]] = []
     for effect in effects:

@@ -82,7 +82,7 @@ def _inside(rules: model.RuleSet, lever: Lever) -> Iterator[Lever]:
             parts = {slot.name: part for slot, part in zip(slots_of(rules, type), lever.now, strict=False)}
         for slot in slots_of(rules, type) if lever.now is not None else ():
             yield from _inside(rules, Lever(Place(root, (*path, slot.name), slot.type), parts.get(slot.name, ABSENT)))
-    else:
+    elif type.kind != "text":
         yield lever
 
 

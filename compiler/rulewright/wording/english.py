@@ -130,7 +130,9 @@ def is_plural(subject: str) -> bool:
     head = takewhile(
         lambda word: word not in _PREPOSITIONS | {"that"} and word.isalpha(), subject.replace("'s ", " ").split(" ")
     )
-    return not subject.startswith(("what ", "how ", "where ")) and any(re.fullmatch("[a-z]+[^sui]s", w) for w in head)
+    return not subject.startswith(("what ", "how ", "where ")) and any(
+        re.fullmatch("(?!its)[a-z]+[^sui]s", w) for w in head
+    )
 
 
 def one_of(title: str) -> str:

@@ -98,17 +98,15 @@ class Wording(ConditionWording):
             return Phrase()
         return self._all_of(terms).phrase
 
-    def line_proviso(self, line: model.Line | model.Group) -> Phrase:
+    def line_proviso(self, line: model.Line | model.Group, terms: list[Term] | None = None) -> Phrase:
         """`line_when` for a column of its own. Where only exceptions to the label are left, it opens with "unless"."""
-        terms = self._needed(line)
+        terms = self._needed(line) if terms is None else terms
         if line.when is None and isinstance(line, model.Line) and self.literal(line.value) and not self.in_full:
             return words("always" if ways_to_read(self.rules, self.owner, line.label) else "")
         rest = [term for term in terms if not self._is_said(term, line.label)]
         if rest and len(rest) == len(terms) - 1 and all(map(_is_denial, rest)):
             return words("unless ", self._any_of([(node, not holds) for node, holds in rest]).phrase)
-        if rest and len(rest) == len(terms) - 1:
-            return self._all_of(rest).phrase
-        return self.line_when(line)
+        return self._all_of(rest if len(rest) == len(terms) - 1 else terms).phrase
 
     def _needed(self, line: model.Line | model.Group) -> list[Term]:
         terms = terms_of(line.when, True, "and") if line.when else []

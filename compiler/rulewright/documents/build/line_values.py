@@ -15,6 +15,8 @@ _PLAIN = (model.FactValue, model.Local, model.Field, model.Convert, model.Call, 
 def plain_value(wording: Wording, line: model.Line) -> Phrase:
     """Empty where the words of the reference will do."""
     node = bare(line.value)
+    if isinstance(node, model.Roll) and line.operation == "add" and not node.each and wording.literal(node.dice):
+        return wording.signed(node.dice)
     if wording.literal(node) or wording.rules.usage.of(node).rolls:
         return Phrase()
     if line.operation != "add":

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import takewhile
 
 from rulewright import model
 from rulewright.documents.build.entries import modifier_rows, modifier_table
@@ -51,7 +52,7 @@ class ModifierWriter:
             elif isinstance(line, model.Group):
                 inner = self.spelt(line.lines, depth + 1)
                 counts = terms is not None and any(each.rows and not _is_moot_limit(each.line) for each in inner)
-                head = replace(line, when=self._when(terms or ()), lines=()) if counts else None
+                head = replace(line, when=self._when(terms or ())) if counts else None
                 found.append(Spelt(line, (self._row(line, head, depth),) if head else ()))
                 found += inner if counts else (Spelt(each.line, ()) for each in inner)
             else:
@@ -60,12 +61,18 @@ class ModifierWriter:
 
     def blocks(self, spelt: Sequence[Spelt]) -> Iterator[Block]:
         lines = [each for each in spelt if each.rows]
-        if opening := self._opening(lines):
+        needs = list(takewhile(lambda each: isinstance(each.line, model.Require), lines))
+        if opening := self._opening(lines[len(needs) :]):
             yield self._lead_in(opening)
-        if rows := [row for each in _with_limits_joined(lines[len(opening) :]) for row in each.rows]:
+        lines = [*needs, *lines[len(needs) + len(opening) :]]
+        if rows := [row for each in _with_limits_joined(lines) for row in each.rows]:
             yield modifier_table(rows)
         elif not opening:
             yield Paragraph(words("Nothing applies."))
+
+    @property
+    def _first(self) -> AnyLine | None:
+        return next((line for line in self.modifier.lines if not isinstance(line, model.Require)), None)
 
     def _terms(self, line: model.Line | model.Group) -> list[Term] | None:
         """The parts of its `when` that are left to say. None if it is known not to hold."""
@@ -96,7 +103,7 @@ class ModifierWriter:
         wording, value = self.speller.wording, self._settled(line.value)
         found = None if wording.literal(value) else self.speller.situations(line, terms, self._keeps_zeros(line))
         if found is None:
-            is_opening = line is self.modifier.lines[0] and not terms
+            is_opening = line is self._first and not terms
             if value is not line.value and is_zero(value) and not (is_opening or self._keeps_zeros(line)):
                 return Spelt(line, ())
             said = self._settled(self.speller.written_out(line.value))
@@ -111,7 +118,14 @@ class ModifierWriter:
             is_clear = is_headed or self._is_clear(line, each)
             text = each.words if is_clear else words(line.label, ": ", joined([each.subject, each.words], " "))
             when = self._when([term for term in each.terms if not (is_headed and term in shared)])
-            one = replace(line, label=str(text), when=when, value=self._settled(each.value), note=None, page="")
+            one = replace(
+                line,
+                label=str(text) if is_clear else line.label,
+                when=when,
+                value=self._settled(each.value),
+                note=None,
+                page="",
+            )
             row = self._row(line, one, depth + is_headed)
             rows.append(replace(row, cells=(text.capitalized(), row.cells[1], row.cells[2] if when else Phrase())))
         head = self._row(line, replace(line, when=self._when(shared)), depth)
@@ -155,9 +169,12 @@ class ModifierWriter:
 
     def _row(self, source: AnyLine, line: AnyLine, depth: int) -> PrintedRow:
         row = replace(next(modifier_rows(self.speller.wording, [line], depth)), source=source)
-        if isinstance(line, model.Line) and (said := plain_value(self.speller.wording, line)):
-            return replace(row, cells=(row.cells[0], said, row.cells[2]))
-        return row
+        if isinstance(line, model.Require):
+            return row
+        wording = self.speller.wording
+        said = plain_value(wording, line) if isinstance(line, model.Line) else Phrase()
+        when = wording.line_proviso(line, terms_of(line.when, True, "and")) if line.when else row.cells[2]
+        return replace(row, cells=(row.cells[0], said or row.cells[1], when))
 
     def _opening(self, lines: Sequence[Spelt]) -> Sequence[Spelt]:
         """The first line, if it is a score to start from. One that is known takes the fixed numbers after it along."""
@@ -166,7 +183,7 @@ class ModifierWriter:
             return ()
         type, said = line.value.type, str(first.rows[0].cells[1])
         is_signed = line.value.span.text.startswith(("+", "-", "−")) or (type.low or 0) < 0 or said.startswith("−")
-        if line is not self.modifier.lines[0] or line.when or is_signed or type.item or type.optional:
+        if line is not self._first or line.when or is_signed or type.item or type.optional:
             return ()
         if said.startswith(("see ", "by ")):
             return ()
@@ -194,6 +211,8 @@ class ModifierWriter:
             )
         is_telling = wording.literal(first.value) and (others or name_from(first.line.label) not in ("base", "start"))
         page = f" ({first.line.page})" if first.line.page else ""
+        if isinstance(rolled := bare(first.value), model.Roll) and not rolled.each:
+            start = words("a roll of ", wording.phrase(rolled.dice))
         text = words("Start from ", start, words(" (", label, ")") if is_telling else "", page, ".")
         return Paragraph(text, source=first.line)
 
