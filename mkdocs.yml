@@ -44,6 +44,7 @@ nav:
       - The look of a sheet: guides/sheet-looks.md
       - The reference site: guides/site.md
       - Odds: guides/odds.md
+      - Tuning a house rule: guides/tuning.md
       - The live page: guides/live-page.md
       - Editors and formatting: guides/editors.md
       - A package in a bot: guides/bot.md

@@ -29,6 +29,10 @@ assert "Swing" in reference_markdown(edition.rules) and "<img" in to_html(editio
 for path, words in [("/", "Swing"), ("/play/hit", "Hurt"), ("/answer/hit", "Harm"), ("/odds/hit", "<svg")]:
     response = respond(live, Request(path, [("-seed", "1")]))
     assert response.status == 200 and words in response.body, response
+response = respond(live, Request("/ask", [("-of", "hit.harm >= 12"), ("-given", "")]))
+assert "1.4%" in response.body and "hit.harm &gt;= 12" in response.body, response  # Half of 1 in 36.
+assert "yes,0.01388888889" in respond(live, Request("/ask.csv", [("-of", "hit.harm >= 12")])).body
+assert "Did you mean" in respond(live, Request("/ask", [("-of", "hit.hram"), ("-kind", "matters")])).body
 """
 
 

@@ -52,7 +52,6 @@ class PrintedRow:
     footnote: Phrase = BLANK
     mark: Mark | None = None
     source: model.Node | None = field(default=None, compare=False, repr=False)
-    proviso: Phrase = BLANK  # A modifier's condition, once layout has moved it beneath a value that is in words.
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class PrintedTable:
     rows: tuple[PrintedRow, ...]
     keys: int = 1  # How many columns, from the left, tell which row it is.
     across: Phrase = BLANK  # In a grid, what the headings of the other columns are values of.
-    link: str = ""  # In a modifier, the word that opens each condition on a page, where values may run into its column.
+    link: str = ""  # In a modifier, the word that joins each condition to its label on a page.
 
     @property
     def footnotes(self) -> dict[Phrase, str]:

@@ -91,10 +91,6 @@ def _row(
     width = len(panel.columns) + bool(panel.pages)
     extras = [text(layout.beneath(table, panel, row)), f"<mark>{text(row.mark.phrase)}</mark>" if row.mark else ""]
     below = [f'<tr><td colspan="{width}"><div class="beneath">{extra}</div></td></tr>' for extra in extras if extra]
-    proviso, inset = layout.proviso(panel, row)
-    if proviso:
-        style = f"padding-top:0;padding-left:{inset + layout.PADDING:.2f}em"
-        below.insert(0, f'<tr><td></td><td colspan="{width - 1}" style="{style}">{text(proviso)}</td></tr>')
     return f"<tbody{_classes(house=bool(row.mark))}><tr>{' '.join(cells)}</tr> {' '.join(below)}</tbody>"
 
 

@@ -30,8 +30,7 @@ _NUMBER = re.compile(r"[-+−×<>]?[0-9.,/¼-¾]*[0-9¼-¾]%?|–")
 _LONGEST_WORD = 11.0  # A longer word is broken if there is no room for it.
 _FEWEST_FOLDED = 6
 _MOST_SPREAD = 4.5  # Columns any farther apart are hard to read across.
-_LEAST_VALUE = 3.3  # Of a modifier's column of values, so that its heading stands clear of the next.
-_BRIEF_VALUE = 4.6
+_BRIEF_VALUE = 5.5
 _LEAST_TURNED = 20.0  # In half a column, only one of two tables side by side might fit on its side.
 _BOLD = 1.05
 _VARIES = words(Run("varies", italic=True))
@@ -72,17 +71,12 @@ def tightened(table: PrintedTable, width: float, measure: Measure) -> tuple[Prin
     """A table without the few wordy cells that would widen its columns, and a line to go under it. Nothing is lost."""
     natural, rows = natural_width(table, measure), list(table.rows)
     if table.link:
-        if len(table.headings) == 3:
-            # Brief words, such as "at least 9", earn a wider column where they are much of the table.
-            values = [row.cells[1] for row in rows if row.cells[1] and row.cells[2]]
-            brief = [value for value in values if not is_number(value) and measure(str(value)) < _BRIEF_VALUE]
-            beside = values if natural <= width else brief if 4 * len(brief) >= len(values) else []
-            table = replace(table, rows=tuple(_linked(row, table.link, row.cells[1] not in beside) for row in rows))
-        if len(table.headings) in (2, 3) and not any(cell for row in rows for cell in row.cells[2:]):
-            # A situation and its number explain themselves, so they go without headings.
-            rows = [replace(row, cells=_with_bold_number(*row.cells[:2])) for row in table.rows]
-            table = replace(table, headings=(Phrase(), Phrase()), rows=tuple(rows))
-        return table, Phrase()
+        # A situation and its number explain themselves, so they go without headings.
+        plain = replace(table, headings=(Phrase(), Phrase()), rows=tuple(_linked(row, table.link) for row in rows))
+        if natural_width(plain, measure) <= width:
+            return plain, Phrase()
+        lines = (_linked(row, table.link, measure(str(row.cells[1])) > _BRIEF_VALUE) for row in rows)
+        return replace(plain, rows=tuple(lines)), Phrase()
     if width >= _LEAST_TURNED and (turned := _on_its_side(table, width, measure)):
         return turned, Phrase()
     if len(rows) > _FEWEST_FOLDED and not (rows[-1].mark or rows[-1].footnote or rows[-1].page or table.across):
@@ -103,22 +97,15 @@ def tightened(table: PrintedTable, width: float, measure: Measure) -> tuple[Prin
     return replace(table, rows=tuple(rows)), Phrase()
 
 
-def _with_bold_number(label: Phrase, value: Phrase) -> tuple[Phrase, Phrase]:
-    return label, value.styled(bold=is_number(value))
-
-
-def _linked(row: PrintedRow, link: str, is_tight: bool) -> PrintedRow:
-    """A line of a modifier. Every condition starts at one place: beside a number, or beneath a value in words."""
-    label, value, when = row.cells
-    if when:
-        when = words("" if str(when).startswith("unless ") or str(when) == "always" else f"{link} ", when).styled(
-            italic=True
-        )
-    if is_number(value):
-        return replace(row, cells=(label, value.styled(bold=True), when))
-    if is_tight and value:
-        return replace(row, cells=(label, value, Phrase()), proviso=when)
-    return replace(row, cells=(label, value, when))
+def _linked(row: PrintedRow, link: str, runs_on: bool = False) -> PrintedRow:
+    """A line of a modifier as its situation, with any condition in italics, and its value."""
+    label, value, *rest = row.cells
+    when = joined(rest)
+    lead = ", " if str(when) == "always" else " " if str(when).startswith("unless ") else f" {link} "
+    proviso = words(lead, when).styled(italic=True) if when else Phrase()
+    if runs_on:  # Its value is in words, which would widen the column of numbers.
+        return replace(row, cells=(words(label, ": ", value, proviso), Phrase()))
+    return replace(row, cells=(words(label, proviso), value.styled(bold=is_number(value))))
 
 
 def _on_its_side(table: PrintedTable, width: float, measure: Measure) -> PrintedTable | None:
@@ -205,12 +192,6 @@ def beneath(table: PrintedTable, panel: Panel, row: PrintedRow) -> Phrase:
     return joined(parts, " · ")
 
 
-def proviso(panel: Panel, row: PrintedRow) -> tuple[Phrase, float]:
-    """The condition that goes beneath a row's value, and how far it is set in to stand in its own column."""
-    shown = [column.index for column in panel.columns]
-    return row.proviso if 1 in shown else Phrase(), panel.columns[1].width if len(shown) == 3 else 0
-
-
 def pieces_of(text: str) -> list[str]:
     """Text cut at the places where a line can surely break."""
     return re.split(r" |(?<=[a-z]/)(?=[a-z])", text)
@@ -257,10 +238,6 @@ class _Fitter:
             if index == len(table.headings) - 1:
                 # Words that run on from an earlier column need their room in this one.
                 cells += (max(0, length - sum(self.most[start:])) for start, length in run_on)
-                cells += (measure(str(row.proviso)) for row in table.rows if row.proviso)
-                pieces += (measure(word) for row in table.rows for word in str(row.proviso).split())
-            elif table.link and index == 1:
-                pieces += [_LEAST_VALUE - 2 * PADDING, *(size for size in cells if size < _BRIEF_VALUE)]
             self.least.append(min(max(pieces), _LONGEST_WORD) + 2 * PADDING)
             self.most.append(max(self.least[-1], max(cells, default=0) + 2 * PADDING))
             self.mean.append((sum(cell**2 for cell in cells) / max(1, len(table.rows))) ** 0.5 + 1)
@@ -350,6 +327,4 @@ def row_lines(row: PrintedRow, panel: Panel, measure: Measure) -> int:
             tallest, lines_of(f"{text} {row.page}" if ends_row and row.page else text, room - 2 * PADDING, measure)
         )
     extras = [" ".join(str(row.cells[index]) for index in panel.beneath), str(row.mark.phrase) if row.mark else ""]
-    below, inset = proviso(panel, row)
-    tallest += lines_of(str(below), whole - panel.columns[0].width - inset, measure) if below else 0
     return tallest + sum(lines_of(text, whole - INDENT, measure) for text in extras if text)

@@ -110,7 +110,7 @@ class _Press:
             best = proof if fits else best
             sizes = [other for other in sizes if (other > size if fits else other < size)]
             wanted = size * (max(0.1, limit - proof.plates) / max(0.01, proof.plan.length)) ** 0.55
-            if not sizes or (fits and wanted < size + _SIZE_STEP):
+            if not sizes or (fits and wanted < size + _SIZE_STEP / 4):
                 return best or proof
             size = max((other for other in sizes if other <= wanted), default=sizes[0])
 

@@ -56,15 +56,13 @@ def cut_prose(item: Data, lines: float, most: float) -> Iterator[Data]:
 
 def cut_row(row: Data, count: int) -> Iterator[Data]:
     """A row that is too tall for a column, as several."""
-    proviso, inset = row["proviso"]
-    bare: Data = row | {"proviso": ([], inset), "beneath": [], "mark": []}
+    bare: Data = row | {"beneath": [], "mark": []}
     for index, texts in enumerate(zip(*(cut(text, count) for text, *_ in row["cells"]), strict=True)):
         cells = [(text, *cell[1:]) for text, cell in zip(texts, row["cells"], strict=True)]
         if any(texts) or not index:
             yield bare | {"cells": cells}
         bare |= {"letter": "", "page": []}
     bare["cells"] = [([], *cell[1:]) for cell in row["cells"]]
-    yield from (bare | {"proviso": (part, inset)} for part in cut(proviso, count) if part)
     yield from (bare | {name: part} for name in ("beneath", "mark") for part in cut(row[name], count) if part)
 
 

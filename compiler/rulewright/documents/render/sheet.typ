@@ -75,10 +75,8 @@
 
 #let row(row) = {
   let count = row.widths.len() + int(row.pages > 0)
-  let (proviso, set-in) = row.proviso
-  // A row with no page reference has that column's room, and a reference of several pages has the row's height.
+  // A row with no page reference has that column's room.
   let spills = row.pages > 0 and row.page == () and not row.cells.last().last()
-  let is-tall = row.pages > 0 and proviso != () and row.page.any(run => " " in run.first())
   let cells = ()
   for (place, (words, span, figure, is-numeric)) in row.cells.enumerate() {
     let body = runs(words)
@@ -86,12 +84,9 @@
     if place == 0 and row.letter != "" { body = body + sym.wj + raised(row.letter) }
     if place == row.cells.len() - 1 and row.pages == 0 { body = body + paged(row.page) }
     if place == 0 and row.depth > 0 { body = pad(left: row.depth * indent * size, body) }
-    cells.push(grid.cell(colspan: span + int(spills and place == row.cells.len() - 1), rowspan: 1 + int(place == 0 and proviso != ()), align: if is-numeric { center } else { left }, body))
+    cells.push(grid.cell(colspan: span + int(spills and place == row.cells.len() - 1), align: if is-numeric { center } else { left }, body))
   }
-  if row.pages > 0 and not spills { cells.push(grid.cell(rowspan: 1 + int(is-tall), align: right, inset: (..inset, top: 0.36 * size), aside(row.page))) }
-  if proviso != () {
-    cells.push(grid.cell(colspan: count - 1 - int(is-tall), inset: (left: inset.x + set-in * size, right: inset.x, top: 0.19 * size, bottom: inset.y), runs(proviso)))
-  }
+  if row.pages > 0 and not spills { cells.push(grid.cell(align: right, inset: (..inset, top: 0.36 * size), aside(row.page))) }
   for extra in (if row.beneath != () { runs(row.beneath) }, if row.mark != () { mark(row.mark) }).filter(extra => extra != none) {
     cells.push(grid.cell(colspan: count, inset: (left: (padding + indent) * size, right: inset.x, top: 0.12 * size, bottom: inset.y), extra))
   }

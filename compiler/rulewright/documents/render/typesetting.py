@@ -255,7 +255,6 @@ class Typesetter:
                 (self._text(cell, room - layout.INDENT * row.depth * (not place)), span, figure, column.is_numeric)
             )
             place += span
-        proviso, inset = layout.proviso(panel, row)
         return {
             "kind": "row",
             **_widths(panel),
@@ -263,7 +262,6 @@ class Typesetter:
             "last": False,
             "house": bool(row.mark),
             "cells": cells,
-            "proviso": (self._text(proviso, panel.columns[-1].width - 2 * layout.PADDING), inset),
             "depth": row.depth,
             "letter": letter,
             "page": self._text(words(row.page), (panel.pages or panel.columns[-1].width) / layout.SMALL - 0.7),
