@@ -45,6 +45,7 @@ nav:
       - The reference site: guides/site.md
       - Odds: guides/odds.md
       - Finding holes: guides/probe.md
+      - Tuning a house rule: guides/tuning.md
       - The live page: guides/live-page.md
       - Editors and formatting: guides/editors.md
       - A package in a bot: guides/bot.md

@@ -36,17 +36,19 @@ def placed(pdf):
     return [piece for piece in found if piece[0]]
 
 
-@pytest.mark.parametrize(("pack", "most"), [("gurps3e", 4), ("gurps4e", 8), ("aces_and_eights", 2), ("nuts", 2)])
+@pytest.mark.parametrize(("pack", "most"), [("gurps3e", 4), ("gurps4e", 6), ("aces_and_eights", 2), ("nuts", 2)])
 def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
     rules = compile_rules(pack).require()
     pages = pdf_pages(default_pdf(rules))
     assert len(pages) <= most and all(len(page) > 400 for page in pages)
     text = plain("".join(pages))
     parts = [part for section in rules.sheets["screen"].sections for part in section.parts if part.kind == "item"]
-    for node in model.walk(*(part.subject for part in parts)):
+    for part, node in ((each, node) for each in parts for node in model.walk(each.subject)):
         if isinstance(node, model.Row):
-            typed = [cell.text for cell in (*node.keys, *node.cells)]
-            pieces = [plain(cell) for cell in typed if "{" not in cell and "_" not in cell]
+            columns = zip(part.subject.columns, node.cells, strict=True)
+            cells = [cell for column, cell in columns if not part.picks or column.name in part.picks]
+            typed = [cell.text for cell in (*node.keys, *cells)]
+            pieces = [plain(cell) for cell in typed if not re.search("[{_]|^(yes|no)$", cell)]
             # A cell may go beneath its row, and a grid's key above it, so each is looked for near the row's first.
             near = (
                 (text[max(0, at.start() - 900) : at.end() + 900] for at in re.finditer(re.escape(pieces[0]), text))
@@ -55,7 +57,7 @@ def test_a_packs_screen_fits_and_has_every_row_and_line(pack, most):
             )
             assert any(all(piece in window for piece in pieces) for window in near), rules.place(node.span)
         elif isinstance(node, model.Line) and node.when and node.operation == "add" and _is_a_number(node.value):
-            assert plain(node.label) in text, rules.place(node.span)
+            assert part.picks or plain(node.label) in text, rules.place(node.span)
     assert not set("".join(pages)) & set("_{}")
 
 
