@@ -157,7 +157,7 @@ fact mud = no
 rule march:
   result miles = 0
   while miles < 10:  # hole
-    repeat 3 times: miles = miles + (if mud then speed - 1 else speed + 1) but at least 0
+    miles = miles + (if mud then speed else speed + 1)
 """,
         "Does a loop never end?",
         "march mud=yes speed=0",
@@ -199,7 +199,7 @@ def test_a_planted_hole_is_found_once_and_its_command_gives_the_error(name, tmp_
     text, error, ending = PLANTED[name]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my game.rules").write_text(f"ruleset game\n{text}\n")
-    tries = 12_000 if "hundred" in name else 300 if "endless" in name else 3_000
+    tries = 150 if "endless" in name else 4_000 if "hundred" in name else 1_500
     found = json.loads(rulewright_command("probe", "my game.rules", "--json", "--tries", tries, status=1))
     [hole] = found["holes"]
     line = next(number for number, line in enumerate(text.split("\n"), 2) if "# hole" in line)

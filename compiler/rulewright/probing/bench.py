@@ -22,7 +22,7 @@ from rulewright.python.module import Package
 from rulewright.runtime import inputs
 from rulewright.runtime.dice import Dice, Group
 from rulewright.runtime.errors import Forbidden, LimitError, MissingFact, RuleError
-from rulewright.runtime.situations import BaseSituation
+from rulewright.runtime.situations import BaseSituation, weigh
 from rulewright.runtime.values import ABSENT
 
 Subject = model.Slot | model.Fact
@@ -57,6 +57,7 @@ class Outcome:
     read: list[Subject] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)  # The dice of each throw.
     seen: dict[int, model.Number] = field(default_factory=dict)
+    work: int = 0
     value: Any = None
     error: Exception | None = None
     fault: Fault | None = None
@@ -80,9 +81,10 @@ class Bench:
         self._checked: dict[str, Any] = {}
         self._rng = Random()
         code = import_module(f"{module.__name__}._rules")
-        setattr(code, package.data(WATCH), self._watch)
+        vars(code)[package.data(WATCH)] = self._watch
         for name, fact in self._facts.items():
             setattr(code.Situation, name, _Lazy(self, name, fact, vars(code.Situation)[name]))
+        vars(code)["weigh"] = self._weigh
         code.Situation.roll = _roll
         code.Situation._throw = lambda s, group, purpose, singly=False: self._throw(s, group, singly)
 
@@ -120,7 +122,8 @@ class Bench:
             outcome.error = error.with_traceback(None)
         watch.seen[self.sites.number(item)] = 0
         outcome.case, outcome.seen = case._replace(given=self._given, rolls=tuple(self._thrown)), watch.seen
-        self.work += _WORK_OF_A_TRY + watch.work
+        outcome.work = _WORK_OF_A_TRY + watch.work
+        self.work += outcome.work
         return outcome
 
     def _value(self, subject: Subject) -> Any:
@@ -155,6 +158,11 @@ class Bench:
         self._watch.work += 3 + group.number // 2
         self._outcome.groups.append(group)
         return total
+
+    def _weigh(self, s: BaseSituation, value: Any, times: int = 1) -> None:
+        """Copying a long list is work too."""
+        self._watch.work += len(value) >> 4 if type(value) is tuple else 0
+        weigh(s, value, times)
 
     def _fault(self, item: model.Callable, error: Exception) -> Fault | None:
         *_, (frame, line) = walk_tb(error.__traceback__)

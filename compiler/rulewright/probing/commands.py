@@ -23,8 +23,8 @@ def source_words(rules: model.RuleSet) -> list[str]:
         first, *more = (source.name for source in layer.sources if source not in layer.shared)
         return str(Path(first).parent) if more else first
 
-    top = rules.layers[-1]
-    base, *stacked = [top] if top.sources else top.parents
+    layers = [layer for layer in rules.layers if layer.sources]
+    base, *stacked = (layer for layer in layers if not any(layer in other.sees - {other} for other in layers))
     return [path(base), *(word for layer in stacked for word in ("--with", path(layer)))]
 
 

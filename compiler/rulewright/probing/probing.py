@@ -20,7 +20,7 @@ from rulewright.probing.variants import Base
 from rulewright.project import Compilation
 from rulewright.runtime.graphs import components
 
-_MOST_WORK = 20_000_000  # In the units of a bench, which stand in for time.
+_MOST_WORK = 24_000_000  # In the units of a bench, which stand in for time.
 _FEWEST_TRIES, _TRIES_PER_SITE = 10_000, 200
 
 

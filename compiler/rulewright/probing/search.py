@@ -12,13 +12,15 @@ from typing import Any
 from rulewright import model
 from rulewright.probing import engine
 from rulewright.probing.bench import Bench, Case, Draw, Outcome, Subject
+from rulewright.probing.examples import examples_of
 from rulewright.probing.throws import EVEN, EXTREME, TEMPERS, biased
 from rulewright.probing.values import Leaf, Pick, Values, fits, one_of, put
 from rulewright.runtime.values import ABSENT, tidy
 
 _MOST_OPENING_TRIES = 1_000
 _BATCH = 40
-_SPARSENESS = (2, 1, 3, 8, 30)  # One in so many of the facts that have a default is given.
+_HEAVY = 3_000
+_SPARSENESS = (2, 1, 3, 8, 30, 200)  # One in so many of the facts that have a default is given.
 _FARTHEST = 10**6
 
 
@@ -58,6 +60,10 @@ class Search:
 
         # What reads and rolls nothing has only one situation.
         live = [g for g in self._grounds if goes_on() and ((o := self._fresh(g, self._pick)).read or o.groups)]
+        by_key = {ground.item.key: ground for ground in live}
+        for case in examples_of(self._bench.rules):
+            if case.item.key in by_key and self.tries < most_tries // 4:
+                self._try(by_key[case.item.key], case, lambda _: ABSENT)
         if live and (count := min((most_tries - self.tries) // 10, _MOST_OPENING_TRIES)):
             engine.generate(opening, count, self._seed)
         queue = [(0.0, place) for place in range(len(live))]
@@ -70,7 +76,7 @@ class Search:
                 if ground.work < due:
                     self._next(ground, frontier)
             # A large item gets more of the work than a small one, and less when it has long shown nothing new.
-            weight = (4 + len(ground.best)) ** 0.75 / (1 + ground.stale / 500) ** 0.5
+            weight = (10 + len(ground.best)) / (1 + ground.stale / 500) ** 0.5
             heappush(queue, (ground.work / weight, place))
 
     def _frontier(self, ground: _Ground) -> list[int]:
@@ -90,14 +96,19 @@ class Search:
             self._fresh(ground, pick)
             return
         if way < 6 and frontier:
-            parent = ground.best[side := one_of(frontier, pick)]
-            case = self._nudged(parent, parent.seen[side]) if way < 4 else None
+            side = min(one_of(frontier, pick), one_of(frontier, pick), key=lambda n: _drawback(ground.best[n]))
+            parent = ground.best[side]
+            names = self._bench.sites.names_behind(side) if pick(4) else frozenset()
+            subjects = [subject for subject in parent.read if subject.name in names] or parent.read
+            case = self._nudged(parent, subjects, parent.seen[side]) if way < 4 else None
         else:
-            parent, case = ground.kept[max(pick(len(ground.kept)), pick(len(ground.kept)))], None
+            later = (ground.kept[max(pick(len(ground.kept)), pick(len(ground.kept)))] for _ in range(2))
+            parent, case = min(later, key=_drawback), None
+            subjects = parent.read
         if case is None:
             case = parent.case
             for _ in range(one_of((1, 1, 1, 2, 2, 3, 5), pick)):
-                case = self._varied(parent, case)
+                case = self._varied(parent, subjects, case)
         settled = {subject.name for subject in parent.read if subject.default}
         draw = self._drawing(pick, settled)
         self._try(ground, case._replace(seed=pick(1 << 30), temper=one_of(TEMPERS, pick)), draw)
@@ -123,9 +134,9 @@ class Search:
         self._tell(outcome)
         ground.work += self._bench.work - before
         ground.stale += 1
-        is_new = False
+        is_new, is_whole = False, outcome.error is None
         for site, gap in outcome.seen.items():
-            if site not in best:
+            if site not in best or (is_whole and best[site].error and gap <= best[site].seen[site]):
                 best[site], is_new = outcome, True
             elif gap and gap < best[site].seen[site]:
                 best[site] = outcome
@@ -134,21 +145,21 @@ class Search:
             ground.stale = 0
         return outcome
 
-    def _varied(self, parent: Outcome, case: Case) -> Case:
+    def _varied(self, parent: Outcome, subjects: list[Subject], case: Case) -> Case:
         """With one fact or one throw changed."""
         pick, given = self._pick, dict(case.given)
-        if parent.groups and (not parent.read or not pick(3)):
+        if parent.groups and (not subjects or not pick(3)):
             at = pick(min(len(parent.groups), 60))
             rng = Random(pick(1 << 30))
             total = biased(parent.groups[at], one_of((EVEN, EXTREME), pick), (), rng)
             rolls = (*case.rolls[:at], total or 0, *(case.rolls[at + 1 :] if pick(4) else ()))
             return case._replace(rolls=rolls)
-        if not parent.read:
+        if not subjects:
             return case
-        # A record has many parts, so what has been given is chosen more often than the rest.
-        subject = one_of(parent.read, pick)
+        # A record has many parts, so it is chosen more often than other facts.
+        subject = one_of(subjects, pick)
         if subject.name not in given and subject.type.inner.kind != "record":
-            other = one_of(parent.read, pick)
+            other = one_of(subjects, pick)
             subject = other if other.type.inner.kind == "record" else subject
         if subject.default and subject.name in given and not pick(8):
             del given[subject.name]
@@ -156,13 +167,24 @@ class Search:
             given[subject.name] = self._values.varied(subject.name, subject.type, self._now(subject, case), pick)
         return case._replace(given=given)
 
-    def _nudged(self, parent: Outcome, gap: model.Number) -> Case | None:
+    def _nudged(self, parent: Outcome, subjects: list[Subject], gap: model.Number) -> Case | None:
         """With one number moved by about as much as a threshold was missed by."""
         pick, case = self._pick, parent.case
-        steps: Sequence[model.Number] = (gap, gap, gap, gap + 1, gap + 1, 1, gap * 2, gap // 2, gap // 3, Fraction(gap) / 2)
+        steps: Sequence[model.Number] = (
+            gap,
+            gap,
+            gap,
+            gap + 1,
+            gap + 1,
+            1,
+            gap * 2,
+            gap // 2,
+            gap // 3,
+            Fraction(gap) / 2,
+        )
         step = one_of(steps, pick) or 1
         step *= one_of((1, -1), pick)
-        subjects = [subject for subject in parent.read if subject.type.inner.kind not in ("yes/no", "choice", "text")]
+        subjects = [subject for subject in subjects if subject.type.inner.kind not in ("yes/no", "choice", "text")]
         at = pick(len(subjects) + min(len(case.rolls), 10)) - len(subjects)
         if at >= 0:
             total = case.rolls[at] + int(step) if case.rolls else 0
@@ -183,3 +205,8 @@ class Search:
 
     def _now(self, subject: Subject, case: Case) -> Any:
         return case.given[subject.name] if subject.name in case.given else self._values.usual(subject)
+
+
+def _drawback(outcome: Outcome) -> int:
+    """A try that was refused, or that took long, is a poorer one to vary."""
+    return outcome.work // _HEAVY + 5 * bool(outcome.error)

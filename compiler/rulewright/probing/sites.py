@@ -38,6 +38,7 @@ class Sites(Lowering):
         self.marks: dict[int, Mark] = {}
         self.thresholds: set[int] = set()  # The first of the three numbers of each.
         self._numbers: dict[tuple[int, object], int] = {}
+        self._behind: dict[int, frozenset[str]] = {}
         # These go by the `id` of an expression or a statement.
         self._starts: dict[int, Mark | None] = {}  # What is reached along with it.
         self._loops: dict[int, model.Loop] = {}  # The loop whose body it opens.
@@ -52,6 +53,14 @@ class Sites(Lowering):
             self._numbers[id(node), role] = len(self.nodes)
             self.nodes += [node] * count
         return self._numbers[id(node), role]
+
+    def names_behind(self, site: int) -> frozenset[str]:
+        """The facts and parameters that an expression plainly hangs on."""
+        if site not in self._behind:
+            node = self.nodes[site]
+            own = (part.name for part in model.walk(node) if isinstance(part, model.Local))
+            self._behind[site] = frozenset({*own, *self.rules.usage.of(node).facts})
+        return self._behind[site]
 
     def watched(self, node: model.Expression | model.Table, value: ir.Expr) -> ir.Expr:
         if isinstance(node, model.Table):
