@@ -122,7 +122,7 @@ fact hand: Hand = Hand(gun: Gun(jammed: yes))
 rule fan = if hand.gun.jammed then 0 else 1 / (hand.gun.shots - 6)  # hole
 """,
         ZERO,
-        "fan 'hand=()' 'hand.gun=()'",
+        "fan 'hand.gun=()'",
     ),
     "a value by member": (
         """

@@ -14,7 +14,6 @@ from hypothesis.internal.constants_ast import Constants
 
 from rulewright.probing.values import Pick
 
-
 _MOST_CHOICES = 15_000  # Each costs about as much as a whole try of a small rule.
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from rulewright import model
@@ -17,7 +17,7 @@ from rulewright.probing.values import Values, put
 from rulewright.probing.variants import Base
 from rulewright.runtime.errors import LimitError
 
-_MOST_ATTEMPTS = 3
+_MOST_SHRINKING = 8_000_000  # The work for all holes together.
 _MOST_TYPED_ROLLS = 30
 _MOST_SEEKING = 2_000_000  # The work for finding a seed whose dice lead to a hole.
 
@@ -37,19 +37,19 @@ class Findings:
         if key not in known or size_of(outcome.case) < size_of(known[key].case):
             known[key] = outcome
 
-    def holes(self, tell: Callable[[int, int], object]) -> Iterator[Hole]:
-        for done, known in enumerate(self._failed.values()):
+    def holes(self, tell: Callable[[int, int], object]) -> list[Hole]:
+        made: list[tuple[model.Node, Hole]] = []
+        for done, (fault, known) in enumerate(self._failed.items()):
             tell(done, len(self._failed))
-            ranked = sorted(
-                (
-                    (self._misused(found), not is_new, size_of(found.case), key)
-                    for (key, is_new), found in known.items()
-                ),
-                key=lambda each: (bool(each[0]), *each[1:3]),
-            )
-            made = (self._hole(known[key, not is_old], names) for names, is_old, _, key in ranked[:_MOST_ATTEMPTS])
-            if hole := next(filter(None, made), None):
-                yield hole
+            # One that the rules are to blame for comes first, and then one that a variant is.
+            ranks: dict[tuple[bool, bool], list[Outcome]] = defaultdict(list)
+            for (_, is_new), found in known.items():
+                ranks[bool(self._misused(found)), not is_new].append(found)
+            if hole := next(filter(None, (self._hole(ranks[rank]) for rank in sorted(ranks))), None):
+                made.append((self._bench.sites.nodes[fault.site], hole))
+        # Where a rule is shown to overrun a table, that the table can be overrun by hand is no news.
+        overrun = {node.item for node, _ in made if isinstance(node, model.Call)}
+        return [hole for node, hole in made if not (hole.parameters and getattr(node, "key", "") in overrun)]
 
     def _is_new(self, outcome: Outcome) -> bool:
         return bool(self._base and self._base.is_sound(outcome))
@@ -80,26 +80,41 @@ class Findings:
                 return True
         return False
 
-    def _hole(self, found: Outcome, misused: tuple[str, ...]) -> Hole | None:
-        is_new, rules = self._is_new(found), self._bench.rules
+    def _hole(self, failed: Sequence[Outcome]) -> Hole | None:
+        """The smallest and the quickest of some tries of one rank are shrunk, and the better of the two is told."""
+        fault, is_new, misused = failed[0].fault, self._is_new(failed[0]), self._misused(failed[0])
+        assert fault
 
         def is_alike(outcome: Outcome) -> bool:
-            return outcome.fault == found.fault and (not is_new or self._is_new(outcome))
+            return outcome.fault == fault and (not is_new or self._is_new(outcome))
 
-        shrunk = Shrinker(self._bench, self._values, found, is_alike).shrunk()
-        for outcome in (shrunk, found)[: 1 + (shrunk.case != found.case)]:
-            item, settings = outcome.case.item, settings_of(rules, outcome)
-            rolls, seed = self._dice(outcome, is_alike)
-            if error := error_of(self._game, item, settings, rolls, seed):
-                assert found.fault
-                dice = (
-                    ["--rolls", ",".join(map(str, rolls))] if rolls else [] if seed is None else ["--seed", str(seed)]
+        smallest, quickest = min(failed, key=_size), min(failed, key=lambda outcome: outcome.work)
+        work = _MOST_SHRINKING // max(2 * len(self._failed), 5)
+        starts = [smallest] if smallest is quickest else [quickest, smallest]
+        shrunk = sorted(
+            (Shrinker(self._bench, self._values, each, is_alike).shrunk(work) for each in starts), key=_size
+        )
+        for outcome in (*shrunk, smallest):
+            if told := self._confirmed(outcome, *self._dice(outcome, is_alike)):
+                names = (self._misused(outcome) or misused) if misused else ()
+                return Hole(
+                    told[0], self._bench.sites.nodes[fault.site].span, outcome.case.item.name, told[1], is_new, names
                 )
-                words = ["rulewright", "run", *self._source, item.name, *settings, *dice]
-                span = self._bench.sites.nodes[found.fault.site].span
-                names = self._misused(outcome) or misused if misused else ()
-                return Hole(str(error), span, item.name, shlex.join(words), is_new, names)
         return None
+
+    def _confirmed(self, outcome: Outcome, rolls: Sequence[int], seed: int | None) -> tuple[str, str] | None:
+        """The error and the command, if the plain resolver fails too."""
+        item, settings = outcome.case.item, settings_of(self._bench.rules, outcome)
+        if not (error := error_of(self._game, item, settings, rolls, seed)):
+            return None
+        for emptying in [word for word in settings if word.endswith("=()")][
+            : 2 if isinstance(error, LimitError) else 20
+        ]:
+            rest = [word for word in settings if word != emptying]
+            if str(error_of(self._game, item, rest, rolls, seed)) == str(error):
+                settings = rest
+        dice = ["--rolls", ",".join(map(str, rolls))] if rolls else [] if seed is None else ["--seed", str(seed)]
+        return str(error), shlex.join(["rulewright", "run", *self._source, item.name, *settings, *dice])
 
     def _dice(self, outcome: Outcome, is_alike: Callable[[Outcome], bool]) -> tuple[Sequence[int], int | None]:
         """The throws; or where they are too many to type, as in an endless loop, a seed that does as well."""
@@ -116,6 +131,10 @@ class Findings:
     @cached_property
     def _game(self) -> Game:
         return Game(self._bench.rules)
+
+
+def _size(outcome: Outcome) -> tuple[int, int]:
+    return size_of(outcome.case)
 
 
 def _is_open(type: model.Type) -> bool:

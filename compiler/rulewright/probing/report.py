@@ -40,7 +40,7 @@ class Hole:
 
     def __str__(self) -> str:
         excerpt = _cut(self.span.source.line(self.line), 110)
-        return f"hole: {printable(self.message)}\n  {self.file}:{self.line}: {excerpt}\n  {self.command}"
+        return f"error: {printable(self.message)}\n  {self.file}:{self.line}: {excerpt}\n  {self.command}"
 
 
 class Spot(NamedTuple):

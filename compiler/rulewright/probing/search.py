@@ -75,19 +75,20 @@ class Search:
             for _ in range(min(_BATCH, 1 + most_tries // len(live) // 4, most_tries - self.tries)):
                 if ground.work < due:
                     self._next(ground, frontier)
-            # A large item gets more of the work than a small one, and less when it has long shown nothing new.
-            weight = (10 + len(ground.best)) / (1 + ground.stale / 500) ** 0.5
+            # An item gets more work for being large or near an error, and less when it has long shown nothing new.
+            brinks = len(self._bench.sites.brinks.intersection(n - side for n in frontier for side in range(3)))
+            weight = (10 + len(ground.best) + 100 * min(brinks, 3)) / (1 + ground.stale / 500) ** 0.5
             heappush(queue, (ground.work / weight, place))
 
     def _frontier(self, ground: _Ground) -> list[int]:
-        """The sides of thresholds that have been seen, where another side has not."""
-        best = ground.best
-        sides = ([n for n in range(site, site + 3) if n in best] for site in self._thresholds(ground))
-        return [n for seen in sides if len(seen) < 3 for n in seen]
-
-    def _thresholds(self, ground: _Ground) -> list[int]:
-        known = self._bench.sites.thresholds
-        return sorted({site for n in ground.best for site in (n, n - 1, n - 2) if site in known})
+        """The sides of thresholds that have been seen, where another has not. Half are at the brink of an error."""
+        best, sites = ground.best, self._bench.sites
+        tests: list[int] = []
+        brinks: list[int] = []
+        for site in sorted({site for n in best for site in (n, n - 1, n - 2) if site in sites.thresholds}):
+            if len(sides := [n for n in range(site, site + 3) if n in best]) < 3:
+                (brinks if site in sites.brinks else tests).extend(sides)
+        return tests + brinks * max(1, len(tests) // max(len(brinks), 3))
 
     def _next(self, ground: _Ground, frontier: list[int]) -> None:
         pick = self._pick
@@ -138,7 +139,7 @@ class Search:
         for site, gap in outcome.seen.items():
             if site not in best or (is_whole and best[site].error and gap <= best[site].seen[site]):
                 best[site], is_new = outcome, True
-            elif gap and gap < best[site].seen[site]:
+            elif gap and (gap, outcome.work) < (best[site].seen[site], best[site].work):
                 best[site] = outcome
         if is_new:
             ground.kept.append(outcome)
@@ -182,7 +183,7 @@ class Search:
             gap // 3,
             Fraction(gap) / 2,
         )
-        step = one_of(steps, pick) or 1
+        step: model.Number = one_of(steps, pick) or 1
         step *= one_of((1, -1), pick)
         subjects = [subject for subject in subjects if subject.type.inner.kind not in ("yes/no", "choice", "text")]
         at = pick(len(subjects) + min(len(case.rolls), 10)) - len(subjects)
@@ -199,7 +200,7 @@ class Search:
             return None
         leaf = one_of(leaves, pick)
         moved = tidy(leaf.value + step)
-        if not fits(leaf.type, moved) or abs(moved) > _FARTHEST or moved.denominator > 1000:
+        if not fits(leaf.type, moved) or max(moved, -moved) > _FARTHEST or moved.denominator > 1000:
             return None
         return case._replace(given={**case.given, subject.name: put(value, leaf.path, moved)})
 

@@ -14,7 +14,6 @@ from rulewright.probing.throws import FAIR, totals
 from rulewright.probing.values import Leaf, Values, fits, put
 from rulewright.runtime.values import ABSENT
 
-_MOST_WORK = 500_000
 _MOST_NUMBERS = 20
 _MANY_ROLLS = 12
 
@@ -33,9 +32,9 @@ class Shrinker:
         self._bench, self._values, self._best, self._is_alike = bench, values, found, is_alike
         self._due = 0
 
-    def shrunk(self) -> Outcome:
+    def shrunk(self, work: int) -> Outcome:
         for stage in (self._cut, self._lower, self._cut, self._lower):
-            self._due = self._bench.work + _MOST_WORK
+            self._due = self._bench.work + work // 4
             stage()
         return self._best
 

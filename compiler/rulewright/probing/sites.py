@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from math import isinf
 from typing import Any, NamedTuple
@@ -37,12 +38,14 @@ class Sites(Lowering):
         self.nodes: list[model.Node] = []  # By number.
         self.marks: dict[int, Mark] = {}
         self.thresholds: set[int] = set()  # The first of the three numbers of each.
+        self.brinks: set[int] = set()  # The thresholds at which an error begins.
         self._numbers: dict[tuple[int, object], int] = {}
         self._behind: dict[int, frozenset[str]] = {}
         # These go by the `id` of an expression or a statement.
         self._starts: dict[int, Mark | None] = {}  # What is reached along with it.
         self._loops: dict[int, model.Loop] = {}  # The loop whose body it opens.
         self._edges: dict[int, list[Any]] = {}  # The values at which it begins to be an error.
+        self._assigned: dict[int, list[model.Node]] = {}  # All that is put in a local.
         owners: list[model.Declaration] = [*rules.items.values(), *rules.facts.values(), *rules.choices.values()]
         for owner in owners:
             for node in model.walk(owner):
@@ -57,9 +60,13 @@ class Sites(Lowering):
     def names_behind(self, site: int) -> frozenset[str]:
         """The facts and parameters that an expression plainly hangs on."""
         if site not in self._behind:
-            node = self.nodes[site]
-            own = (part.name for part in model.walk(node) if isinstance(part, model.Local))
-            self._behind[site] = frozenset({*own, *self.rules.usage.of(node).facts})
+            nodes, own = [self.nodes[site]], set()
+            for node in nodes:
+                for part in model.walk(node):
+                    if isinstance(part, model.Local) and part.name not in own:
+                        own.add(part.name)
+                        nodes += self._assigned.get(id(part), ())
+            self._behind[site] = frozenset({*own, *self.rules.usage.of(*nodes).facts})
         return self._behind[site]
 
     def watched(self, node: model.Expression | model.Table, value: ir.Expr) -> ir.Expr:
@@ -73,7 +80,8 @@ class Sites(Lowering):
                 value = _told("compare", self._threshold(node), value.type, text(test), *value.args)
         elif _is_number(node) and not isinstance(value, ir.Const | ir.Global):
             for edge in self._edges.get(id(node), ()):
-                value = _told("near", self._threshold(node, edge), value.type, value, ir.Const(edge, model.NUMBER))
+                self.brinks.add(site := self._threshold(node, edge))
+                value = _told("near", site, value.type, value, ir.Const(edge, model.NUMBER))
         if id(node) in self._starts or _may_fail(node, value):
             return _told("at", self._reached(node), value.type, ir.Lambda((), (value,)))
         return value
@@ -110,6 +118,11 @@ class Sites(Lowering):
                 first = next(model.parts(node.value)) if is_listed else node.value
                 if not getattr(owner, "is_formula", False):
                     self._starts[id(first)] = Mark("line", node.label, node, owner)
+            case model.Procedure():
+                inside, put = list(model.walk(node)), defaultdict[str, list[model.Node]](list)
+                for each in (each for each in inside if isinstance(each, model.Assign)):
+                    put[each.name].append(each.value)
+                self._assigned |= {id(each): put[each.name] for each in inside if isinstance(each, model.Local)}
             case model.Step():
                 self._starts[id(node)] = Mark("step", node.label, node, owner)
             case model.Branch(body=(first_statement, *_)):
