@@ -58,3 +58,9 @@ def test_a_variant_that_has_used_every_gained_name_keeps_its_own(pack, tmp_path)
     package = rulewright.load(path)
     assert package.my_sum() == sum(range(len(values)))
     rulewright.unload(package)
+
+
+def test_a_new_variant_can_hand_back_a_gained_fact(tmp_path):
+    path = tmp_path / "new.rules"
+    path.write_text("variant new of gurps4e\nrule revive:\n  result defender\n  defender = Fighter(st: 3)\n")
+    assert not compile_rules(path).diagnostics

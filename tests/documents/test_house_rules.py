@@ -132,7 +132,7 @@ def test_a_change_to_something_off_the_sheet_closes_it_too(tmp_path):
 @pytest.mark.parametrize("form", ["pdf", "html", "md"])
 def test_the_handout_has_only_the_changes(form):
     text = shown(build.changes(compile_rules(EXAMPLES / "night_raid.rules").require()), form)
-    rain = "Rain −2 raining" if form == "md" else "Rain −2 if raining"
+    rain = "Rain −2 raining" if form == "md" else "Rain if raining −2"
     for said in (rain, "6 Head ◆ Night raid: was Arm", "was target speed + 3", "Nobody aims", "Bleeding"):
         assert squeezed(said) in text
     assert not any(said in text for said in ("Smoke", "Torso", "Fumbles", "Tohit"))

@@ -98,14 +98,14 @@ def test_a_few_numbers_lie_in_a_row_under_their_keys(tmp_path):
     assert "GaitWalkTrotRunCost112233" in pdf_pages(default_pdf(rules_from(tmp_path, text)))[0]
 
 
-def test_a_modifiers_conditions_start_at_one_place(tmp_path):
+def test_a_modifiers_condition_follows_its_label(tmp_path):
     text = (
         'fact fog "The fog lies thick on the whole field": yes/no\nfact skill "Skill with the weapon in hand": whole\n'
     )
     text += 'modifier aim:\n  "First": -2 when fog [p1]\n  "Second": skill when fog [p2]\nsheet s, 3 columns:\n  aim'
-    pieces = placed(default_pdf(rules_from(tmp_path, text)))
-    starts = [x for words, _, x, *_ in pieces if words.split()[0] == "if"]
-    assert len(starts) == 2 and starts[0] == pytest.approx(starts[1], abs=0.1)
+    (page,) = pdf_pages(default_pdf(rules_from(tmp_path, text)))
+    assert "Firstifthefogliesthickonthewholefield−2p1" in page
+    assert "Second:+skillwiththeweaponinhandifthefogliesthickonthewholefield" in page
 
 
 def test_a_flowchart_alone_on_a_sheet_has_the_whole_page(tmp_path):

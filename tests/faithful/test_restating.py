@@ -31,7 +31,7 @@ def changed(declaration):
 
 def assert_nothing_changes(folder, text, ways):
     """`ways` gives the way in which each declaration is restated, for each variant."""
-    rules = [each for each in declarations(text) if each.kind not in ("example", "sheet", "ruleset")]
+    rules = [each for each in declarations(text) if each.kind not in ("example", "sheet", "ruleset", "gained")]
     base, variant = folder / "game.rules", folder / "again.rules"
     base.write_text('section "First"\n' + "".join(each.text for each in rules), encoding="utf-8")
     reference = printed(base, "--all").partition("\n## ")[2]

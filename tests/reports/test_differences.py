@@ -229,4 +229,4 @@ def test_diff_says_when_an_added_step_may_not_be_reached(told, where, caveats):
 def test_a_rule_that_a_fact_reads_as_original_is_still_printed(told):
     found, _, handout = told(ROLLED + '\nmodifier x:\n "Luck": mine', "replace fact x = original + 1")
     assert [change["name"] for change in found["changes"]] == ["x"]
-    assert "Luck" in handout.partition("Usual X")[2]
+    assert "Start from mine." in handout.partition("Usual X")[2]

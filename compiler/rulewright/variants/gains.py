@@ -162,7 +162,8 @@ class _Own:
             )
             results = [*getattr(line, "results", ()), *(a.slot for a in _added(line) if a.is_result)]
             yield from (slot.name for slot in results if slot.default)
-            yield from _locals(line)
+            slots = {slot.name.key for slot in (*getattr(line, "parameters", ()), *results)}
+            yield from (name for name in _locals(line) if name.key not in slots)
 
     def _inside(self, gain: ast.Gain, owner: ast.Named) -> Iterator[ast.Name]:
         for line in self.lines:
@@ -174,6 +175,7 @@ class _Own:
                 elif not (gain.is_label or isinstance(owner, ast.Choice)):
                     yield from (added.slot.name for added in _added(line))
                     is_part = any(name.key == gain.name.key for name in _parts(owner))
+                    is_part &= all(slot.name.key != gain.name.key for slot in getattr(line, "results", ()))
                     yield from _locals(line) if is_part or isinstance(line, ast.Change) else ()
 
 

@@ -50,8 +50,11 @@ def call(scope: Scope, node: model.Call, role: str = "") -> Expr:
     part, taken = Part("item", item.key, "" if whole_row else node.column), lowering.by_value(item.key)
     given = {argument.name: lower(scope, argument.value) for argument in node.arguments}
     # Changed facts are worked out before arguments, so dice that were written in another order are rolled ahead.
+    # Where one argument may be refused, so is every other that could fail.
     order = [name for name in given if all(slot.name != name for slot in taken)] + [slot.name for slot in taken]
-    rolling = [argument.name for argument in node.arguments if scope.rules.usage.of(argument.value).rolls]
+    effects = {argument.name: scope.rules.usage.of(argument.value) for argument in node.arguments}
+    may_refuse = any(each.refuses for each in effects.values())
+    rolling = [name for name, each in effects.items() if each.rolls or (may_refuse and (each.refuses or each.facts))]
     bindings = []
     for name in rolling if rolling != [name for name in order if name in rolling] else ():
         bindings.append((scope.fresh(name, given[name].type), given[name]))
