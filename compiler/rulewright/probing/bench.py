@@ -22,7 +22,7 @@ from rulewright.python.module import Package
 from rulewright.runtime import inputs
 from rulewright.runtime.dice import Dice, Group
 from rulewright.runtime.errors import Forbidden, LimitError, MissingFact, RuleError
-from rulewright.runtime.situations import BaseSituation, weigh
+from rulewright.runtime.situations import BaseSituation, counted, weigh
 from rulewright.runtime.values import ABSENT
 
 Subject = model.Slot | model.Fact
@@ -84,7 +84,7 @@ class Bench:
         vars(code)[package.data(WATCH)] = self._watch
         for name, fact in self._facts.items():
             setattr(code.Situation, name, _Lazy(self, name, fact, vars(code.Situation)[name]))
-        vars(code)["weigh"] = self._weigh
+        vars(code).update(weigh=self._weigh, counted=self._counted)
         code.Situation.roll = _roll
         code.Situation._throw = lambda s, group, purpose, singly=False: self._throw(s, group, singly)
 
@@ -163,6 +163,11 @@ class Bench:
         """Copying a long list is work too."""
         self._watch.work += len(value) >> 4 if type(value) is tuple else 0
         weigh(s, value, times)
+
+    def _counted(self, steps: int, function: Callable[..., Any], s: BaseSituation, /, *arguments: Any) -> Any:
+        """Deep calls are slow, and a rule that calls itself twice makes very many."""
+        self._watch.work += 5 + 2 * (s._work.depth if s._work else 0)
+        return counted(steps, function, s, *arguments)
 
     def _fault(self, item: model.Callable, error: Exception) -> Fault | None:
         *_, (frame, line) = walk_tb(error.__traceback__)

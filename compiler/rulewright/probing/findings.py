@@ -74,7 +74,7 @@ class Findings:
 
     def _matters(self, found: Outcome, slot: model.Slot) -> bool:
         case = found.case
-        for turn in range(12):
+        for turn in range(8):
             other = self._values.drawn(slot.name, slot.type, lambda options: turn * 7 % options)  # noqa: B023
             if self._bench.run(case._replace(given=put(case.given, (slot.name,), other))).fault != found.fault:
                 return True
