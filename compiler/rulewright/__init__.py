@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from rulewright.base.diagnostics import CompileError, Diagnostic
+    from rulewright.probing import Probe
     from rulewright.questions import Findings
     from rulewright.questions.api import aim, best, diff, matters, odds, where
 
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "matters",
     "odds",
+    "probe",
     "unload",
     "where",
 ]
@@ -42,6 +44,21 @@ def load(source: str | PathLike[str], variants: Iterable[str | PathLike[str]] = 
 
     with deep_recursion():
         return load_package(compile_rules(source, variants).require())
+
+
+def probe(
+    source: str | PathLike[str],
+    name: str | None = None,
+    *,
+    variants: Iterable[str | PathLike[str]] = (),
+    seed: int = 0,
+    tries: int | None = None,
+) -> Probe:
+    """Hunts for run-time errors in every rule, or in the one named. The same arguments give the same result."""
+    from rulewright import probing
+    from rulewright.project import compile_rules
+
+    return probing.probe(compile_rules(source, variants), name, seed, tries)
 
 
 def unload(package: ModuleType) -> None:

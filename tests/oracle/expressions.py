@@ -354,8 +354,8 @@ class Expressions:
 
     def _narrow(self, wish, depth):
         """A value that is seldom an error where it is going."""
-        if wish == "level" and self.dares(2):
-            return Apply("({} + {})", (Name("level"), self.make(W, depth)))
+        if wish == "level" and self.one_in(3):
+            return Apply("({} + {})", (Apply("({} + {})", (Name("level"), whole(5))), self.make(W, depth)))
         if wish in _RISKS and self.dares(2):
             names = [name for name, fact in self.program.facts.items() if fact.type == _RISKS[wish]]
             if names:

@@ -18,7 +18,7 @@ AT_LEAST = {
     "missing": 30,
     "no row": 15,
     "division by zero": 5,
-    "out of range": 1,
+    "out of range": 5,
     "nothing": 5,
     "rounded product": 100,
     "rounded quotient": 100,

@@ -111,7 +111,8 @@ class ValueWording(ABC):
         if depth > 20 or node.type.kind == "yes/no" or isinstance(node, model.FactValue | model.Local):
             return None
         item = self.rules.items.get(node.item) if isinstance(node, model.Call) else None
-        if isinstance(item, model.Formula) and not item.parameters and (value := self.literal(item.value, depth + 1)):
+        is_named = isinstance(item, model.Formula) and not (item.parameters or getattr(node, "arguments", ()))
+        if is_named and isinstance(item, model.Formula) and (value := self.literal(item.value, depth + 1)):
             return value.referring_to(self.rules.items.get(item.name))
         member = bare(node.value) if isinstance(node, model.Field) else None
         if (

@@ -67,7 +67,7 @@ class Marker:
 
     def _author(self, node: model.Node | None) -> str:
         """The variants that wrote a node or some part of it, or else what it uses."""
-        variants = [layer.title for layer in self.rules.layers if layer.is_variant and layer.sources]
+        variants = list(dict.fromkeys(each.title for each in self.rules.layers if each.is_variant and each.sources))
         pending = [node] if node and len(variants) > 1 else []
         seen: set[tuple[str, str]] = set()
         types: set[str] = set()
