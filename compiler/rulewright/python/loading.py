@@ -162,6 +162,8 @@ class _Finder:
     def get_source(self, name: str) -> str:
         package, _, inner = name.partition(".")
         with self._lock, deep_recursion():
+            if package not in self._packages:
+                raise ImportError(f"{package} has been unloaded.")  # A traceback then goes without its lines.
             return module_text(self._packages[package], inner or "__init__")
 
 

@@ -19,6 +19,7 @@ from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import Forbidden, RuleError
 from rulewright.runtime.situations import Work, derived
 from rulewright.runtime.units import Quantity
+from rulewright.runtime.values import ByMember
 from rulewright.wording.idle import facts_set
 from rulewright.wording.values import bare
 
@@ -184,7 +185,8 @@ class Trials:
             return self._to_python({}, type, path, tried)
         raise _Unknown(path)
 
-    def _to_python(self, value: Any, type: model.Type, path: Path, tried: Tried) -> Any:
+    def _to_python(self, value: Any, type: model.Type, path: Path, tried: Tried, is_held: bool = False) -> Any:
+        """An amount that `is_held` in a record or by member keeps its unit."""
         if value is None:
             return None
         if type.kind == "choice":
@@ -192,21 +194,21 @@ class Trials:
             members = getattr(self._types, self._names.type(type.name))
             return members(name) if name in list(members) else self._unknown(type, path, tried)
         if type.item:  # Nothing inside a list is tried.
-            return tuple(self._to_python(item, type.item, (), {}) for item in value)
+            return tuple(self._to_python(item, type.item, (), {}, is_held) for item in value)
         if type.entry:
-            members = [member.name for member in self.rules.choices[type.by].members]
+            members = list(getattr(self._types, self._names.type(type.by)))
             if not set(members) <= set(value):
                 raise _Unknown(())
-            return tuple(self._to_python(value[member], type.entry, (), {}) for member in members)
+            return ByMember((member, self._to_python(value[member], type.entry, (), {}, True)) for member in members)
         if type.kind != "record":
-            return value.amount if isinstance(value, Quantity) else value
+            return value.amount if isinstance(value, Quantity) and not is_held else value
         slots = {self._names.field(type.name, slot.name): slot for slot in self.rules.records[type.name].fields}
 
         def field(attribute: str) -> Any:
             slot = slots[attribute]
             inner = path and (*path, slot.name)
             if slot.name in value:
-                return self._to_python(value[slot.name], slot.type, inner, tried)
+                return self._to_python(value[slot.name], slot.type, inner, tried, True)
             return self._unknown(slot.type, inner, tried)
 
         return _SomeFields(field)
