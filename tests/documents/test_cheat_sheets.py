@@ -292,6 +292,14 @@ def test_a_fact_that_the_sheet_shows_with_another_value_stays_open(tmp_path):
     assert printed(tmp_path, text, "own, feeble, other", skill=14)[::2] == ["**Own:** skill + 1", "**Other:** 16"]
 
 
+def test_her_amounts_keep_their_units_and_a_flowchart_is_for_anyone(tmp_path):
+    text = "record Bow:\n  reach: feet\n  arrows = 3\nfact bow: Bow\nrule m = bow.reach + 1 yd\n"
+    text += "rule go:\n  result n = 0\n  if smoke: n = 1\nsheet s:\n  m\n  flowchart go\n"
+    rules_from(tmp_path, GAME + text)
+    rulewright_command("sheet", tmp_path / "game.rules", "bow.reach=2yd", "smoke=no", "-o", tmp_path / "a.md")
+    assert all(said in (tmp_path / "a.md").read_text() for said in ("**M:** 9 ft", "If smoke"))
+
+
 def test_a_branch_that_she_cannot_take_is_gone(tmp_path):
     text = "rule m:\n  result n = 0\n  if smoke:\n    n = 1\n  else if shots > 2:\n    n = skill\n  else:\n    n = 3"
     assert printed(tmp_path, text, smoke=False, skill=14)[:2] == [

@@ -79,7 +79,7 @@ def sheet(
     given = [flag for flag, value in asked.items() if value not in (None, False)]
     if len(given) > 1:
         raise typer.BadParameter(f"{listing(given)} each print something different. Give one of them.")
-    if (words or files) and (changes or everything):
+    if (words or files) and (changes or everything or flowchart is not None):
         raise typer.BadParameter(f"{given[0]} prints the rules for anyone, so it takes no facts.")
     compilation = compiled(source, variants, name)
     rules = compilation.require()
@@ -95,7 +95,7 @@ def sheet(
         document = build.single(rules, model.SheetPart("cards", choice), facts)
     elif flowchart is not None:
         procedure = declaration_named(rules, items_of(rules, model.Procedure), flowchart, "procedure", _PRINT_ALL)
-        document = build.single(rules, model.SheetPart("flowchart", procedure), facts)
+        document = build.single(rules, model.SheetPart("flowchart", procedure))
     elif changes:
         if len(rules.layers) == 1:
             fail(f"{rules.title} is not a variant, so it has no changes.", "Name a variant, or add --with VARIANT.")

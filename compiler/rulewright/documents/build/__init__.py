@@ -140,16 +140,16 @@ class Press:
         self._condenser = Condenser(self.writer, new, shown, facts)
         self._game_condenser = self._game and Condenser(self._game, list(filter(None, olds)), shown, facts)
 
-    def entry(self, subject: model.Declaration, has_ticks: bool = True) -> Entry:
-        entry, usual = self._own_and_usual(subject, has_ticks)
+    def entry(self, subject: model.Declaration, form: str = "item") -> Entry:
+        entry, usual = self._own_and_usual(subject, form)
         return replace(entry, blocks=(*entry.blocks, *usual))
 
     def _change(self, subject: model.Declaration) -> Change | None:
         return self._changes.get(subject.span)
 
-    def _own_and_usual(self, subject: model.Declaration, has_ticks: bool = True) -> tuple[Entry, tuple[Block, ...]]:
+    def _own_and_usual(self, subject: model.Declaration, form: str = "item") -> tuple[Entry, tuple[Block, ...]]:
         change = self._change(subject)
-        return self._compared(subject, change, has_ticks), tuple(self._usual(change.originals if change else ()))
+        return self._compared(subject, change, form), tuple(self._usual(change.originals if change else ()))
 
     def _usual(self, originals: Iterable[Change]) -> Iterator[Block]:
         """What a replacement reads as `original`, and so is still needed. A brief one prints where it is read."""
@@ -159,7 +159,7 @@ class Press:
                 yield Paragraph(words(f"Usual {entry.title}: ", entry.summary), mark=entry.mark)
                 yield from entry.blocks
 
-    def _compared(self, subject: model.Declaration, change: Change | None, has_ticks: bool = True) -> Entry:
+    def _compared(self, subject: model.Declaration, change: Change | None, form: str = "item") -> Entry:
         subject = change.subject if change else subject
         if change and isinstance(subject, model.Condition) and isinstance(change.old, model.Condition):
             # `change` turns a condition's formula into a line, even if it only says the same again.
@@ -170,8 +170,8 @@ class Press:
         elif self.rules.layers[1:] and _is_later(self.rules, subject, self.rules.layers[0]):
             entry = replace(entry, mark=self.marker.mark(subject))  # The game cannot be checked without its variant.
         if self.writer.on_sheet:
-            entry = without_nesting(self._condensed(entry, change))
-            entry = with_ticks(entry) if has_ticks else entry
+            entry = without_nesting(entry if form == "flowchart" else self._condensed(entry, change))
+            entry = with_ticks(entry) if form == "item" else entry
         table = entry.blocks[0] if entry.blocks else None
         if isinstance(subject, model.Table) and isinstance(table, PrintedTable):
             table = as_grid(table, subject.first_match) if subject.is_grid else table
@@ -196,10 +196,10 @@ class Press:
         change = self._change(part.subject)
         changed = [name.removeprefix(CELL) for pair in (change.differences if change else ()) for name in pair.fields]
         if part.kind == "flowchart":
-            own, usual = self._own_and_usual(part.subject)
+            own, usual = self._own_and_usual(part.subject, part.kind)
             chart = on_one_page(self.writer, picked(own, part.picks), shares_a_page)
             return replace(own, blocks=(chart, *usual), is_wide=part.is_wide)
-        entry = replace(self.entry(part.subject, part.kind != "cards"), is_wide=part.is_wide)
+        entry = replace(self.entry(part.subject, part.kind), is_wide=part.is_wide)
         entry = picked(entry, part.picks, changed)
         if part.kind == "cards" and isinstance(part.subject, model.Choice):
             return replace(entry, summary=Phrase(), mark=None, blocks=(Deck(tuple(self._cards(part.subject, entry))),))
