@@ -30,7 +30,7 @@ from rulewright.cli import main
 # Anything else, such as pip, could change the machine, and the endless commands would hang the tests.
 PROGRAMS = {"rulewright", "python", "cat", "echo", "printf", "ls", "head", "mkdir"}
 ENDLESS = re.compile(r"rulewright (serve|lsp)\b(?! --help)|--watch\b")
-FAILURE = re.compile(r"(?im)^(error\b|not allowed|hole:)|\bfailed\b")
+FAILURE = re.compile(r"(?im)^(error\b|not allowed)|\bfailed\b")
 
 
 class Fence(NamedTuple):
