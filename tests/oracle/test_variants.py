@@ -101,7 +101,7 @@ def test_two_replacements_conflict_until_a_third_settles_it(tmp_path):
 
 def test_the_generator_makes_every_kind_of_edit():
     made = Counter()
-    for seed in range(30):
+    for seed in range(60):
         random = Random(seed)
         base = random_program(random, 6)
         made.update(kind for edit in Variants(random, base, 100).edits() for kind in kinds_of(edit, base))
