@@ -128,7 +128,8 @@ class Telling:
         else:
             heading = "" if isinstance(item, bool) else f"{entry.label}: {short(item)}"
         inside = self.lines(entry.entries)
-        frame.heard |= earlier
+        earlier |= frame.heard
+        frame.heard = earlier
         is_slight = item is ABSENT and len(inside) == 1 and not inside[0].inner
         return [Line(heading, inside)] if heading and inside and not is_slight else inside
 
