@@ -229,7 +229,7 @@ def with_marks(
     """
     for each in spelt:
         mark, old = marks.get(id(each.line)), before.get(id(each.line))
-        rows = [replace(row, mark=mark) for row in each.rows]
+        rows = [replace(row, mark=mark if row.depth == each.rows[0].depth else None) for row in each.rows]
         is_same = old and [row.cells for row in old.rows] == [row.cells for row in rows]
         if old and not is_same and (len(rows) != 1 or len(old.rows) != 1 or not mark) and (mark or marker):
             rows = list(_compared(rows, old.rows, mark or (marker and marker(each.line, "")), each.line))

@@ -133,6 +133,10 @@ def arrange(table: PrintedTable, width: float, measure: Measure, tallest: int | 
     if not fitter.fits(every, 0.9 * width) and not is_numeric(row.cells[-1] for row in table.rows):
         fitter.pages = 0  # Page references then close each row's last cell.
     prose = sorted((i for i in every[table.keys :] if fitter.most[i] > 14), key=lambda i: -fitter.mean[i])
+    if prose and not fitter.fits([index for index in every if index not in prose], width):
+        # Rows that have a line beneath them anyway can take shorter words there too.
+        wordy = (i for i in every[table.keys :] if i not in prose and not is_numeric(r.cells[i] for r in table.rows))
+        prose += sorted(wordy, key=lambda i: -fitter.most[i])
     best: Panel | None = None
     for count in range(len(prose) + 1):
         dropped = tuple(reversed(prose[:count]))
