@@ -20,6 +20,9 @@ _REWRITES = {
         (r"\b\d(?=d\d|dF|d\b)", lambda found: str(int(found[0]) + 1)),
         (r"(?<=\d)k[hl]\d", ""),
         (r"(?<=\d)kh", "kl"),
+        (r"(?<=\d)dl", "dh"),
+        (r"(?<=\d)ro", "rr"),
+        (r"(?<=\d)r[or][<>=]*\d", ""),
         (r"(?<=\dd\d)\b(?!!)", "!"),
     ],
     "condition": [
@@ -30,7 +33,11 @@ _REWRITES = {
         (r"\belse if\b", "if"),
     ],
     "parentheses": [(r"(?<![\w.])[\w.]+ ([-+*/]|or|and) [\w.]+(?![\w.(])", r"(\g<0>)")],
-    "option": [(r", (lowest only|highest only|first match)", ""), (r" rounded( down| up)?", "")],
+    "option": [
+        (r", (lowest only|highest only|first match)", ""),
+        (r" rounded( down| up)?", ""),
+        (r"(?<=stop) repeating", ""),
+    ],
 }
 
 

@@ -1,7 +1,7 @@
 """Looks for a situation in which two packages give different results. It knows only their public types."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from random import Random
 from types import UnionType
@@ -58,6 +58,8 @@ class Situations:
             return self.value(arms[0])
         if get_origin(type) in (tuple, list, Sequence):
             return [self.value(get_args(type)[0]) for _ in range(pick([0, 1, 1, 2, 3]))]
+        if get_origin(type) and issubclass(get_origin(type), Mapping):
+            return self.value(get_args(type)[1])  # One value stands for all the members.
         if issubclass(type, Enum):
             return pick([*type]).value
         if hasattr(type, "_fields"):
@@ -78,8 +80,9 @@ def _outcome(package, name, arguments, facts, seed):
 
 
 def _plain(value):
-    if hasattr(value, "_asdict"):
-        return {name: _plain(part) for name, part in value._asdict().items()}
+    if hasattr(value, "_asdict") or isinstance(value, Mapping):
+        parts = value if isinstance(value, Mapping) else value._asdict()
+        return {str(name): _plain(part) for name, part in parts.items()}
     if isinstance(value, tuple):
         return list(map(_plain, value))
     return str(value) if isinstance(value, Enum) or hasattr(value, "bonus") or hasattr(value, "amount") else value

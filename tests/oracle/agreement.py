@@ -27,7 +27,7 @@ def check_item(package, program, item, random, reached):
         given = check_resolving(package, program, item, random, reached)
     how_far = check_odds(package, item, given)
     reached[f"odds {how_far}"] += 1
-    reached[f"odds of a hand {how_far}"] += item.name.startswith("deal")
+    reached["odds of a hand exact"] += how_far == "exact" and item.name.startswith("deal")
 
 
 def check_resolving(package, program, item, random, reached):
@@ -52,8 +52,8 @@ def check_resolving(package, program, item, random, reached):
     if resolved == ("limit",) or expected == ("unsettled",):  # The interpreter knows no limits.
         return given
     if isinstance(expected, Failure):
-        if expected[0] == "missing" and isinstance(resolved, Failure) and resolved[0] == "dice":
-            # The dice of one argument may be asked for ahead of a fact that an earlier one misses.
+        if expected[0] != "forbidden" and isinstance(resolved, Failure) and resolved[0] == "dice":
+            # The dice of one argument may be asked for ahead of the failure of an earlier one.
             assert isinstance(_outcome(package, lambda: resolve(rolls=rolls, rng=Random(0), **given)), Failure), note
             return given
         # The words of an error are not promised, but the reasons of a refusal and the name of a missing fact are.

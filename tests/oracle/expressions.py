@@ -278,7 +278,7 @@ class Expressions:
             return Apply("{}({})", (values, self.make(M, depth - 1))) if is_named else Dot(values, self.member())
         if type == R:
             return self.figure(self.random.choice(["", *names]), depth - 1)
-        if type == W and self.dares(8):
+        if type == W and self.dares(3):
             return Apply("({} + 0)", (self.make(MAYBE, depth - 1),))
         if type == W and self.one_in(150):
             terms = [self.make(W, 1), *(self.literal(W) for _ in range(42)), self.make(W, 0)]
@@ -355,7 +355,7 @@ class Expressions:
     def _narrow(self, wish, depth):
         """A value that is seldom an error where it is going."""
         if wish == "level" and self.dares(2):
-            return Apply("({} + {})", (Name("level"), self.make(W, depth)))
+            return Apply("({} + {})", (Name("level"), whole(8)))
         if wish in _RISKS and self.dares(2):
             names = [name for name, fact in self.program.facts.items() if fact.type == _RISKS[wish]]
             if names:
@@ -425,7 +425,8 @@ class Expressions:
                 value = self.argument(slot.type, depth - 1)
             arguments.append(Argument(slot.name, value, in_order))
         others = [fact for fact in self.program.facts.values() if all(fact.name != s.name for s in item.parameters)]
-        for fact in self.random.sample(others, self.random.choice([0, 0, 1, 2])):
+        bounded = [fact for fact in others if fact.type in BOUNDED]
+        for fact in bounded if self.dares(10) else self.random.sample(others, self.random.choice([0, 0, 1, 2])):
             arguments.append(Argument(fact.name, self.argument(fact.type, depth - 1)))
         named = [argument for argument in arguments if not argument.by_position]
         self.random.shuffle(named)

@@ -92,7 +92,7 @@ class Generator(Tables):
         return self.program
 
     def add_item(self, write=None):
-        kinds = [self.formula] * 2 + [self.procedure] * 4 + [self.table] * 5 + [self.modifier, self.condition] * 2
+        kinds = [self.formula] * 2 + [self.procedure] * 4 + [self.table] * 5 + [self.modifier, self.condition] * 3
         write = write or self.random.choice(kinds + [self.weighted] + [self.procedure] * 8 * self.is_plain)
         item = Item(write.__name__, self.name(write.__name__), W, [], rolls=self.may_roll)
         write(item)
@@ -128,7 +128,7 @@ class Generator(Tables):
         if item.type == N:
             item.body.append(Line("Start", "", Literal("1.5", Fraction(3, 2))))
         item.body += self.lines(item.type, "", 2)
-        if self.is_risky or self.one_in(6):
+        if self.is_risky or self.one_in(3):
             item.body.insert(self.random.randint(1, len(item.body)), self.require())
         if self.dares(4):
             item.body.append(Line(self.name("Line"), "", self.refusal(), self.make(B, 2)))
@@ -159,6 +159,8 @@ class Generator(Tables):
         for _ in range(self.random.randint(1, 4)):
             test = self.make(B, 2) if self.one_in(2) else Apply("({} or {})", (self.make(B, 2), self.make(B, 1)))
             item.body.append(Line(self.name("Line"), "", test, self.make(B, 1) if self.one_in(4) else None))
+        if self.one_in(2):  # Two lines that fail together give several reasons.
+            item.body.append(item.body[0]._replace(label=self.name("Line")))
 
     def require(self):
         conditions = [
@@ -260,7 +262,8 @@ class Generator(Tables):
             return [Statement("if", "", self.make(B, 2), (refusing,)) if self.one_in(4) else self.require()]
         if self.loops and self.one_in(5):
             last = (*(self.block(0, 1) if self.one_in(2) else ()), Statement("stop repeating"))
-            return [Statement("if", "", self.make(B, 1), last, self.block(0, 1) if self.one_in(4) else ())]
+            leaving = Statement("if", "", self.make(B, 1), last, self.block(0, 1) if self.one_in(4) else ())
+            return [leaving, *self.block(0, 2, keeps=True)] if self.one_in(2) else [leaving]
         if (wholes := [name for name, own in self.variables.items() if own == R or entry_type(own)]) and self.one_in(3):
             return [self.part_set(self.random.choice(wholes))]
         if way < 6:

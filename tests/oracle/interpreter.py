@@ -6,6 +6,7 @@ A length is a number of yards, a list is a tuple, and a record or a value by mem
 import operator
 import re
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, reduce
 from math import ceil, floor, isqrt
@@ -266,6 +267,16 @@ class Interpreter:
                 local[slot.name] = (
                     self.value(slot.default, local, facts) if slot.default else self.roll(item.dice.value)
                 )
+        slots = (*item.parameters, *item.results)
+        unset = {("missing", slot.name) for slot in slots if slot.is_fact and slot.name not in facts}
+        try:
+            return self.body(item, local, facts, column)
+        except Failed as failed:
+            if unset - {failed.args}:  # A parameter or result may be missed at the start, ahead of this failure.
+                raise Failed("unsettled") from None
+            raise
+
+    def body(self, item, local, facts, column):
         if item.kind == "formula":
             chosen = next(value for value, test in item.body if test is None or self.value(test, local, facts))
             return self.value(chosen, local, facts)
@@ -277,15 +288,8 @@ class Interpreter:
                 return all(self.holds(line, local, facts) for line in item.body)
             return self.failures(item.body, local, facts)
         if item.kind == "procedure":
-            unset = [slot for slot in item.results if slot.is_fact and slot.name not in facts]
-            try:
+            with suppress(_Stop):
                 self.run(item.body, local, facts)
-            except _Stop:
-                pass
-            except Failed:
-                if unset:  # A result that is a missing fact may be missed at the start, ahead of this failure.
-                    raise Failed("unsettled") from None
-                raise
             return {slot.name: self.value(Name(slot.name), local, facts) for slot in item.results}
         wanted = [self.value(Name(key), local, facts) for key in item.keys]
         local |= {f"row.{key}": value for key, value in zip(item.keys, wanted, strict=True)}
@@ -321,6 +325,8 @@ class Interpreter:
         """A value that is about to be computed with."""
         if (value := self.value(node, local, facts)) is not None:
             return value
+        if node == Name("charm") and "default of" in local:  # Two defaults have met it, and either may be named.
+            raise Failed("unsettled")
         if fact := "charm" if node == Name("charm") else local.get("default of"):
             self.reached["default met nothing"] += 1
             raise Failed("missing", fact)
@@ -418,6 +424,14 @@ class Interpreter:
                     return STRICT[form](value, low, of(high))
                 except Failed:
                     if value < low:  # An end that cannot change the answer may go unread.
+                        raise Failed("unsettled") from None
+                    raise
+            case Apply(form, (items, *bounds)) if form.startswith("count({} "):
+                items = of(items)
+                try:
+                    return STRICT[form](items, *map(of, bounds))
+                except Failed as failed:
+                    if (not items or bounds[1:]) and failed.args[0] != "forbidden":  # An idle bound may go unread.
                         raise Failed("unsettled") from None
                     raise
             case Apply(form, operands) if form in ROUNDED:

@@ -205,7 +205,9 @@ class Variants(Generator):
         return self.lines(item.type, fold, 1)[0] if item.type in (W, N) else self.simple_line(item.type)
 
     def requirement(self, value):
-        return Statement("require", self.name("Reason"), Apply("({} != {})", (value, whole(self.random.randint(0, 3)))))
+        """Each author bars another number, since the manual does not say whose requirement is tested first."""
+        barred = whole(next(self.numbers) // 200 + 1)
+        return Statement("require", self.name("Reason"), Apply("({} != {})", (value, barred)))
 
     def steps(self, item):
         self.enter(item)
@@ -236,7 +238,7 @@ class Variants(Generator):
 
     def may_go(self, step, item):
         """Whether nothing outside a step uses the locals that it sets."""
-        locals_ = [Name(name) for name in names_set(step) if name not in self.variables]
+        locals_ = [name for name in names_set(step) if name not in self.variables]
         everywhere, inside = list(walk(item.body)), list(walk(step))
         return all(everywhere.count(name) == inside.count(name) for name in locals_)
 
