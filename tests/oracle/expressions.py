@@ -430,6 +430,8 @@ class Expressions:
             arguments.append(Argument(fact.name, self.argument(fact.type, depth - 1)))
         named = [argument for argument in arguments if not argument.by_position]
         self.random.shuffle(named)
+        if item.name == "constant":  # Print shows its value and no arguments, which would hide one that fails.
+            named = []
         return Call(item.name, (*(argument for argument in arguments if argument.by_position), *named), rolled)
 
     def argument(self, type, depth):
