@@ -238,6 +238,15 @@ def test_a_changed_cell_is_marked_in_the_row_that_it_is_spelt_into(tmp_path):
     assert "Darkness" not in to_markdown(build.changes(rules))
 
 
+def test_a_changed_condition_is_marked_on_the_heading_of_its_rows(tmp_path):
+    rules_from(tmp_path, f'{GAME}modifier m:\n  "Foe": foe_posture.defense when smoke\n')
+    rules = rules_from(
+        tmp_path, 'variant h of game\nchange m:\n  replace "Foe": foe_posture.defense when shots > 1', "h"
+    )
+    head, *rows = lines_of(to_markdown(build.changes(rules)))
+    assert head.startswith("Foe | shots are over 1 | *◆ h: was") and rows == ["- Kneeling | −2", "- Lying down | −3"]
+
+
 def test_a_column_that_a_house_rule_changes_is_printed_though_it_was_not_picked(tmp_path):
     rules = house(tmp_path, "change Posture:\n  | posture | defense |\n  | Kneeling | -1 |", "Posture(melee)")
     assert "Kneeling | −2 | −1 | *◆ house: was −2 (Defense)*" in lines_of(to_markdown(build.default(rules)))

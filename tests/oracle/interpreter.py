@@ -325,6 +325,8 @@ class Interpreter:
         """A value that is about to be computed with."""
         if (value := self.value(node, local, facts)) is not None:
             return value
+        while isinstance(node, Apply) and node.form == "default({}, {})":  # Its last value is the one that is nothing.
+            node = node.operands[1]
         if node == Name("charm") and "default of" in local:  # Two defaults have met it, and either may be named.
             raise Failed("unsettled")
         if fact := "charm" if node == Name("charm") else local.get("default of"):

@@ -14,21 +14,21 @@ from oracle.seeds import noting, seeds
 AT_LEAST = {
     "forbidden": 150,
     "requirement failed": 60,
-    "several reasons": 1,
+    "several reasons": 5,
     "missing": 30,
     "no row": 15,
     "division by zero": 5,
     "out of range": 5,
     "nothing": 5,
-    "rounded product": 75,
+    "rounded product": 100,
     "rounded quotient": 100,
-    "rounded below zero": 50,
+    "rounded below zero": 60,
     "rounded half": 30,
     "fact changed": 300,
     "fact as argument": 300,
     "lazy default": 300,
-    "while pass": 100,
-    "pool": 100,
+    "while pass": 150,
+    "pool": 150,
     **dict.fromkeys(["ro", "rr", "!", "dl", "dh"], 15),
     **dict.fromkeys(["weighted", "cell of the row", "draw", "query", "query of a fact"], 100),
     **dict.fromkeys(["members", "rows", "shift", "remainder({}, {})", "sorted({})", "without({}, {})"], 40),
@@ -47,7 +47,7 @@ AT_LEAST = {
 
 def test_all_four_agree():
     reached = Counter()
-    for seed in seeds(60):
+    for seed in seeds(90):
         random = Random(seed)
         program = random_program(random, 2 + seed % 6)
         with noting(seed, repr(program)):

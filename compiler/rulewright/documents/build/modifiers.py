@@ -233,6 +233,8 @@ def with_marks(
         is_same = old and [row.cells for row in old.rows] == [row.cells for row in rows]
         if old and not is_same and (len(rows) != 1 or len(old.rows) != 1 or not mark) and (mark or marker):
             rows = list(_compared(rows, old.rows, mark or (marker and marker(each.line, "")), each.line))
+            if mark and rows and not any(row.mark for row in rows):  # The change is in a heading.
+                rows[0] = replace(rows[0], mark=mark)
         yield replace(each, rows=tuple(rows))
 
 
