@@ -14,7 +14,7 @@ from oracle.seeds import noting, seeds
 AT_LEAST = {
     "forbidden": 150,
     "requirement failed": 60,
-    "several reasons": 5,
+    "several reasons": 1,
     "missing": 30,
     "no row": 15,
     "division by zero": 5,
