@@ -50,8 +50,7 @@ class Posed(Game):
         self._is_name = _is_name(rules, self.question)
         self._tuned: dict[tuple[tuple[str, str], ...], Game] = {}
         rules = rules if self._is_name else self._rules_with({})
-        self.item = rules.items[ASKED] if ASKED in rules.items else item_named(rules, self.question)
-        super().__init__(rules, only=self.item)
+        super().__init__(rules, only=item_named(rules, self.question))
 
     def close(self) -> None:
         """Frees what is this question's alone."""

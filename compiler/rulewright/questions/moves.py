@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulewright import model
+from rulewright.documents.build.trials import path_of
 from rulewright.play import Game, needs_of
 from rulewright.play.enquiries import amount_of
 from rulewright.play.game import Place
@@ -17,7 +18,6 @@ from rulewright.play.targets import slots_of
 from rulewright.runtime.dice import Dice
 from rulewright.runtime.errors import RuleError
 from rulewright.runtime.values import ABSENT, Choice, fields_of, show, tidy
-from rulewright.wording.values import bare
 
 _MOST_ITEMS = 4  # Of a list of records, whose fields are moved.
 
@@ -34,7 +34,8 @@ class Lever(NamedTuple):
 def levers(game: Game, item: model.Callable, values: Mapping[str, Any]) -> list[Lever]:
     """A field that a fact takes its default from is left to that fact."""
     subjects = [need.subject for need in needs_of(game.rules, item)]
-    covered = {_key_of(node) for each in subjects if isinstance(each, model.Fact) for node in model.walk(each.default)}
+    defaults = model.walk(*(each.default for each in subjects if isinstance(each, model.Fact)))
+    covered = {".".join(path_of(node)) for node in defaults if isinstance(node, model.Field)}
     found: list[Lever] = []
     for subject in subjects:
         if not (isinstance(subject, model.Slot) and is_rolled(item, subject)):
@@ -84,10 +85,3 @@ def _inside(rules: model.RuleSet, lever: Lever) -> Iterator[Lever]:
             yield from _inside(rules, Lever(Place(root, (*path, slot.name), slot.type), parts.get(slot.name, ABSENT)))
     elif type.kind != "text":
         yield lever
-
-
-def _key_of(expression: model.Node) -> str:
-    node = bare(expression) if isinstance(expression, model.Expression) else expression
-    if isinstance(node, model.Field):
-        return f"{_key_of(node.value)}.{node.name}"
-    return node.name if isinstance(node, model.FactValue) else ""
